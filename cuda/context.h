@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A counted reference to a CUDA context, which memory holds so that it can
+ * outlive the element. Any thread may call these. This header needs no CUDA
+ * toolkit; without one, absent.c implements it. */
+
+#pragma once
+
+#include <glib.h>
+
+#define CGS_CUDA_ERROR g_quark_from_static_string ("cgs-cuda-error")
+
+typedef enum {
+  CGS_CUDA_ERROR_FAILED,
+  CGS_CUDA_ERROR_MEMORY,
+} CgsCudaError;
+
+typedef struct {
+  gpointer handle; /* CUcontext */
+  gint device; /* CUdevice */
+
+  /* Keeps a context that is not the primary one alive. */
+  gpointer owner;
+  GDestroyNotify release_owner;
+} CgsCudaContext;
+
+/* Loads and initialises the driver. It must succeed before anything else. */
+gboolean cgs_cuda_init (GError **error);
+
+/* The primary context of a device, which the CUDA runtime also uses. */
+CgsCudaContext *cgs_cuda_context_new_primary (gint device_id, GError **error);
+
+/* Takes over the reference to @owner. */
+CgsCudaContext *cgs_cuda_context_new_wrapped (
+    gpointer handle, gint device, gpointer owner, GDestroyNotify release_owner);
+
+#define cgs_cuda_context_ref(context) g_atomic_rc_box_acquire (context)
+void cgs_cuda_context_unref (CgsCudaContext *context);
+
+/* Returns NULL if no more memory can be pinned. */
+gpointer cgs_cuda_alloc_pinned (CgsCudaContext *context, gsize size);
+void cgs_cuda_free_pinned (CgsCudaContext *context, gpointer memory);
+
+/* Zeroes device memory, and waits for that. */
+gboolean cgs_cuda_clear (
+    CgsCudaContext *context, gpointer memory, gsize size, GError **error);
+
+/* Waits for what has been queued on @stream. */
+gboolean cgs_cuda_wait (
+    CgsCudaContext *context, gpointer stream, GError **error);

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "cuda/driver.h"
+
+#include <gmodule.h>
+
+#define LIBRARY "libcuda.so.1"
+
+CgsDriver cgs_driver;
+
+static gboolean
+load (GError **error)
+{
+#define LIST_CALL(name) { G_STRINGIFY (name), (gpointer *) &cgs_driver.name },
+  static const struct {
+    const gchar *name;
+    gpointer *slot;
+  } calls[] = { CGS_FOR_EACH_DRIVER_CALL (LIST_CALL) };
+  /* Never closed: the driver cannot be unloaded safely. */
+  GModule *module =
+      g_module_open (LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+  gboolean found = module != NULL;
+
+  for (gsize i = 0; found && i < G_N_ELEMENTS (calls); i++)
+    found = g_module_symbol (module, calls[i].name, calls[i].slot);
+  if (!found) {
+    g_set_error (error, CGS_CUDA_ERROR, CGS_CUDA_ERROR_FAILED,
+        "Could not load the NVIDIA driver (%s). Install or update it; in a "
+        "container, pass the GPU in",
+        g_module_error ());
+  }
+  return found;
+}
+
+gboolean
+cgs_cuda_init (GError **error)
+{
+  static GMutex lock;
+  static gboolean loaded;
+  gboolean usable;
+
+  g_mutex_lock (&lock);
+  usable = loaded = loaded || load (error);
+  g_mutex_unlock (&lock);
+
+  return usable && CGS_CALL (error, cuInit, 0);
+}
+
+static const gchar *
+cure_for (CUresult result)
+{
+  switch (result) {
+    case CUDA_ERROR_OUT_OF_MEMORY:
+      return ". Free some GPU memory, or use smaller or fewer frames";
+    case CUDA_ERROR_NO_DEVICE:
+      return ". Check nvidia-smi and CUDA_VISIBLE_DEVICES";
+    case CUDA_ERROR_INVALID_IMAGE:
+    case CUDA_ERROR_NO_BINARY_FOR_GPU:
+    case CUDA_ERROR_INVALID_PTX:
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+      return ". The driver or the GPU is too old for the kernels: update the "
+             "driver, or rebuild with a CUDA toolkit and cuda-archs that suit "
+             "them";
+    default:
+      return "";
+  }
+}
+
+gboolean
+cgs_driver_check (CUresult result, const gchar *call, GError **error)
+{
+  const gchar *name = NULL, *reason = NULL;
+
+  if (G_LIKELY (result == CUDA_SUCCESS))
+    return TRUE;
+  if (!error || *error)
+    return FALSE;
+
+  cgs_driver.cuGetErrorName (result, &name);
+  cgs_driver.cuGetErrorString (result, &reason);
+  g_set_error (error, CGS_CUDA_ERROR,
+      result == CUDA_ERROR_OUT_OF_MEMORY ? CGS_CUDA_ERROR_MEMORY
+                                         : CGS_CUDA_ERROR_FAILED,
+      "%s failed: %s (%s)%s", call, reason ? reason : "unknown error",
+      name ? name : "no name", cure_for (result));
+  return FALSE;
+}

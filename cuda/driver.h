@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The CUDA driver, loaded at run time so that the plugin works without one. */
+
+#pragma once
+
+#include "cuda/context.h"
+
+#include <cuda.h>
+
+/* cuda.h renames many of these to versioned symbols, which the table follows.
+ */
+#define CGS_FOR_EACH_DRIVER_CALL(X) \
+  X (cuCtxPopCurrent)               \
+  X (cuCtxPushCurrent)              \
+  X (cuDeviceGet)                   \
+  X (cuDeviceGetCount)              \
+  X (cuDeviceGetName)               \
+  X (cuDevicePrimaryCtxRelease)     \
+  X (cuDevicePrimaryCtxRetain)      \
+  X (cuEventCreate)                 \
+  X (cuEventDestroy)                \
+  X (cuEventRecord)                 \
+  X (cuEventSynchronize)            \
+  X (cuGetErrorName)                \
+  X (cuGetErrorString)              \
+  X (cuInit)                        \
+  X (cuLaunchKernel)                \
+  X (cuMemAlloc)                    \
+  X (cuMemAllocHost)                \
+  X (cuMemFree)                     \
+  X (cuMemFreeHost)                 \
+  X (cuMemcpy2DAsync)               \
+  X (cuMemsetD2D8Async)             \
+  X (cuModuleGetFunction)           \
+  X (cuModuleLoadData)              \
+  X (cuModuleUnload)                \
+  X (cuPointerGetAttributes)        \
+  X (cuStreamCreate)                \
+  X (cuStreamDestroy)               \
+  X (cuStreamSynchronize)           \
+  X (cuStreamWaitEvent)
+
+typedef struct {
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member */
+#define CGS_DECLARE_CALL(name) __typeof__ (name) *name;
+  CGS_FOR_EACH_DRIVER_CALL (CGS_DECLARE_CALL)
+} CgsDriver;
+
+/* Valid once cgs_cuda_init () has succeeded. */
+extern CgsDriver cgs_driver;
+
+/* Makes a call. On failure it sets @error, unless an earlier failure has, to
+ * the name of the call and the driver's reason, and is FALSE. */
+#define CGS_CALL(error, name, ...) \
+  cgs_driver_check (cgs_driver.name (__VA_ARGS__), #name, error)
+
+gboolean cgs_driver_check (CUresult result, const gchar *call, GError **error);
+
+/* Makes @context current for this thread. Pop it if that succeeds. */
+gboolean cgs_cuda_context_push (CgsCudaContext *context, GError **error);
+void cgs_cuda_context_pop (void);

@@ -1,0 +1,65 @@
+cuda_path = run_command('printenv', 'CUDA_PATH', check: false).stdout().strip()
+nvcc = find_program('nvcc',
+  (cuda_path != '' ? cuda_path : '/usr/local/cuda') / 'bin/nvcc',
+  '/usr/local/cuda/bin/nvcc',
+  required: get_option('cuda'),
+)
+have_cuda = nvcc.found()
+
+if have_cuda
+  # nvcc may be a link or a wrapper, so ask it where its toolkit is.
+  cuda_bin = '/usr/bin'
+  cuda_include_args = []
+  foreach line : run_command(nvcc, '--dryrun', '-E', files('kernels.cu'),
+      check: true).stderr().split('\n')
+    if line.startswith('#$ _HERE_=')
+      cuda_bin = line.split('=')[1]
+    elif line.startswith('#$ INCLUDES="-I')
+      cuda_include_args += '-isystem' + line.split('"')[1].substring(2)
+    endif
+  endforeach
+  cuda_headers_dep = declare_dependency(compile_args: cuda_include_args)
+
+  known_archs = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+  cuda_archs = []
+  foreach arch : get_option('cuda-archs')
+    if 'sm_' + arch in known_archs
+      cuda_archs += arch
+    endif
+  endforeach
+  if cuda_archs.length() == 0
+    error('nvcc knows none of cuda-archs. It has: ' + ' '.join(known_archs))
+  endif
+
+  # One PTX serves every GPU, so the slow front end runs once. meson's cuda
+  # language would miss changes to headers.
+  nvcc_args = [
+    '-std=c++17', '--fatbin', '--fmad=false', '-Xfatbin=-compress-all',
+    '-I', meson.project_source_root(),
+    '-arch=compute_' + cuda_archs[0],
+    '-code=compute_@0@,sm_@1@'.format(cuda_archs[0], ',sm_'.join(cuda_archs)),
+    get_option('werror') ? ['-Werror', 'all-warnings'] : [],
+  ]
+  fatbin_command = [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']
+  bin2c_command = [find_program(cuda_bin / 'bin2c', 'bin2c'), '--const', '--type', 'longlong']
+
+  fatbin = custom_target(input: 'kernels.cu', output: 'kernels.fatbin',
+    depfile: 'kernels.d', command: fatbin_command)
+  cuda_sources = [
+    'backend.c', 'context.c', 'driver.c', 'launch.c', 'transfer.c',
+    custom_target(input: fatbin, output: 'fatbin.c', capture: true,
+      command: [bin2c_command, '--name', 'cgs_fatbin', '@INPUT@']),
+  ]
+  cuda_deps = [core_dep, cuda_headers_dep, dependency('gmodule-no-export-2.0')]
+else
+  cuda_sources = 'absent.c'
+  cuda_deps = core_dep
+endif
+
+cuda_dep = declare_dependency(
+  link_with: static_library('cgs-cuda', cuda_sources,
+    dependencies: cuda_deps,
+    gnu_symbol_visibility: 'hidden',
+  ),
+  dependencies: cuda_deps,
+)

@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "cuda/transfer.h"
+
+#include "cuda/grid.h"
+
+static gsize
+aligned_pitch (const CgsPlane *plane)
+{
+  return (plane->row_bytes + CGS_VECTOR_BYTES - 1) / CGS_VECTOR_BYTES *
+      CGS_VECTOR_BYTES;
+}
+
+void
+cgs_mirror_clear (CgsMirror *mirror)
+{
+  if (mirror->data && mirror->pinned)
+    cgs_driver.cuMemFreeHost (mirror->data);
+  else if (mirror->data)
+    cgs_driver.cuMemFree ((CUdeviceptr) mirror->data);
+  mirror->data = NULL;
+  mirror->size = 0;
+}
+
+static gboolean
+grow (CgsMirror *mirror, gsize size, GError **error)
+{
+  CUdeviceptr device = 0;
+  gpointer host = NULL;
+
+  cgs_mirror_clear (mirror);
+  if (mirror->pinned ? !CGS_CALL (error, cuMemAllocHost, &host, size)
+                     : !CGS_CALL (error, cuMemAlloc, &device, size))
+    return FALSE;
+  mirror->data = mirror->pinned ? host : (gpointer) device;
+  mirror->size = size;
+  return TRUE;
+}
+
+gboolean
+cgs_mirror_place (CgsMirror *mirror, CgsImage *image, GError **error)
+{
+  gsize size = 0;
+  guint8 *next;
+
+  for (gint i = 0; i < image->n_planes; i++)
+    size += aligned_pitch (&image->plane[i]) * image->plane[i].rows;
+  if (size > mirror->size && !grow (mirror, size, error))
+    return FALSE;
+
+  next = mirror->data;
+  for (gint i = 0; i < image->n_planes; i++) {
+    CgsPlane *plane = &image->plane[i];
+    const gssize pitch = (gssize) aligned_pitch (plane);
+
+    /* The copy engines cannot flip, so a bottom-up plane stays bottom-up. */
+    plane->data = plane->stride < 0 ? next + (plane->rows - 1) * pitch : next;
+    plane->stride = plane->stride < 0 ? -pitch : pitch;
+    next += pitch * plane->rows;
+  }
+  image->on_device = !mirror->pinned;
+  return TRUE;
+}
+
+static guint8 *
+lowest_row (const CgsPlane *plane, gint first, gint end)
+{
+  return plane->data + (plane->stride < 0 ? end - 1 : first) * plane->stride;
+}
+
+/* The start of the pinned allocation that holds @byte, or 0. */
+static CUdeviceptr
+pinned_range (const guint8 *byte)
+{
+  CUpointer_attribute attributes[] = { CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
+    CU_POINTER_ATTRIBUTE_RANGE_START_ADDR };
+  guint type = 0;
+  CUdeviceptr start = 0;
+  gpointer values[] = { &type, &start };
+
+  cgs_driver.cuPointerGetAttributes (
+      G_N_ELEMENTS (attributes), attributes, values, (CUdeviceptr) byte);
+  return type == CU_MEMORYTYPE_HOST ? start : 0;
+}
+
+gboolean
+cgs_image_is_pinned (const CgsImage *image)
+{
+  for (gint i = 0; i < image->n_planes; i++) {
+    const CgsPlane *plane = &image->plane[i];
+    const guint8 *first = lowest_row (plane, 0, plane->rows);
+    const guint8 *last =
+        first + ABS (plane->stride) * (plane->rows - 1) + plane->row_bytes - 1;
+    const CUdeviceptr range = pinned_range (first);
+
+    if (range == 0 || pinned_range (last) != range)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+cgs_copy_rows (const CgsImage *to, const CgsImage *from, gint plane, gint first,
+    gint end, CUstream stream, GError **error)
+{
+  const CgsPlane *source = &from->plane[plane], *target = &to->plane[plane];
+  /* The driver reads the address that the memory type names. */
+  CUDA_MEMCPY2D copy = {
+    .srcMemoryType =
+        from->on_device ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST,
+    .srcPitch = ABS (source->stride),
+    .dstMemoryType = to->on_device ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST,
+    .dstPitch = ABS (target->stride),
+    .WidthInBytes = source->row_bytes,
+    .Height = end - first,
+  };
+
+  if (first == end)
+    return TRUE;
+  copy.srcHost = lowest_row (source, first, end);
+  copy.srcDevice = (CUdeviceptr) copy.srcHost;
+  copy.dstHost = lowest_row (target, first, end);
+  copy.dstDevice = (CUdeviceptr) copy.dstHost;
+  return CGS_CALL (error, cuMemcpy2DAsync, &copy, stream);
+}
