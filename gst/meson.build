@@ -1,0 +1,53 @@
+gst_cuda_dep = dependency('gstreamer-cuda-1.0', version: '>= 1.22',
+  required: get_option('gst-cuda').require(have_cuda,
+    error_message: 'CUDAMemory needs the cuda feature'),
+)
+
+element_sources = files(
+  'allocation.c',
+  'caps.c',
+  'frame.c',
+  'gstcudagrayscale.c',
+  'host-allocator.c',
+  'host-pool.c',
+  'layout.c',
+  'mapping.c',
+  'plugin.c',
+  'properties.c',
+  'video.c',
+)
+if gst_cuda_dep.found()
+  element_sources += files('interop/context.c', 'interop/memory.c', 'interop/pool.c')
+else
+  element_sources += files('interop/absent.c')
+endif
+element_deps = [cpu_dep, cuda_dep, gst_dep, gst_base_dep, gst_video_dep, gst_cuda_dep, m_dep]
+
+# GStreamer does not search /usr/local, meson's default prefix, so with that
+# prefix the plugin goes where GStreamer does.
+system_plugin_dir = gst_dep.get_variable(pkgconfig: 'pluginsdir', default_value: '')
+plugin_dir = get_option('prefix') / get_option('libdir') / 'gstreamer-1.0'
+if get_option('prefix') == '/usr/local' and system_plugin_dir != ''
+  plugin_dir = system_plugin_dir
+endif
+install_note = plugin_dir
+if plugin_dir != system_plugin_dir
+  install_note += ' (to use it there: export GST_PLUGIN_PATH=@0@)'.format(plugin_dir)
+endif
+
+is_static = get_option('default_library') == 'static'
+plugin = library('gstcudagrayscale', element_sources,
+  dependencies: element_deps,
+  gnu_symbol_visibility: 'hidden',
+  install: not (is_static and meson.is_subproject()),
+  install_dir: plugin_dir,
+)
+if not is_static
+  meson.add_install_script('echo', 'cudagrayscale is in', install_note)
+endif
+
+# For an application that links the plugin and calls GST_PLUGIN_STATIC_REGISTER.
+cudagrayscale_dep = declare_dependency(link_with: plugin, dependencies: gst_dep)
+meson.override_dependency('cudagrayscale', cudagrayscale_dep)
+plugin_build_dir = meson.current_build_dir()
+meson.add_devenv({'GST_PLUGIN_PATH': plugin_build_dir}, method: 'prepend')

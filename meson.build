@@ -1,0 +1,53 @@
+project('cudagrayscale', 'c',
+  version: '1.0.0',
+  license: 'LGPL-2.1-or-later',
+  meson_version: '>= 1.0',
+  default_options: ['buildtype=debugoptimized', 'c_std=gnu11', 'warning_level=2'],
+)
+
+if host_machine.endian() != 'little' or meson.get_compiler('c').sizeof('void *') != 8
+  error('cudagrayscale needs a 64-bit little-endian host')
+endif
+
+# Fused multiply-adds would round differently from one back end to the next.
+exact_float_args = ['-ffp-contract=off']
+add_project_arguments(exact_float_args, '-Wno-unused-parameter',
+  '-Wmissing-prototypes', '-Wshadow', '-Wvla', language: 'c')
+
+root = include_directories('.')
+m_dep = meson.get_compiler('c').find_library('m', required: false)
+glib_dep = dependency('glib-2.0', version: '>= 2.58')
+gst_dep = dependency('gstreamer-1.0', version: '>= 1.20')
+gst_base_dep = dependency('gstreamer-base-1.0')
+gst_video_dep = dependency('gstreamer-video-1.0')
+
+configure_file(output: 'config.h', configuration: {
+  'PACKAGE': '"cudagrayscale"',
+  'PACKAGE_ORIGIN': '"Unknown package origin"',
+  'VERSION': '"@0@"'.format(meson.project_version()),
+})
+
+subdir('core')
+subdir('cpu')
+subdir('cuda')
+subdir('gst')
+
+tests = get_option('tests').disable_auto_if(is_static or meson.is_subproject())
+gst_check_dep = dependency('gstreamer-check-1.0', required: tests)
+gst_app_dep = dependency('gstreamer-app-1.0')
+if get_option('examples').disable_auto_if(meson.is_subproject()).allowed()
+  subdir('examples')
+endif
+subdir('tests/support')
+if gst_check_dep.found()
+  subdir('tests')
+endif
+if get_option('bench').allowed()
+  subdir('bench')
+endif
+
+summary({
+  'CUDA': have_cuda ? 'yes, for sm_' + ', sm_'.join(cuda_archs) : 'no, so the plugin converts on the CPU only. It needs nvcc on PATH, in CUDA_PATH or in /usr/local/cuda: https://developer.nvidia.com/cuda-downloads',
+  'CUDAMemory': gst_cuda_dep.found() ? 'yes' : 'no. It needs CUDA and libgstcuda 1.22 or later (libgstreamer-plugins-bad1.0-dev)',
+  'Installs to': install_note,
+})
