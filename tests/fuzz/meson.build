@@ -1,0 +1,18 @@
+fuzz_objects = plugin.extract_all_objects(recursive: false)
+
+test('fuzz-replay',
+  executable('fuzz-replay', 'replay.c', 'target.c', objects: fuzz_objects, dependencies: element_deps),
+  args: files('inputs.txt'),
+  env: envs['cpu'],
+  suite: 'cpu',
+)
+
+# scripts/fuzz builds this.
+if meson.get_compiler('c').get_id() == 'clang'
+  executable('fuzz', 'target.c',
+    objects: fuzz_objects,
+    dependencies: element_deps,
+    link_args: '-fsanitize=fuzzer',
+    build_by_default: false,
+  )
+endif

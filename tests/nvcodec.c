@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Pipelines with GStreamer's own CUDA elements. The argument names the element
+ * under test, so that each can be skipped where it is missing. */
+
+#include "support/rig.h"
+
+#include <gst/app/gstappsink.h>
+
+#define SIZED(format) "video/x-raw,format=" format ",width=%d,height=%d"
+
+/* Plays two pipelines side by side; both end in an appsink called "sink". */
+static void
+expect_same_frames (GstElement *tested, GstElement *plain, gint count)
+{
+  GstElement *pipelines[] = { tested, plain };
+
+  for (gint n = 0; n < count; n++) {
+    Picture *pictures[2];
+
+    for (gint i = 0; i < 2; i++) {
+      g_autoptr (GstElement) sink =
+          gst_bin_get_by_name (GST_BIN (pipelines[i]), "sink");
+      g_autoptr (GstSample) sample = NULL;
+
+      if (n == 0) {
+        g_object_set (sink, "sync", FALSE, "max-buffers", 8, NULL);
+        gst_element_set_state (pipelines[i], GST_STATE_PLAYING);
+      }
+      sample =
+          gst_app_sink_try_pull_sample (GST_APP_SINK (sink), 30 * GST_SECOND);
+      rig_expect_silence (GST_ELEMENT_BUS (pipelines[i]));
+      fail_unless (sample != NULL, "frame %d is missing", n);
+      pictures[i] = picture_new_from_buffer (
+          gst_sample_get_caps (sample), gst_sample_get_buffer (sample), 0);
+    }
+    fail_unless (
+        picture_equal (pictures[0], pictures[1]), "frame %d differs", n);
+    picture_free (pictures[0]);
+    picture_free (pictures[1]);
+  }
+}
+
+static void
+expect_on_gpu_and_free (GstElement *tested, GstElement *plain)
+{
+  g_autoptr (GstElement) element =
+      gst_bin_get_by_name (GST_BIN (tested), "gray");
+
+  fail_unless_equals_uint64 (rig_stat (element, "staged-frames"), 0);
+  rig_pipeline_free (tested);
+  rig_pipeline_free (plain);
+}
+
+GST_START_TEST (uploaded_frames_equal_host_frames)
+{
+  static const gchar *const formats[] = { "RGB", "BGRx", "NV12", "P010_10LE",
+    "Y444", "YUY2", "GBR" };
+  static const gint sizes[][2] = { { 640, 480 }, { 641, 481 }, { 1366, 768 } };
+  g_autofree gchar *source = g_strdup_printf (
+      "videotestsrc num-buffers=3 horizontal-speed=3 ! " SIZED ("%s"),
+      formats[__i__ / 3], sizes[__i__ % 3][0], sizes[__i__ % 3][1]);
+  /* cudaupload leaves out the last chroma byte of YUY2 rows of odd width. */
+  const gchar *weights = strstr (source, "YUY2,width=641") ? "auto" : "bt709";
+  GstElement *tested = rig_pipeline_new (
+      "%s ! cudaupload ! " RIG_CUDA_CAPS
+      " ! cudagrayscale name=gray weights=%s ! appsink name=sink",
+      source, weights);
+  GstElement *plain = rig_pipeline_new (
+      "%s ! cudagrayscale weights=%s ! appsink name=sink", source, weights);
+
+  expect_same_frames (tested, plain, 3);
+  expect_on_gpu_and_free (tested, plain);
+}
+GST_END_TEST;
+
+GST_START_TEST (cudadownload_takes_our_yuv_and_we_its_cuda_memory)
+{
+  g_autofree gchar *source =
+      g_strdup_printf ("videotestsrc num-buffers=3 ! " SIZED ("RGB"), 641, 480);
+  GstElement *tested = rig_pipeline_new (
+      "%s ! cudaupload ! " RIG_CUDA_CAPS
+      " ! cudadownload ! video/x-raw ! cudagrayscale name=gray ! " RIG_CUDA_CAPS
+      ",format=I420 ! cudadownload ! video/x-raw ! appsink name=sink",
+      source);
+  GstElement *plain = rig_pipeline_new (
+      "%s ! cudagrayscale ! video/x-raw,format=I420 ! appsink name=sink",
+      source);
+
+  expect_same_frames (tested, plain, 3);
+  expect_on_gpu_and_free (tested, plain);
+}
+GST_END_TEST;
+
+#define VP8_SOURCE                              \
+  "videotestsrc num-buffers=%d pattern=ball ! " \
+  "video/x-raw,width=640,height=360 ! "         \
+  "vp8enc deadline=1 cpu-used=-16 ! "
+
+GST_START_TEST (decoded_frames_stay_on_the_gpu)
+{
+  GstElement *tested = rig_pipeline_new (
+      VP8_SOURCE "nvvp8dec ! cudagrayscale name=gray ! appsink name=sink", 60);
+  GstElement *plain = rig_pipeline_new (
+      VP8_SOURCE "vp8dec ! cudagrayscale ! appsink name=sink", 60);
+
+  expect_same_frames (tested, plain, 60);
+  rig_expect_caps (tested, "sink", RIG_CUDA_CAPS);
+  expect_on_gpu_and_free (tested, plain);
+}
+GST_END_TEST;
+
+/* NV12 to Y444 keeps the luma and the neutral chroma. */
+GST_START_TEST (cudaconvert_reads_no_corrupt_frame)
+{
+  static const gchar *const links[] = { "",
+    "tee allow-not-linked=true name=t t. ! queue ! fakesink async=false t. ! "
+    "queue !" };
+  const gchar *tail =
+      "cudaconvert ! " RIG_CUDA_CAPS
+      ",format=Y444 ! queue ! cudadownload ! video/x-raw ! appsink name=sink";
+  GstElement *tested = rig_pipeline_new (VP8_SOURCE
+      "nvvp8dec ! cudagrayscale name=gray ! " RIG_CUDA_CAPS
+      ",format=NV12 ! %s %s",
+      1000, links[__i__], tail);
+  GstElement *plain = rig_pipeline_new (VP8_SOURCE
+      "vp8dec ! cudagrayscale ! video/x-raw,format=NV12 ! cudaupload ! %s",
+      1000, tail);
+
+  expect_same_frames (tested, plain, 1000);
+  rig_expect_caps (tested, "sink", RIG_CUDA_CAPS);
+  expect_on_gpu_and_free (tested, plain);
+}
+GST_END_TEST;
+
+static const gchar *subject;
+
+static void
+add_tests (TCase *tcase)
+{
+  rig_require_element (subject);
+  if (g_str_equal (subject, "cudaupload")) {
+    tcase_add_loop_test (tcase, uploaded_frames_equal_host_frames, 0, 21);
+    tcase_add_test (tcase, cudadownload_takes_our_yuv_and_we_its_cuda_memory);
+    return;
+  }
+  rig_require_element ("vp8enc");
+  rig_require_element ("nvvp8dec");
+  if (g_str_equal (subject, "nvvp8dec"))
+    tcase_add_test (tcase, decoded_frames_stay_on_the_gpu);
+  else
+    tcase_add_loop_test (tcase, cudaconvert_reads_no_corrupt_frame, 0, 2);
+}
+
+int
+main (int argc, char **argv)
+{
+  subject = argc > 1 ? argv[1] : "cudaupload";
+  return rig_main (argc, argv, "nvcodec", add_tests, FALSE);
+}

@@ -1,0 +1,324 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the element takes from a real GPU and gives back. These tests read the
+ * free memory of the whole device, so nothing else may be using it.
+ * CUDAGRAYSCALE_SOAK_SECONDS lengthens the soak. */
+
+#include "cuda/driver.h"
+#include "support/rig.h"
+
+#include <gmodule.h>
+#include <malloc.h>
+
+/* A call that the product has no use for. */
+#define EXTRA(name) ((__typeof__ (name) *) find_call (G_STRINGIFY (name)))
+#define MIB ((gint64) 1 << 20)
+#define N_PIPELINES 16
+
+#ifdef HAVE_GST_CUDA
+#define DEVICE_OUTPUT RIG_CUDA_CAPS
+#else
+#define DEVICE_OUTPUT "GRAY8"
+#endif
+
+static CgsCudaContext *context;
+
+static gpointer
+find_call (const gchar *name)
+{
+  gpointer call = NULL;
+
+  g_module_symbol (
+      g_module_open ("libcuda.so.1", G_MODULE_BIND_LOCAL), name, &call);
+  return call;
+}
+
+static void
+enter_context (void)
+{
+  fail_unless (cgs_cuda_init (NULL));
+  context = cgs_cuda_context_new_primary (0, NULL);
+  fail_unless (cgs_cuda_context_push (context, NULL));
+}
+
+static void
+leave_context (void)
+{
+  cgs_cuda_context_pop ();
+  cgs_cuda_context_unref (context);
+}
+
+typedef struct {
+  gint64 device, resident, pinned, threads, descriptors;
+} Usage;
+
+static gint64
+count_entries (const gchar *path)
+{
+  g_autoptr (GDir) dir = g_dir_open (path, 0, NULL);
+  gint64 count = 0;
+
+  while (g_dir_read_name (dir))
+    count++;
+  return count;
+}
+
+static gint64
+status_bytes (const gchar *field)
+{
+  g_autofree gchar *status = NULL;
+
+  fail_unless (g_file_get_contents ("/proc/self/status", &status, NULL, NULL));
+  return g_ascii_strtoll (strstr (status, field) + strlen (field), NULL, 10) *
+      1024;
+}
+
+static Usage
+measure (const gchar *when)
+{
+  gsize free, total;
+  Usage usage;
+
+  /* GLib and the C library keep idle threads and memory for reuse. */
+  g_thread_pool_stop_unused_threads ();
+  g_usleep (100 * G_TIME_SPAN_MILLISECOND);
+  malloc_trim (0);
+
+  fail_unless_equals_int (EXTRA (cuMemGetInfo) (&free, &total), CUDA_SUCCESS);
+  /* The driver maps pinned memory as shared memory. */
+  usage = (Usage){ (gint64) (total - free), status_bytes ("VmRSS:"),
+    status_bytes ("RssShmem:"), count_entries ("/proc/self/task"),
+    count_entries ("/proc/self/fd") };
+  g_print ("%s: GPU %.1f MiB, RSS %.1f MiB, pinned %.1f MiB, %d threads, %d "
+           "descriptors\n",
+      when, (gdouble) usage.device / MIB, (gdouble) usage.resident / MIB,
+      (gdouble) usage.pinned / MIB, (gint) usage.threads,
+      (gint) usage.descriptors);
+  return usage;
+}
+
+static void
+expect_flat (Usage before, Usage after)
+{
+  fail_unless (after.device <= before.device + 2 * MIB);
+  fail_unless (after.pinned <= before.pinned + 2 * MIB);
+  fail_unless (after.resident <= before.resident + 16 * MIB);
+  fail_unless (after.threads <= before.threads);
+  fail_unless (after.descriptors <= before.descriptors);
+}
+
+static Picture *
+new_random (gint width, gint height)
+{
+  Picture *picture = picture_new ("RGB", width, height, NULL);
+
+  picture_randomise (picture, width);
+  return picture;
+}
+
+static void
+push (Rig *rig, const Picture *in)
+{
+  gst_buffer_unref (
+      gst_harness_push_and_pull (rig->harness, picture_wrap (in)));
+}
+
+GST_START_TEST (elements_share_a_context_and_add_only_their_frames)
+{
+  g_autoptr (Picture) in = new_random (1920, 1080);
+  const Usage before = measure ("no element");
+  Rig *rigs[N_PIPELINES];
+  Usage after;
+
+  for (gint i = 0; i < N_PIPELINES; i++) {
+    guint flags = 0;
+
+    rigs[i] = rig_new ("");
+    rig_negotiate (rigs[i], in->caps, DEVICE_OUTPUT);
+    push (rigs[i], in);
+    fail_unless (
+        rig_stat (rigs[i]->element, "context") == (guintptr) context->handle);
+    EXTRA (cuStreamGetFlags)
+    ((CUstream) rig_stat (rigs[i]->element, "stream"), &flags);
+    fail_unless_equals_int (flags, CU_STREAM_NON_BLOCKING);
+    for (gint j = 0; j < i; j++)
+      fail_if (rig_stat (rigs[i]->element, "stream") ==
+          rig_stat (rigs[j]->element, "stream"));
+  }
+  after = measure ("16 elements");
+  fail_unless ((after.device - before.device) / N_PIPELINES <=
+      (gint64) in->size * 4 / 3 + 16 * MIB);
+  for (gint i = 0; i < N_PIPELINES; i++)
+    rig_free (rigs[i]);
+}
+GST_END_TEST;
+
+/* Holds up a stream until the test releases it, or gives up. */
+static void
+hold_up (gpointer queue)
+{
+  g_async_queue_timeout_pop (queue, 10 * G_TIME_SPAN_SECOND);
+}
+
+GST_START_TEST (a_busy_legacy_stream_holds_nothing_up)
+{
+  g_autoptr (GAsyncQueue) release = g_async_queue_new ();
+  g_autoptr (Picture) in = new_random (1920, 1080);
+  g_autoptr (Rig) rig = rig_new ("");
+  CUresult legacy;
+
+  rig_check (rig, in, "GRAY8");
+  EXTRA (cuLaunchHostFunc) (CU_STREAM_LEGACY, hold_up, release);
+  push (rig, in);
+  legacy = EXTRA (cuStreamQuery) (CU_STREAM_LEGACY);
+  g_async_queue_push (release, release);
+  CALL (cuStreamSynchronize, CU_STREAM_LEGACY);
+  fail_unless_equals_int (legacy, CUDA_ERROR_NOT_READY);
+}
+GST_END_TEST;
+
+GST_START_TEST (restarts_leave_usage_flat)
+{
+  GstElement *pipeline =
+      rig_pipeline_new ("videotestsrc num-buffers=2 pattern=red ! "
+                        "video/x-raw,width=1280,height=720 ! tee name=t "
+                        "t. ! queue ! cudagrayscale ! fakesink t. ! queue ! "
+                        "cudagrayscale ! %s ! fakesink",
+          strchr (DEVICE_OUTPUT, '/') ? DEVICE_OUTPUT : "video/x-raw");
+  Usage before = { 0 };
+
+  for (gint i = 0; i < 210; i++) {
+    if (i == 10)
+      before = measure ("before 200 restarts");
+    rig_pipeline_run (pipeline);
+    gst_element_set_state (pipeline, GST_STATE_NULL);
+  }
+  expect_flat (before, measure ("after 200 restarts"));
+  rig_pipeline_free (pipeline);
+}
+GST_END_TEST;
+
+GST_START_TEST (a_full_gpu_is_a_clear_error_and_passes)
+{
+  g_autoptr (Picture) in = new_random (7680, 4320);
+  g_autoptr (GArray) hoard = g_array_new (FALSE, FALSE, sizeof (CUdeviceptr));
+  g_autoptr (Rig) rig = rig_new ("");
+  CUdeviceptr block;
+  GstFlowReturn flow;
+
+  for (gsize size = (gsize) 1 << 36; size >= 4 * MIB; size /= 4) {
+    while (cgs_driver.cuMemAlloc (&block, size) == CUDA_SUCCESS)
+      g_array_append_val (hoard, block);
+  }
+  rig_negotiate (rig, in->caps, __i__ ? DEVICE_OUTPUT : "GRAY8");
+  flow = gst_harness_push (rig->harness, picture_wrap (in));
+  for (guint i = 0; i < hoard->len; i++)
+    CALL (cuMemFree, g_array_index (hoard, CUdeviceptr, i));
+
+  fail_if (flow == GST_FLOW_OK);
+  rig_expect (rig->bus, GST_MESSAGE_ERROR, GST_RESOURCE_ERROR,
+      "*out of*memory*Free some*");
+  fail_unless (gst_bus_pop_filtered (rig->bus, GST_MESSAGE_ERROR) == NULL);
+
+  gst_element_set_state (rig->element, GST_STATE_NULL);
+  gst_harness_play (rig->harness);
+  gst_harness_push_event (rig->harness, gst_event_new_stream_start ("again"));
+  rig_negotiate (rig, in->caps, __i__ ? DEVICE_OUTPUT : "GRAY8");
+  push (rig, in);
+}
+GST_END_TEST;
+
+typedef struct {
+  Rig *rig;
+  Picture **inputs;
+  gint64 until;
+  guint64 frames;
+  gchar *fault;
+} Soaker;
+
+#define N_SIZES 4
+
+/* Ends on the same size each time, so that the pools compare. */
+static gpointer
+soak (gpointer data)
+{
+  const Recipe recipe = { .row_step = 61 };
+  Soaker *self = data;
+
+  for (guint turn = 0; !self->fault &&
+       (g_get_monotonic_time () < self->until || turn % (2 * N_SIZES));
+       turn++) {
+    const Picture *in = self->inputs[turn % N_SIZES];
+
+    rig_negotiate (
+        self->rig, in->caps, turn / N_SIZES % 2 ? DEVICE_OUTPUT : "GRAY8");
+    for (gint i = 0; i < 10 && !self->fault; i++, self->frames++) {
+      g_autoptr (Picture) out = NULL;
+
+      gst_harness_push (self->rig->harness, picture_wrap (in));
+      out = rig_pull (self->rig);
+      self->fault = reference_compare (in, out, &recipe);
+    }
+    for (GstEvent *event;
+         (event = gst_harness_try_pull_upstream_event (self->rig->harness));)
+      gst_event_unref (event);
+  }
+  return NULL;
+}
+
+static void
+soak_all (Soaker *soakers, gint64 seconds)
+{
+  GThread *threads[N_PIPELINES];
+
+  for (gint i = 0; i < N_PIPELINES; i++) {
+    soakers[i].until = g_get_monotonic_time () + seconds * G_TIME_SPAN_SECOND;
+    threads[i] = g_thread_new ("soak", soak, &soakers[i]);
+  }
+  for (gint i = 0; i < N_PIPELINES; i++) {
+    g_thread_join (threads[i]);
+    fail_unless_equals_string (soakers[i].fault, NULL);
+  }
+}
+
+GST_START_TEST (a_soak_leaves_usage_flat)
+{
+  const gchar *seconds = g_getenv ("CUDAGRAYSCALE_SOAK_SECONDS");
+  Picture *inputs[N_SIZES] = { new_random (640, 360), new_random (1280, 720),
+    new_random (641, 361), new_random (1920, 1080) };
+  Soaker soakers[N_PIPELINES];
+  guint64 frames = 0;
+  Usage before;
+
+  for (gint i = 0; i < N_PIPELINES; i++)
+    soakers[i] = (Soaker){ .rig = rig_new (""), .inputs = inputs };
+  soak_all (soakers, 1);
+  before = measure ("before the soak");
+  soak_all (soakers, seconds ? g_ascii_strtoll (seconds, NULL, 10) : 2);
+  expect_flat (before, measure ("after the soak"));
+
+  for (gint i = 0; i < N_PIPELINES; i++) {
+    frames += soakers[i].frames;
+    rig_free (soakers[i].rig);
+  }
+  g_print ("%" G_GUINT64_FORMAT " frames checked\n", frames);
+  for (gint i = 0; i < N_SIZES; i++)
+    picture_free (inputs[i]);
+}
+GST_END_TEST;
+
+static void
+add_tests (TCase *tcase)
+{
+  /* Or the C library would keep the frames that tests free, and count as
+   * growth. */
+  mallopt (M_MMAP_THRESHOLD, 64 << 10);
+  tcase_add_checked_fixture (tcase, enter_context, leave_context);
+  tcase_add_test (tcase, elements_share_a_context_and_add_only_their_frames);
+  tcase_add_test (tcase, a_busy_legacy_stream_holds_nothing_up);
+  tcase_add_test (tcase, restarts_leave_usage_flat);
+  tcase_add_loop_test (tcase, a_full_gpu_is_a_clear_error_and_passes, 0, 2);
+  tcase_add_test (tcase, a_soak_leaves_usage_flat);
+}
+
+RIG_MAIN ("resources", FALSE)

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A stand-in for libcuda, for testing everything but the kernels without a GPU.
+ *
+ * Device memory is host memory at an address that the host cannot follow.
+ * Queued work runs only when something waits for it, so a missing wait always
+ * shows. A launch runs the portable rows. */
+
+#pragma once
+
+#include "standin.h"
+
+#include <cuda.h>
+
+#define DEVICE_BIT ((guintptr) 1 << 62)
+#define TO_HOST(pointer) ((guint8 *) ((guintptr) (pointer) ^ DEVICE_BIT))
+
+extern Standin standin;
+
+GMutexLocker *standin_lock (void);
+CUresult standin_fault (const gchar *call);
+gboolean standin_has_context (void);
+gboolean standin_is_pinned (gconstpointer pointer);
+void standin_run_everything (void);
+
+/* Starts a call, which may be made to fail. */
+#define ENTER                                                      \
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = standin_lock (); \
+  const CUresult fault = standin_fault (__func__);                 \
+  if (fault != CUDA_SUCCESS)                                       \
+  return fault
+
+#define ENTER_IN_CONTEXT       \
+  ENTER;                       \
+  if (!standin_has_context ()) \
+  return CUDA_ERROR_INVALID_CONTEXT
+
+/* Starts a call that releases something. It does so even if it returns the
+ * fault, since a caller could do nothing about that. */
+#define ENTER_TO_RELEASE                                           \
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = standin_lock (); \
+  const CUresult fault = standin_fault (__func__)

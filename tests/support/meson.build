@@ -1,0 +1,20 @@
+# Pictures and the reference, which the benchmark uses too.
+picture_args = have_cuda ? ['-DHAVE_CUDA'] : []
+picture_sources = files('picture.c', 'reference.c')
+picture_deps = [gst_video_dep, gst_cuda_dep, m_dep]
+if gst_cuda_dep.found()
+  picture_args += '-DHAVE_GST_CUDA'
+  picture_sources += files('gpu.c')
+  picture_deps += cuda_headers_dep
+endif
+picture_lib = static_library('cgs-picture', picture_sources,
+  include_directories: root,
+  dependencies: picture_deps,
+  build_by_default: false,
+)
+picture_dep = declare_dependency(
+  link_with: picture_lib,
+  compile_args: picture_args,
+  include_directories: root,
+  dependencies: picture_deps,
+)

@@ -1,0 +1,458 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "rig.h"
+
+#ifdef HAVE_GST_CUDA
+#include "gpu.h"
+#else
+#define gpu_pitch(buffer) 0
+#endif
+
+#include <stdio.h>
+
+#define COMPLAINTS (GST_MESSAGE_ERROR | GST_MESSAGE_WARNING)
+
+static const gchar *
+variant (void)
+{
+  const gchar *name = g_getenv ("CUDAGRAYSCALE_TEST_BACKEND");
+
+  return name ? name : "cpu";
+}
+
+const gchar *
+rig_backend (void)
+{
+  return g_str_equal (variant (), "cpu") ? "cpu" : "cuda";
+}
+
+gboolean
+rig_on_real_gpu (void)
+{
+  return g_str_equal (variant (), "cuda");
+}
+
+static GstElement *
+parse (const gchar *description)
+{
+  g_autoptr (GError) error = NULL;
+  GstElement *element = gst_parse_launch (description, &error);
+
+  if (error)
+    g_error ("%s: %s", description, error->message);
+  return gst_object_ref_sink (element);
+}
+
+/* Other messages may hold the last reference to a linked pad, and a bus
+ * deadlocks when it drops that. */
+static GstBusSyncReply
+keep_complaints (GstBus *bus, GstMessage *message, gpointer unused)
+{
+  if (GST_MESSAGE_TYPE (message) & COMPLAINTS)
+    return GST_BUS_PASS;
+  gst_message_unref (message);
+  return GST_BUS_DROP;
+}
+
+GstElement *
+rig_element_new (const gchar *properties)
+{
+  g_autofree gchar *description = g_strdup_printf (
+      "cudagrayscale backend=%s %s", rig_backend (), properties);
+  g_autoptr (GstBus) bus = gst_bus_new ();
+  GstElement *element = parse (description);
+
+  gst_bus_set_sync_handler (bus, keep_complaints, NULL, NULL);
+  gst_element_set_bus (element, bus);
+  return element;
+}
+
+void
+rig_element_free (RigElement *element)
+{
+  gst_element_set_state (element, GST_STATE_NULL);
+  gst_bus_set_flushing (GST_ELEMENT_BUS (element), TRUE);
+  gst_object_unref (element);
+}
+
+Rig *
+rig_new_for (GstElement *element)
+{
+  Rig *rig = g_new0 (Rig, 1);
+
+  rig->element = element;
+  rig->bus = gst_element_get_bus (element);
+  rig->harness = gst_harness_new_with_element (element, "sink", "src");
+  return rig;
+}
+
+Rig *
+rig_new (const gchar *properties)
+{
+  return rig_new_for (rig_element_new (properties));
+}
+
+void
+rig_free (Rig *rig)
+{
+  gst_harness_teardown (rig->harness);
+  rig_expect_silence (rig->bus);
+  rig_element_free (rig->element);
+  gst_object_unref (rig->bus);
+  g_free (rig);
+}
+
+void
+rig_set (Rig *rig, const gchar *property, const gchar *value)
+{
+  gst_util_set_object_arg (G_OBJECT (rig->element), property, value);
+}
+
+guint64
+rig_stat (GstElement *element, const gchar *field)
+{
+  g_autoptr (GstStructure) stats = NULL;
+  guint64 value = 0;
+
+  g_object_get (element, "stats", &stats, NULL);
+  fail_unless (gst_structure_get_uint64 (stats, field, &value));
+  return value;
+}
+
+void
+rig_negotiate (Rig *rig, GstCaps *in, const gchar *out)
+{
+  g_autofree gchar *text = strchr (out, '/') || g_str_equal (out, "ANY")
+      ? g_strdup (out)
+      : g_strdup_printf ("video/x-raw, format=%s", out);
+
+  gst_harness_set_sink_caps_str (rig->harness, text);
+  gst_harness_set_src_caps (rig->harness, gst_caps_ref (in));
+}
+
+Picture *
+rig_read (Rig *rig, GstBuffer *buffer)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (rig->harness->sinkpad);
+
+  return picture_new_from_buffer (caps, buffer, gpu_pitch (buffer));
+}
+
+Picture *
+rig_pull (Rig *rig)
+{
+  g_autoptr (GstBuffer) buffer = gst_harness_try_pull (rig->harness);
+  GstEvent *event;
+
+  if (!buffer)
+    rig_expect_silence (rig->bus);
+  fail_unless (buffer != NULL, "no frame came out");
+  while ((event = gst_harness_try_pull_event (rig->harness)))
+    gst_event_unref (event);
+  return rig_read (rig, buffer);
+}
+
+Picture *
+rig_convert (Rig *rig, const Picture *in, const gchar *out)
+{
+  rig_negotiate (rig, in->caps, out);
+  gst_harness_push (rig->harness, picture_wrap (in));
+  return rig_pull (rig);
+}
+
+void
+rig_verify (Rig *rig, const Picture *in, const Picture *out)
+{
+  g_auto (GValue) custom = G_VALUE_INIT;
+  g_auto (GValue) weights = G_VALUE_INIT;
+  g_autofree gchar *fault = NULL;
+  Recipe recipe = { 0 };
+
+  g_object_get (rig->element, "input-bits", &recipe.input_bits, NULL);
+  g_object_get_property (G_OBJECT (rig->element), "weights", &weights);
+  g_object_get_property (G_OBJECT (rig->element), "custom-weights", &custom);
+  recipe.weights = g_enum_get_value (
+      g_type_class_peek (G_VALUE_TYPE (&weights)), g_value_get_enum (&weights))
+                       ->value_nick;
+  for (guint i = 0; i < 3; i++)
+    recipe.custom[i] =
+        g_value_get_double (gst_value_array_get_value (&custom, i));
+
+  fault = reference_compare (in, out, &recipe);
+  fail_if (fault != NULL, "weights=%s: %s", recipe.weights, fault);
+}
+
+void
+rig_check (Rig *rig, const Picture *in, const gchar *out)
+{
+  rig_negotiate (rig, in->caps, out);
+  rig_check_buffer (rig, in, picture_wrap (in));
+}
+
+void
+rig_check_buffer (Rig *rig, const Picture *in, GstBuffer *buffer)
+{
+  g_autoptr (Picture) out = NULL;
+
+  gst_harness_push (rig->harness, buffer);
+  out = rig_pull (rig);
+  rig_verify (rig, in, out);
+}
+
+GstBufferPool *
+rig_proposed_pool (Rig *rig)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (rig->harness->srcpad);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  GstBufferPool *pool = NULL;
+
+  fail_unless (gst_pad_peer_query (rig->harness->srcpad, query));
+  gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
+  fail_unless (gst_buffer_pool_set_active (pool, TRUE));
+  return pool;
+}
+
+GstBuffer *
+rig_fill_from_pool (GstBufferPool *pool, const Picture *picture)
+{
+  GstBuffer *buffer = NULL;
+
+  fail_unless_equals_int (
+      gst_buffer_pool_acquire_buffer (pool, &buffer, NULL), GST_FLOW_OK);
+  fail_unless_equals_uint64 (gst_buffer_get_size (buffer), picture->size);
+  gst_buffer_fill (buffer, 0, picture->data, picture->size);
+  return buffer;
+}
+
+static GError *
+complaint_of (GstMessage *message)
+{
+  GError *error = NULL;
+
+  gst_structure_get (gst_message_get_structure (message), "gerror",
+      G_TYPE_ERROR, &error, NULL);
+  return error;
+}
+
+void
+rig_expect (
+    GstBus *bus, GstMessageType type, GQuark domain, const gchar *pattern)
+{
+  g_autoptr (GstMessage) message = gst_bus_pop_filtered (bus, COMPLAINTS);
+  g_autoptr (GError) error = NULL;
+
+  fail_unless (message != NULL, "no message like \"%s\"", pattern);
+  error = complaint_of (message);
+  fail_unless (GST_MESSAGE_TYPE (message) == type && error->domain == domain &&
+          g_pattern_match_simple (pattern, error->message),
+      "the %s \"%s\" in %s is not like \"%s\"", GST_MESSAGE_TYPE_NAME (message),
+      error->message, g_quark_to_string (error->domain), pattern);
+}
+
+void
+rig_expect_silence (GstBus *bus)
+{
+  GstMessage *message = gst_bus_pop_filtered (bus, COMPLAINTS);
+
+  if (message)
+    ck_abort_msg ("unexpected: %s", complaint_of (message)->message);
+}
+
+void
+rig_expect_no_gpu (const gchar *pattern)
+{
+  static const gchar *const demands[] = { "backend=cuda",
+    "backend=auto cuda-device-id=0" };
+  g_autoptr (Rig) rig = rig_new ("backend=auto");
+  g_autoptr (Picture) in = picture_new ("RGB", 33, 5, NULL);
+
+  rig_expect (rig->bus, GST_MESSAGE_WARNING, GST_RESOURCE_ERROR, pattern);
+  picture_randomise (in, 1);
+  rig_check (rig, in, RIG_CUDA_CAPS "; video/x-raw");
+  rig_expect_caps (rig->element, "src", "video/x-raw");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (demands); i++) {
+    g_autoptr (RigElement) element = rig_element_new (demands[i]);
+
+    fail_unless_equals_int (gst_element_set_state (element, GST_STATE_READY),
+        GST_STATE_CHANGE_FAILURE);
+    rig_expect (GST_ELEMENT_BUS (element), GST_MESSAGE_ERROR,
+        GST_RESOURCE_ERROR, pattern);
+    rig_expect_silence (GST_ELEMENT_BUS (element));
+  }
+}
+
+GStrv
+rig_formats (const gchar *pad)
+{
+  g_autoptr (RigElement) element = rig_element_new ("");
+  g_autoptr (GstCaps) caps = gst_caps_normalize (
+      gst_pad_template_get_caps (gst_element_get_pad_template (element, pad)));
+  GPtrArray *names = g_ptr_array_new ();
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    const gchar *name =
+        gst_structure_get_string (gst_caps_get_structure (caps, i), "format");
+
+    if (!g_ptr_array_find_with_equal_func (names, name, g_str_equal, NULL))
+      g_ptr_array_add (names, g_strdup (name));
+  }
+  fail_unless (names->len > 0);
+  g_ptr_array_add (names, NULL);
+  return (GStrv) g_ptr_array_free (names, FALSE);
+}
+
+static void
+set_backend (const GValue *item, gpointer unused)
+{
+  gst_util_set_object_arg (
+      g_value_get_object (item), "backend", rig_backend ());
+}
+
+GstElement *
+rig_pipeline_new (const gchar *format, ...)
+{
+  g_autofree gchar *description = NULL;
+  GstElement *pipeline;
+  GstIterator *elements;
+  va_list arguments;
+
+  va_start (arguments, format);
+  description = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  pipeline = parse (description);
+  elements = gst_bin_iterate_all_by_element_factory_name (
+      GST_BIN (pipeline), "cudagrayscale");
+  gst_iterator_foreach (elements, set_backend, NULL);
+  gst_iterator_free (elements);
+  return pipeline;
+}
+
+void
+rig_pipeline_run (GstElement *pipeline)
+{
+  g_autoptr (GstMessage) message = NULL;
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  message = gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline),
+      120 * GST_SECOND, COMPLAINTS | GST_MESSAGE_EOS);
+  fail_unless (message != NULL, "the pipeline never ended");
+  if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_EOS) {
+    ck_abort_msg ("%s: %s", GST_MESSAGE_SRC_NAME (message),
+        complaint_of (message)->message);
+  }
+}
+
+void
+rig_pipeline_free (GstElement *pipeline)
+{
+  fail_unless_equals_int (gst_element_set_state (pipeline, GST_STATE_NULL),
+      GST_STATE_CHANGE_SUCCESS);
+  gst_object_unref (pipeline);
+}
+
+void
+rig_expect_caps (GstElement *pipeline, const gchar *pad, const gchar *caps)
+{
+  g_autoptr (GstElement) element = GST_IS_BIN (pipeline)
+      ? gst_bin_get_by_name (GST_BIN (pipeline), "gray")
+      : gst_object_ref (pipeline);
+  g_autoptr (GstPad) found = gst_element_get_static_pad (element, pad);
+  g_autoptr (GstCaps) current = gst_pad_get_current_caps (found);
+  g_autoptr (GstCaps) expected = gst_caps_from_string (caps);
+  g_autofree gchar *text = gst_caps_to_string (current);
+
+  fail_unless (current && gst_caps_is_subset (current, expected),
+      "%s has %s, not %s", pad, text, caps);
+}
+
+void
+rig_require_element (const gchar *element)
+{
+  g_autoptr (GstElementFactory) factory = gst_element_factory_find (element);
+
+  if (!factory) {
+    g_print ("Skipped: GStreamer has no %s here\n", element);
+    _Exit (RIG_SKIP);
+  }
+}
+
+/* Returns the element in READY, or ends the program. */
+static GstElement *
+require_backend (void)
+{
+  GstElement *element = rig_element_new ("");
+  g_autoptr (GstStructure) stats = NULL;
+  const gchar *device;
+  const gboolean required = !rig_on_real_gpu () ||
+      g_strcmp0 (g_getenv ("CUDAGRAYSCALE_REQUIRE_GPU"), "1") == 0;
+
+  if (gst_element_set_state (element, GST_STATE_READY) ==
+      GST_STATE_CHANGE_FAILURE) {
+    g_print ("%s: %s\n", required ? "Failed" : "Skipped",
+        complaint_of (
+            gst_bus_pop_filtered (GST_ELEMENT_BUS (element), COMPLAINTS))
+            ->message);
+    _Exit (required ? EXIT_FAILURE : RIG_SKIP);
+  }
+  g_object_get (element, "stats", &stats, NULL);
+  device = gst_structure_get_string (stats, "device");
+  g_print ("Device: %s\n", device);
+  if (g_str_has_prefix (device, "stand-in") !=
+      g_str_equal (variant (), "standin"))
+    g_error ("This is not the %s back end", variant ());
+  return element;
+}
+
+/* A failed test never leaves, and the threads that it abandons would hang the
+ * tests after it. */
+static gboolean in_test;
+
+static void
+enter_test (void)
+{
+  fail_if (in_test, "not run, since an earlier test failed");
+  in_test = TRUE;
+}
+
+static void
+leave_test (void)
+{
+  in_test = FALSE;
+}
+
+int
+rig_main (int argc, char **argv, const gchar *name,
+    void (*add_tests) (TCase *tcase), gboolean bare)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GstPlugin) plugin = NULL;
+  G_GNUC_UNUSED g_autoptr (RigElement) keeper = NULL;
+  Suite *suite;
+  TCase *tcase;
+  int failures;
+
+  g_setenv ("CK_FORK", "no", TRUE);
+  gst_check_init (&argc, &argv);
+  /* Directly, since the registry's scanner cannot load a sanitised plugin. */
+  plugin = gst_plugin_load_file (PLUGIN_FILE, &error);
+  if (!plugin)
+    g_error ("%s", error->message);
+  if (!bare)
+    keeper = require_backend ();
+
+  suite = suite_create (name);
+  tcase = tcase_create (variant ());
+  suite_add_tcase (suite, tcase);
+  tcase_add_checked_fixture (tcase, enter_test, leave_test);
+  add_tests (tcase);
+  failures = gst_check_run_suite (suite, name, name);
+  /* A failed test leaves threads and objects behind that exit handlers trip on.
+   */
+  if (failures > 0) {
+    (void) fflush (NULL);
+    _Exit (EXIT_FAILURE);
+  }
+  return EXIT_SUCCESS;
+}

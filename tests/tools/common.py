@@ -1,0 +1,85 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""What the tests that run whole programs share. They report in TAP."""
+
+import importlib
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import traceback
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+MEDIA = SOURCE / "tests/media"
+BUILD = Path(os.environ["CUDAGRAYSCALE_BUILD"])
+BACKEND = os.environ["CUDAGRAYSCALE_TEST_BACKEND"]
+
+
+class Skip(Exception):
+    pass
+
+
+def run(*command, **options):
+    """Returns the output. Any cudagrayscale must have converted, on the right back end."""
+    log = Path("element.log").resolve()
+    log.write_text("")
+    env = os.environ | {"GST_DEBUG": "cudagrayscale:INFO", "GST_DEBUG_FILE": str(log)}
+    result = subprocess.run(list(map(str, command)), env=env, capture_output=True, text=True,
+                            timeout=120, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    reports = re.findall(r"(\d+) frames \((\d+) staged\) on back end (\w+)", log.read_text())
+    expected = "cpu" if "backend=cpu" in str(command) else BACKEND
+    assert reports and all(int(frames) > 0 and backend == expected
+                           for frames, _, backend in reports), log.read_text()
+    run.staged = sum(int(staged) for _, staged, _ in reports)
+    return result.stdout
+
+
+def launch(pipeline):
+    return run("gst-launch-1.0", *pipeline.split())
+
+
+def need_elements(*names):
+    for name in names:
+        if subprocess.run(["gst-inspect-1.0", "--exists", name]).returncode:
+            raise Skip(f"GStreamer has no {name} here")
+
+
+def need_module(name):
+    try:
+        return importlib.import_module(name)
+    except ImportError as error:
+        raise Skip(f"Python has no {name}") from error
+
+
+def gstreamer_version():
+    text = subprocess.check_output(["gst-launch-1.0", "--version"], text=True)
+    return tuple(map(int, re.search(r"GStreamer (\d+)\.(\d+)", text).groups()))
+
+
+def main(tests):
+    """Runs each function of a dictionary, by name, in a folder of its own."""
+    if BACKEND == "cuda":
+        probe = subprocess.run("gst-launch-1.0 videotestsrc num-buffers=1 ! cudagrayscale "
+                               "backend=cuda ! fakesink".split(), capture_output=True)
+        if probe.returncode:
+            required = os.environ.get("CUDAGRAYSCALE_REQUIRE_GPU") == "1"
+            print("1..1\nnot ok 1 there is no GPU" if required else "1..1\nok 1 # SKIP no GPU")
+            return
+    print(f"1..{len(tests)}")
+    for number, (name, test) in enumerate(tests.items(), 1):
+        with tempfile.TemporaryDirectory() as folder:
+            os.chdir(folder)
+            try:
+                test()
+                print(f"ok {number} {name}", flush=True)
+            except Skip as reason:
+                print(f"ok {number} {name} # SKIP {reason}", flush=True)
+            except Exception:
+                print(f"not ok {number} {name}", flush=True)
+                traceback.print_exc(file=sys.stderr)
+
+
+def tests_in(namespace):
+    return {name[5:]: test for name, test in namespace.items() if name.startswith("test_")}

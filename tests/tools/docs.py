@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""The manual against the element: its names, and every pipeline that it shows."""
+
+import functools
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import common
+from common import BACKEND, MEDIA, SOURCE, Skip, need_elements, need_module, run
+
+INSPECTION = subprocess.check_output(["gst-inspect-1.0", "cudagrayscale"], text=True)
+REFERENCE = (SOURCE / "docs/element.md").read_text()
+
+
+def table(first_heading):
+    """The rows of the reference's table that starts with this heading."""
+    text = re.search(rf"^\| {first_heading} \|.*\n\|-.*\n((?:\|.*\n)+)", REFERENCE, re.M)[1]
+    return [line.strip("|").split("|") for line in text.splitlines()]
+
+
+def names(text):
+    return set(re.findall(r"`([\w-]+)`", text))
+
+
+def test_formats():
+    for side, pad in (("in", "SINK"), ("out", "SRC")):
+        template = re.search(rf"{pad} template.*?\n *\n", INSPECTION, re.S)[0]
+        documented = set().union(*(names(row[2]) for row in table("side")
+                                   if row[0].strip() == side))
+        assert documented == set(re.findall(r"\(string\)(\w+)", template)), side
+
+
+def test_properties():
+    listed = INSPECTION.split("Element Properties")[1]
+    own = set(re.findall(r"^  ([a-z-]+) *:", listed, re.M)) - {"name", "parent"}
+    assert set().union(*(names(row[0]) for row in table("property"))) == own
+
+
+def test_presets():
+    listed = re.findall(r"\(\d\): (\w+) ", INSPECTION.split("  weights  ")[1])
+    assert set().union(*(names(row[0]) for row in table("`weights`"))) == set(listed)
+
+
+def shell_recipe(script):
+    if "v4l2src" in script:
+        raise Skip("it needs a camera")
+    if "cuda-device-id=1" in script and not Path("/dev/nvidia1").exists():
+        raise Skip("it needs a second GPU")
+    if BACKEND != "cuda" and re.search("cuda-device-id|CUDAMemory", script):
+        raise Skip("it needs a GPU")
+    need_elements(*set(re.findall(r"(?:!|gst-launch-1.0(?: -\w)*)[\s\\]+([a-z]\w+)\s", script)))
+    shutil.copy(MEDIA / "rgb.png", "photo.png")
+    shutil.copy(MEDIA / "vp8.webm", "video.webm")
+    shutil.copy(MEDIA / "h264.mp4", "video.mp4")
+    Path("frames.rgbf32").write_bytes(bytes(2 * 640 * 480 * 12))
+    run("sh", "-ec", script.replace("autovideosink", "fakesink"))
+
+
+def python_recipe(script):
+    if not re.search(r"GStreamer: +YES", need_module("cv2").getBuildInformation()):
+        raise Skip("this OpenCV has no GStreamer")
+    assert run(sys.executable, "-c", script).endswith("(480, 640) uint8\n")
+
+
+def recipes():
+    for page in [SOURCE / "README.md", *sorted(SOURCE.glob("docs/*.md"))]:
+        text = page.read_text()
+        for block in re.finditer(r"^```(sh|python)\n(.*?)^```", text, re.M | re.S):
+            if "! cudagrayscale" in block[2]:
+                recipe = shell_recipe if block[1] == "sh" else python_recipe
+                line = text.count("\n", 0, block.start()) + 1
+                yield f"{page.name}:{line}", functools.partial(recipe, block[2])
+
+
+common.main(common.tests_in(globals()) | dict(recipes()))

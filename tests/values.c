@@ -1,0 +1,431 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Pixels: every format pair against the reference, and known values. */
+
+#include "support/rig.h"
+
+#include <math.h>
+
+static const struct {
+  const gchar *weights, *custom;
+  gint r, g, b, unit;
+} presets[] = {
+  { "auto", NULL, 2989, 5870, 1140, 10000 },
+  { "ntsc", NULL, 2989, 5870, 1140, 10000 },
+  { "bt601", NULL, 299, 587, 114, 1000 },
+  { "bt709", NULL, 2126, 7152, 722, 10000 },
+  { "bt2020", NULL, 2627, 6780, 593, 10000 },
+  { "opencv", NULL, 9798, 19235, 3735, 32768 },
+  { "average", NULL, 1, 1, 1, 3 },
+  { "custom", "<-1,2,-1>", -1, 2, -1, 1 },
+  { "custom", "<2.9999,-3,0.5001>", 29999, -30000, 5001, 10000 },
+};
+
+static void
+use_preset (Rig *rig, gsize i)
+{
+  rig_set (rig, "weights", presets[i].weights);
+  if (presets[i].custom)
+    rig_set (rig, "custom-weights", presets[i].custom);
+}
+
+static void
+expect_flat (const Picture *out, gdouble value, const gchar *what)
+{
+  for (gint y = 0; y < out->height; y++) {
+    for (gint x = 0; x < out->width; x++) {
+      const gdouble found = reference_code (out, x, y);
+
+      if (found != value && !(isnan (found) && isnan (value))) {
+        ck_abort_msg ("%s to %s: pixel %d,%d is %.9g, not %.9g", what,
+            out->format, x, y, found, value);
+      }
+    }
+  }
+}
+
+static void
+expect_converts_to (
+    Rig *rig, const Picture *in, const gchar *format, gdouble value)
+{
+  g_autoptr (Picture) out = rig_convert (rig, in, format);
+
+  expect_flat (out, value, in->format);
+}
+
+/* Wide enough for a vector body and a tail on every back end. */
+static Picture *
+new_flat (
+    const gchar *format, const gchar *fields, gconstpointer pixel, gsize size)
+{
+  Picture *picture = picture_new (format, 67, 5, fields);
+
+  picture_fill (picture, 0, pixel, size);
+  return picture;
+}
+
+#define FLAT(format, type, ...) \
+  new_flat (                    \
+      format, NULL, (type[]){ __VA_ARGS__ }, sizeof ((type[]){ __VA_ARGS__ }))
+
+GST_START_TEST (every_pair_matches_the_reference_and_the_cpu)
+{
+  static const struct {
+    gint width, height, lead, padding;
+    const gchar *colorimetry;
+  } cases[] = { { 2, 2, 0, -1, NULL }, { 67, 7, 0, -1, NULL },
+    { 131, 5, 3, 5, "colorimetry=2:6:5:1" },
+    { 96, 6, 0, 16, "colorimetry=1:3:5:1" } };
+  g_auto (GStrv) inputs = rig_formats ("sink");
+  g_auto (GStrv) outputs = rig_formats ("src");
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Rig) cpu = rig_new ("backend=cpu");
+  guint turn = 0;
+
+  for (gchar **format = inputs; *format; format++) {
+    for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+      g_autoptr (Picture) plain = picture_new (*format, 2, 2, NULL);
+      const gboolean yuv =
+          plain->info && GST_VIDEO_FORMAT_INFO_IS_YUV (plain->info);
+      g_autoptr (Picture) in = picture_new (*format, cases[i].width,
+          cases[i].height, yuv ? cases[i].colorimetry : NULL);
+
+      if (cases[i].padding >= 0)
+        picture_lay_out (in, cases[i].lead, cases[i].padding, FALSE);
+      picture_randomise (in, turn);
+      for (guint j = 0; j < 2 * g_strv_length (outputs); j++) {
+        const gsize preset =
+            j % 2 ? 1 + turn++ % (G_N_ELEMENTS (presets) - 1) : 0;
+        g_autoptr (Picture) out = NULL;
+        g_autoptr (Picture) cpu_out = NULL;
+
+        use_preset (rig, preset);
+        use_preset (cpu, preset);
+        out = rig_convert (rig, in, outputs[j / 2]);
+        cpu_out = rig_convert (cpu, in, outputs[j / 2]);
+        fail_unless_equals_string (out->format, outputs[j / 2]);
+        rig_verify (rig, in, out);
+        fail_unless (picture_equal (out, cpu_out),
+            "%s to %s differs from the CPU", *format, out->format);
+      }
+    }
+  }
+}
+GST_END_TEST;
+
+static void
+expect_exact (const Picture *out, gsize preset)
+{
+  for (gint colour = 0; colour < 1 << 24; colour++) {
+    const gint64 sum = (gint64) presets[preset].r * (colour >> 16) +
+        (gint64) presets[preset].g * (colour >> 8 & 255) +
+        (gint64) presets[preset].b * (colour & 255);
+    const gint64 unit = presets[preset].unit;
+    const gint64 rounded = MAX (2 * sum + unit, 0) / (2 * unit);
+
+    if (out->data[colour] != MIN (rounded, 255)) {
+      ck_abort_msg ("%s: colour %06x gives %d", presets[preset].weights, colour,
+          out->data[colour]);
+    }
+  }
+}
+
+GST_START_TEST (all_colours_are_exact)
+{
+  static const gchar *const formats[] = { "RGB", "BGRx", "GBR" };
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in = picture_new (formats[__i__], 4096, 4096, NULL);
+  const GstVideoFormatInfo *info = in->info;
+
+  for (gint c = 0; c < 3; c++) {
+    guint8 *sample =
+        picture_row (in, (gint) info->plane[c], 0) + info->poffset[c];
+
+    for (gint colour = 0; colour < 1 << 24;
+         colour++, sample += info->pixel_stride[c])
+      *sample = colour >> (16 - 8 * c);
+  }
+  for (gsize i = 0; i < G_N_ELEMENTS (presets); i++) {
+    g_autoptr (Picture) out = NULL;
+
+    use_preset (rig, i);
+    out = rig_convert (rig, in, "GRAY8");
+    expect_exact (out, i);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (kernelbot_task_holds)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+
+  for (gint size = 128; size <= 512; size *= 2) {
+    g_autoptr (Picture) in = picture_new ("RGB_F32LE", size, size, NULL);
+
+    picture_randomise (in, size);
+    rig_check (rig, in, "ANY");
+    rig_expect_caps (rig->element, "src", "video/x-raw, format=GRAY_F32LE");
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (primaries_in_every_channel_order)
+{
+  static const gint ntsc[] = { 76, 150, 29 }, bt709[] = { 54, 182, 18 };
+  g_auto (GStrv) formats = rig_formats ("sink");
+  g_autoptr (Rig) rig = rig_new ("");
+
+  for (gchar **format = formats; *format; format++) {
+    g_autoptr (Picture) in = picture_new (*format, 67, 3, NULL);
+    const GstVideoFormatInfo *info = in->info;
+
+    if (!info || !GST_VIDEO_FORMAT_INFO_IS_RGB (info) || in->bits != 8)
+      continue;
+    for (gint c = 0; c < 3; c++) {
+      guint8 pixel[4] = { 0 };
+
+      memset (in->data, 0, in->size);
+      pixel[info->poffset[c]] = 255;
+      picture_fill (in, (gint) info->plane[c], pixel, info->pixel_stride[c]);
+      rig_set (rig, "weights", "auto");
+      expect_converts_to (rig, in, "GRAY8", ntsc[c]);
+      rig_set (rig, "weights", "bt709");
+      expect_converts_to (rig, in, "GRAY8", bt709[c]);
+    }
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (neutral_colours_keep_their_value)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) ramp = picture_new ("RGB", 256, 1, NULL);
+  g_autoptr (Picture) mid = FLAT ("RGB", guint8, 128);
+  g_autoptr (Picture) white = FLAT ("RGB", guint8, 255);
+
+  expect_converts_to (rig, white, "GRAY16_LE", 65528);
+  expect_converts_to (rig, white, "NV12", 235);
+  rig_set (rig, "weights", "bt601");
+  expect_converts_to (rig, mid, "GRAY16_LE", 32896);
+
+  for (gint i = 0; i < 3 * 256; i++)
+    ramp->data[i] = i / 3;
+  for (gsize i = 0; !presets[i].custom; i++) {
+    g_autoptr (Picture) out = NULL;
+
+    use_preset (rig, i);
+    out = rig_convert (rig, ramp, "GRAY8");
+    for (gint v = 0; v < 256; v++)
+      fail_unless_equals_int (out->data[v], v);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (limited_luma_expands_at_any_size)
+{
+  static const gchar *const formats[] = { "NV12", "I420", "YUY2" };
+  static const guint8 luma[] = { 16, 126, 235 }, gray[] = { 0, 128, 255 };
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) sd = picture_new (formats[__i__], 640, 480, NULL);
+  g_autoptr (Picture) hd = picture_new (formats[__i__], 1280, 720, NULL);
+
+  for (gint i = 0; i < 3; i++) {
+    picture_fill (sd, 0, &luma[i], 1);
+    picture_fill (hd, 0, &luma[i], 1);
+    expect_converts_to (rig, sd, "GRAY8", gray[i]);
+    expect_converts_to (rig, hd, "GRAY8", gray[i]);
+  }
+  /* Only the default matrix goes by the size. */
+  rig_set (rig, "weights", "average");
+  picture_randomise (sd, 1);
+  picture_randomise (hd, 2);
+  rig_check (rig, sd, "GRAY16_LE");
+  rig_check (rig, hd, "GRAY16_LE");
+}
+GST_END_TEST;
+
+GST_START_TEST (ranges_follow_the_caps)
+{
+  static const gchar *const inputs[][2] = { { "RGB", "colorimetry=2:1:7:1" },
+    { "ARGB64", "colorimetry=2:1:7:1" }, { "GRAY8", "colorimetry=bt709" },
+    { "GRAY16_BE", "colorimetry=bt601" }, { "I420", "colorimetry=1:4:0:0" },
+    { "RGB_F32LE", NULL }, { "GRAY8", NULL } };
+  static const gchar *const outputs[] = { "GRAY8", "GRAY8, colorimetry=2:4:0:0",
+    "GRAY16_LE, colorimetry=bt709", "NV12, colorimetry=1:4:0:0", "I420" };
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) no_matrix =
+      new_flat ("I420", "colorimetry=1:0:0:0", (guint8[]){ 16 }, 1);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (inputs); i++) {
+    g_autoptr (Picture) in = picture_new (inputs[i][0], 67, 5, inputs[i][1]);
+
+    picture_randomise (in, i);
+    for (gsize j = 0; j < G_N_ELEMENTS (outputs); j++)
+      rig_check (rig, in, outputs[j]);
+  }
+  expect_converts_to (rig, no_matrix, "GRAY8", 16);
+}
+GST_END_TEST;
+
+GST_START_TEST (input_bits_rescale_and_clamp)
+{
+  static const gchar *const formats[] = { "GRAY16_LE", "GRAY16_BE", "rggb16le",
+    "bggr14le", "ARGB64", "RGBA64_LE" };
+  static const guint16 samples[] = { 0, 2048, 4095, 5000 };
+  static const guint8 gray[] = { 0, 128, 255, 255 };
+  g_autoptr (Rig) rig = rig_new ("input-bits=12");
+  g_autoptr (Picture) deep = picture_new ("P016_LE", 67, 5, NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++) {
+    for (gsize j = 0; j < G_N_ELEMENTS (samples); j++) {
+      const guint16 stored = i == 1 ? GUINT16_TO_BE (samples[j]) : samples[j];
+      g_autoptr (Picture) in = FLAT (formats[i], guint16, stored);
+
+      expect_converts_to (rig, in, "GRAY8", gray[j]);
+      rig_check (rig, in, "GRAY16_LE");
+    }
+  }
+  picture_randomise (deep, 1);
+  rig_check (rig, deep, "GRAY16_LE");
+}
+GST_END_TEST;
+
+GST_START_TEST (samples_past_their_depth_are_clamped)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) bayer = FLAT ("rggb10le", guint16, 1024);
+  g_autoptr (Picture) yuv = FLAT ("I420_10LE", guint16, 1024);
+
+  expect_converts_to (rig, bayer, "GRAY16_LE", 65528);
+  expect_converts_to (rig, yuv, "GRAY8", 255);
+}
+GST_END_TEST;
+
+GST_START_TEST (gray16_byte_order)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in = FLAT ("GRAY16_LE", guint8, 0x34, 0x12);
+  g_autoptr (Picture) big = rig_convert (rig, in, "GRAY16_BE");
+  g_autoptr (Picture) little = rig_convert (rig, big, "GRAY16_LE");
+
+  fail_unless (big->data[0] == 0x12 && big->data[1] == 0x34);
+  fail_unless (picture_equal (little, in));
+}
+GST_END_TEST;
+
+GST_START_TEST (bayer_primaries_reach_the_borders)
+{
+  static const gchar *const orders[] = { "bggr", "gbrg", "grbg", "rggb" };
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in = picture_new (orders[__i__], 67, 5, NULL);
+
+  for (const gchar *colour = "rb"; *colour; colour++) {
+    for (gint y = 0; y < in->height; y++) {
+      for (gint x = 0; x < in->width; x++)
+        picture_row (in, 0, y)[x] =
+            in->format[y % 2 * 2 + x % 2] == *colour ? 255 : 0;
+    }
+    expect_converts_to (rig, in, "GRAY8", *colour == 'r' ? 76 : 29);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (float_extremes_saturate_or_stay)
+{
+  static const struct {
+    gfloat value;
+    gint gray8, gray16;
+  } cases[] = { { NAN, 0, 0 }, { INFINITY, 255, 65535 }, { -INFINITY, 0, 0 },
+    { -0.5F, 0, 0 }, { 1.5F, 255, 65535 }, { 1e30F, 255, 65535 },
+    { 0x1p-140F, 0, 0 }, { 0.5F, 128, 32768 } };
+  g_autoptr (Rig) rig =
+      rig_new ("weights=custom custom-weights=\"<0.25,0.5,0.25>\"");
+  g_autoptr (Picture) bad_alpha = FLAT ("RGBA_F32LE", gfloat, 1, 1, 1, NAN);
+
+  for (gsize i = 0; i < 2 * G_N_ELEMENTS (cases); i++) {
+    g_autoptr (Picture) in =
+        FLAT (i % 2 ? "RGB_F32LE" : "GRAY_F32LE", gfloat, cases[i / 2].value);
+
+    expect_converts_to (rig, in, "GRAY8", cases[i / 2].gray8);
+    expect_converts_to (rig, in, "GRAY16_LE", cases[i / 2].gray16);
+    expect_converts_to (rig, in, "GRAY_F32LE", cases[i / 2].value);
+  }
+  expect_converts_to (rig, bad_alpha, "GRAY_F32LE", 1);
+}
+GST_END_TEST;
+
+GST_START_TEST (fields_take_their_own_chroma)
+{
+  static const gchar *const formats[] = { "NV12", "I420", "P010_10LE", "YUY2" };
+  g_autoptr (Rig) rig =
+      rig_new ("weights=custom custom-weights=\"<1,0,-0.5>\"");
+
+  for (gint height = 1; height <= 12; height++) {
+    g_autoptr (Picture) woven =
+        picture_new (formats[__i__], 35, height, "interlace-mode=interleaved");
+    g_autoptr (Picture) field =
+        picture_new (formats[__i__], 35, height, "interlace-mode=alternate");
+    g_autoptr (Picture) mixed =
+        picture_new (formats[__i__], 35, height, "interlace-mode=mixed");
+    GstBuffer *flagged = picture_wrap (mixed);
+
+    picture_randomise (woven, height);
+    picture_randomise (field, height);
+    picture_randomise (mixed, height);
+    rig_check (rig, woven, "NV12");
+    rig_check (rig, field, "video/x-raw(format:Interlaced), format=GRAY16_LE");
+    rig_check (rig, field, "video/x-raw(format:Interlaced), format=I420");
+    rig_check (rig, mixed, "GRAY16_LE");
+    GST_BUFFER_FLAG_SET (flagged, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+    rig_check_buffer (rig, woven, flagged);
+  }
+}
+GST_END_TEST;
+
+/* Frames large enough to be cut into bands and slices, whose seams must not
+ * show where a row reads its neighbours or shares chroma with them. */
+GST_START_TEST (seams_do_not_show)
+{
+  static const gchar *const inputs[][2] = { { "grbg12le", NULL },
+    { "I420", NULL }, { "I420_10LE", "interlace-mode=interleaved" },
+    { "RGB", NULL } };
+  g_autoptr (Rig) rig = rig_new ("weights=bt709");
+  g_autoptr (Picture) in =
+      picture_new (inputs[__i__][0], 2047, 1502, inputs[__i__][1]);
+  g_autoptr (Picture) flat =
+      picture_new (inputs[__i__][0], 32767, 47, inputs[__i__][1]);
+  g_autoptr (GstBufferPool) pool = NULL;
+
+  picture_randomise (flat, 1);
+  rig_check (rig, flat, "GRAY8");
+  picture_randomise (in, 2);
+  rig_set (rig, "n-threads", "7");
+  rig_check (rig, in, "GRAY8");
+
+  picture_randomise (in, 3);
+  pool = rig_proposed_pool (rig);
+  rig_check_buffer (rig, in, rig_fill_from_pool (pool, in));
+  gst_buffer_pool_set_active (pool, FALSE);
+}
+GST_END_TEST;
+
+static void
+add_tests (TCase *tcase)
+{
+  tcase_add_test (tcase, every_pair_matches_the_reference_and_the_cpu);
+  tcase_add_loop_test (tcase, all_colours_are_exact, 0, 3);
+  tcase_add_test (tcase, kernelbot_task_holds);
+  tcase_add_test (tcase, primaries_in_every_channel_order);
+  tcase_add_test (tcase, neutral_colours_keep_their_value);
+  tcase_add_loop_test (tcase, limited_luma_expands_at_any_size, 0, 3);
+  tcase_add_test (tcase, ranges_follow_the_caps);
+  tcase_add_test (tcase, input_bits_rescale_and_clamp);
+  tcase_add_test (tcase, samples_past_their_depth_are_clamped);
+  tcase_add_test (tcase, gray16_byte_order);
+  tcase_add_loop_test (tcase, bayer_primaries_reach_the_borders, 0, 4);
+  tcase_add_test (tcase, float_extremes_saturate_or_stay);
+  tcase_add_loop_test (tcase, fields_take_their_own_chroma, 0, 4);
+  tcase_add_loop_test (tcase, seams_do_not_show, 0, 4);
+}
+
+RIG_MAIN ("values", FALSE)
