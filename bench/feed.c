@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "bench/native.h"
+
+#ifdef HAVE_GST_CUDA
+#include "tests/support/gpu.h"
+#endif
+
+struct _Feed {
+  GstElement *pipeline, *sink;
+  GstPad *pad;
+  GstBufferPool *pool;
+  GPtrArray *buffers;
+  guint turn;
+  gpointer context; /* the GstCudaContext of CUDA frames */
+};
+
+#ifdef HAVE_GST_CUDA
+/* Frames as a CUDA element makes them: pitched, on a stream of its own. */
+static void
+add_cuda_frames (Feed *self, const Picture *picture, guint count)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (self->pad);
+  GpuStream *stream = NULL;
+
+  self->context = gpu_context_of (GST_PAD_PARENT (peer));
+#if CGS_HAVE_STREAMS
+  stream = gst_cuda_stream_new (self->context);
+#endif
+  while (self->buffers->len < count) {
+    GstBuffer *buffer = gpu_upload_pitched (self->context, stream, picture);
+    Picture pitched = *picture;
+
+    pitched.stride[0] = gpu_pitch (buffer);
+    picture_add_meta (&pitched, buffer);
+    g_ptr_array_add (self->buffers, buffer);
+  }
+  if (stream)
+    gst_mini_object_unref (GST_MINI_OBJECT (stream));
+}
+
+/* cudaconvert pushes frames that are only queued. */
+static void
+wait_for_cuda (Feed *self)
+{
+  if (self->context && gst_cuda_context_push (self->context)) {
+    CuStreamSynchronize (CU_STREAM_LEGACY);
+    gst_cuda_context_pop (NULL);
+  }
+}
+#else
+#define gpu_caps(caps) NULL
+#define gpu_pitch(buffer) 0
+#define add_cuda_frames(self, picture, count)
+#define wait_for_cuda(self)
+#endif
+
+static void
+add_host_frames (
+    Feed *self, const Picture *picture, gboolean pooled, guint count)
+{
+  g_autoptr (GstQuery) query = gst_query_new_allocation (picture->caps, TRUE);
+
+  if (pooled && gst_pad_peer_query (self->pad, query)) {
+    gst_query_parse_nth_allocation_pool (
+        query, 0, &self->pool, NULL, NULL, NULL);
+    gst_buffer_pool_set_active (self->pool, TRUE);
+  }
+  while (self->buffers->len < count) {
+    GstBuffer *buffer = NULL;
+
+    if (pooled)
+      gst_buffer_pool_acquire_buffer (self->pool, &buffer, NULL);
+    else
+      buffer = gst_buffer_new_allocate (NULL, picture->size, NULL);
+    gst_buffer_fill (buffer, 0, picture->data, picture->size);
+    g_ptr_array_add (self->buffers, buffer);
+  }
+}
+
+Feed *
+feed_new (const gchar *description, const Picture *picture, FeedMemory memory,
+    guint n_buffers)
+{
+  g_autofree gchar *line = g_strconcat (description,
+      " ! fakesink name=sink sync=false async=false enable-last-sample=false",
+      NULL);
+  g_autoptr (GstCaps) caps = memory == FEED_CUDA ? gpu_caps (picture->caps)
+                                                 : gst_caps_ref (picture->caps);
+  g_autoptr (GstPad) first = NULL;
+  GstSegment segment;
+  Feed *self;
+
+  if (!caps)
+    return NULL;
+  self = g_new0 (Feed, 1);
+  self->buffers =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_buffer_unref);
+  self->pipeline = gst_object_ref_sink (gst_parse_launch (line, NULL));
+  self->sink = gst_bin_get_by_name (GST_BIN (self->pipeline), "sink");
+  self->pad = gst_object_ref_sink (gst_pad_new ("feed", GST_PAD_SRC));
+  first = gst_bin_find_unlinked_pad (GST_BIN (self->pipeline), GST_PAD_SINK);
+  gst_pad_link (self->pad, first);
+  gst_pad_set_active (self->pad, TRUE);
+  gst_element_set_state (self->pipeline, GST_STATE_PLAYING);
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  gst_pad_push_event (self->pad, gst_event_new_stream_start ("feed"));
+  gst_pad_push_event (self->pad, gst_event_new_caps (caps));
+  gst_pad_push_event (self->pad, gst_event_new_segment (&segment));
+  if (memory != FEED_CUDA) {
+    add_host_frames (self, picture, memory == FEED_PROPOSED_POOL, n_buffers);
+  } else {
+    add_cuda_frames (self, picture, n_buffers);
+  }
+  return self;
+}
+
+void
+feed_free (Feed *feed)
+{
+  gst_element_set_state (feed->pipeline, GST_STATE_NULL);
+  g_ptr_array_unref (feed->buffers);
+  if (feed->pool)
+    gst_buffer_pool_set_active (feed->pool, FALSE);
+  gst_clear_object (&feed->pool);
+  gst_clear_object (&feed->context);
+  gst_object_unref (feed->pad);
+  gst_object_unref (feed->sink);
+  gst_object_unref (feed->pipeline);
+  g_free (feed);
+}
+
+gboolean
+feed_push (Feed *feed, guint frames)
+{
+  for (guint i = 0; i < frames; i++) {
+    GstBuffer *buffer = feed->buffers->pdata[feed->turn++ % feed->buffers->len];
+
+    if (gst_pad_push (feed->pad, gst_buffer_ref (buffer)) != GST_FLOW_OK)
+      return FALSE;
+  }
+  wait_for_cuda (feed);
+  return TRUE;
+}
+
+Picture *
+feed_sample (Feed *feed)
+{
+  g_autoptr (GstSample) sample = NULL;
+  GstBuffer *buffer;
+
+  g_object_set (feed->sink, "enable-last-sample", TRUE, NULL);
+  if (!feed_push (feed, 1))
+    return NULL;
+  g_object_get (feed->sink, "last-sample", &sample, NULL);
+  g_object_set (feed->sink, "enable-last-sample", FALSE, NULL);
+  buffer = gst_sample_get_buffer (sample);
+  return picture_new_from_buffer (
+      gst_sample_get_caps (sample), buffer, gpu_pitch (buffer));
+}

@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""The shipped kernels, beside the floor, NPP and the KernelBot kernels."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from .measure import FLOOR, OURS, Case
+from .native import Picture
+from .scene import Scene
+
+SAMPLE_SECONDS = 0.003
+HD, UHD = (1920, 1080), (3840, 2160)
+
+# Input, output and weights, at 4K.
+FAMILIES = [
+    ("GBR", "GRAY8", "auto"),
+    ("RGB", "GRAY_F32LE", "auto"),
+    ("RGBA64_LE", "GRAY16_LE", "auto"),
+    ("RGB10A2_LE", "GRAY16_LE", "auto"),
+    ("NV12", "GRAY8", "auto"),
+    ("NV12", "GRAY8", "ntsc"),
+    ("I420", "GRAY8", "ntsc"),
+    ("YUY2", "GRAY8", "auto"),
+    ("YUY2", "GRAY8", "ntsc"),
+    ("P010_10LE", "GRAY16_LE", "auto"),
+    ("P010_10LE", "GRAY16_LE", "ntsc"),
+    ("Y444_16LE", "GRAY16_LE", "ntsc"),
+    ("RGB_F32LE", "GRAY8", "auto"),
+    ("RGBA_F32LE", "GRAY_F32LE", "auto"),
+    ("RGBP_F32LE", "GRAY_F32LE", "auto"),
+    ("GRAY16_BE", "GRAY8", "auto"),
+    ("rggb", "GRAY8", "auto"),
+    ("rggb12le", "GRAY16_LE", "auto"),
+    ("rggb12le", "GRAY8", "auto"),
+]
+
+
+def _float_rgb(size: tuple[int, int], baselines: Path | None) -> Case:
+    scene = Scene(Picture("RGB_F32LE", *size).randomised(), "GRAY_F32LE")
+    case = Case("kernels", f"RGB_F32LE {size[0]}x{size[1]}").run(
+        {OURS: scene.ours, FLOOR: scene.floor, "NPP": scene.npp, **scene.kernelbot(baselines)},
+        SAMPLE_SECONDS)
+    case.within("KernelBot", 1.05 if size[0] == 512 else 1.01)
+    return case
+
+
+def _against_floor(name: str, scene: Scene, limit: float, with_npp: bool = False) -> Case:
+    makers = {OURS: scene.ours, FLOOR: scene.floor} | ({"NPP": scene.npp} if with_npp else {})
+    case = Case("kernels", name).run(makers, SAMPLE_SECONDS)
+    case.within(FLOOR, limit)
+    case.ahead_of("NPP", 1.25)
+    return case
+
+
+def run(baselines: Path | None) -> Iterator[Case]:
+    for size in [(512, 512), (1024, 1024), HD, (2048, 2048), UHD, (4096, 4096), (8192, 8192),
+                 (16384, 16384)]:
+        yield _float_rgb(size, baselines)
+
+    for format_ in ("RGB", "BGRx"):
+        for size in (HD, UHD, (7680, 4320)):
+            scene = Scene(Picture(format_, *size).randomised(), "GRAY8")
+            yield _against_floor(f"{format_} {size[0]}x{size[1]}", scene, 1.05, format_ == "RGB")
+
+    for name, width, skew in (("RGB 3838x2160", 3838, 0), ("RGB 3840x2160, off by 1", 3840, 1)):
+        scene = Scene(Picture("RGB", width, 2160).randomised(), "GRAY8", skew=skew)
+        yield _against_floor(name, scene, 1.25)
+
+    for format_, out, weights in FAMILIES:
+        scene = Scene(Picture(format_, *UHD).randomised(), out, weights)
+        name = f"{format_} to {out} 4K" + ("" if weights == "auto" else f", weights={weights}")
+        yield _against_floor(name, scene, 1.5 if format_.startswith("rggb") else 1.2)

@@ -1,0 +1,204 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Whole pipelines through the real element, one frame at a time."""
+
+import functools
+import statistics
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from . import cuda
+from .kernels import HD, UHD
+from .measure import FLOOR, OURS, Case, Timer, wall_timer
+from .native import Absent, Feed, Memory, Picture
+from .scene import Scene, optional_module
+
+SAMPLE_SECONDS = 0.03
+ELEMENT = "cudagrayscale backend=cuda"
+ON_GPU = "video/x-raw(memory:CUDAMemory)"
+TO_GRAY8 = "video/x-raw,format=GRAY8"
+
+
+def feed(description: str, picture: Picture, memory: Memory = Memory.PAGEABLE,
+         slack: float = 0) -> Callable[[], Timer]:
+    def make() -> Timer:
+        pipeline = Feed(description, picture, memory, slack=slack)
+        return lambda frames: pipeline.push(frames) / frames
+
+    return make
+
+
+def _pinned_upload(size: int, queued: int = 1) -> Timer:
+    """Waits after every `queued` frames."""
+    sources = [cuda.Block(size, pinned=True) for _ in range(4)]
+    target = cuda.Block(size)
+
+    def upload(turn: int) -> None:
+        for index in range(turn, turn + queued):
+            cuda.copy(target.address, sources[index % len(sources)].address, size)
+        cuda.wait()
+
+    timer = wall_timer(upload)
+    return lambda frames: timer(-(-frames // queued)) / queued
+
+
+def _plain_pageable(picture: Picture) -> Timer:
+    scene = Scene(picture, "GRAY8")
+    sources = [Picture("RGB", picture.width, picture.height).randomised()
+               for _ in range((256 << 20) // picture.size)]
+
+    def convert(turn: int) -> None:
+        cuda.copy(scene.inputs[0], sources[turn % len(sources)].data, picture.size)
+        scene.launch(0)
+        cuda.copy(scene.result.data, scene.outputs[0], scene.result.size)
+        cuda.wait()
+
+    convert(0)
+    picture.check(scene.result.handle)
+    return wall_timer(convert)
+
+
+def _from_pool(picture: Picture, limit: float) -> Case:
+    case = Case("pipelines", f"RGB {picture.width}x{picture.height}, host to host, our pool").run(
+        {OURS: feed(ELEMENT, picture, Memory.POOL), FLOOR: lambda: _pinned_upload(picture.size)},
+        SAMPLE_SECONDS)
+    case.within(FLOOR, limit)
+    return case
+
+
+def _from_pageable(picture: Picture) -> Case:
+    case = Case("pipelines", f"RGB {picture.width}x{picture.height}, host to host, pageable").run({
+        OURS: feed(ELEMENT, picture),
+        "ours on the CPU": feed("cudagrayscale backend=cpu", picture),
+        "plain copies": lambda: _plain_pageable(picture),
+        "videoconvert": feed(f"videoconvert ! {TO_GRAY8}", picture, slack=2),
+        "videoconvert, all threads":
+            feed(f"videoconvert n-threads=0 ! {TO_GRAY8}", picture, slack=2),
+    }, SAMPLE_SECONDS)
+    case.within("plain copies", 0.5)
+    return case
+
+
+def _on_gpu(picture: Picture) -> Case:
+    scene = Scene(picture, "GRAY8")
+    case = Case("pipelines", "RGB 3840x2160, GPU to GPU").run({
+        OURS: feed(f"{ELEMENT} ! {ON_GPU}", picture, Memory.CUDA),
+        "kernel alone": scene.ours,
+        "cudaconvert": feed(f"cudaconvert ! {ON_GPU},format=NV12,colorimetry=bt601", picture,
+                            Memory.CUDA, slack=2),
+    }, SAMPLE_SECONDS)
+    if OURS in case.timings:
+        case.at_most("ours - kernel, µs",
+                     case.timings[OURS].median_us - case.timings["kernel alone"].median_us, 6)
+    case.ahead_of("cudaconvert", 3.5)
+    return case
+
+
+def _largest_float(baselines: Path | None) -> Case:
+    picture = Picture("RGB_F32LE", 16384, 16384).randomised()
+    scene = Scene(picture, "GRAY_F32LE")
+    case = Case("pipelines", "RGB_F32LE 16384x16384, GPU to GPU").run(
+        {OURS: feed(f"{ELEMENT} ! {ON_GPU}", picture, Memory.CUDA), **scene.kernelbot(baselines)},
+        SAMPLE_SECONDS / 3)
+    case.within("KernelBot", 1.02)
+    return case
+
+
+def _many_streams(picture: Picture, count: int = 16) -> Case:
+    def ours() -> Timer:
+        feeds = [Feed(ELEMENT, picture, Memory.POOL, buffers=2) for _ in range(count)]
+
+        def timer(frames: int) -> float:
+            each = max(frames // count, 8)
+            start = time.perf_counter()
+            list(threads.map(lambda pipeline: pipeline.push(each), feeds))
+            return (time.perf_counter() - start) / (each * count)
+
+        return timer
+
+    with ThreadPoolExecutor(count) as threads:
+        case = Case("pipelines", f"{count} streams of RGB 1920x1080, our pool").run(
+            {OURS: ours, FLOOR: lambda: _pinned_upload(picture.size, count)}, 3 * SAMPLE_SECONDS)
+    case.ahead_of(FLOOR, 0.85)
+    return case
+
+
+def _resident() -> int:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * 4096
+
+
+def _scaling(small: Picture) -> Case:
+    large = Picture("RGB", 12160, 6840).randomised()
+    growth = large.size / small.size
+    used = []
+
+    def ours(picture: Picture) -> Timer:
+        device, host = cuda.used_memory(), _resident()
+        pipeline = Feed(ELEMENT, picture, Memory.POOL, buffers=2)
+        used.append((cuda.used_memory() - device, _resident() - host))
+        return lambda frames: pipeline.push(frames) / frames
+
+    case = Case("pipelines", "RGB of ten times 4K, our pool").run(
+        {OURS: functools.partial(ours, large), "ours at 4K": functools.partial(ours, small)},
+        SAMPLE_SECONDS)
+    times = [timing.median_us for timing in case.timings.values()]
+    case.at_most("time a pixel / 4K's", times[0] / times[1] / growth, 1)
+    case.at_most("GPU memory a pixel / 4K's", used[0][0] / used[1][0] / growth, 1)
+    case.at_most("host memory a pixel / 4K's", used[0][1] / used[1][1] / growth, 1)
+    return case
+
+
+def _neighbour(picture: Picture) -> Case:
+    """How much a matrix product slows down beside one 60 fps stream."""
+    case = Case("pipelines", "a matrix product beside RGB 4K at 60 fps")
+    try:
+        torch = optional_module("torch")
+    except Absent as reason:
+        case.notes.append(f"skipped: {reason}")
+        return case
+    matrix = torch.randn(8192, 8192, device="cuda", dtype=torch.bfloat16)
+    pipeline = Feed(ELEMENT, picture, Memory.POOL)
+
+    def multiply() -> float:
+        start = time.perf_counter()
+        for _ in range(100):
+            matrix @ matrix
+        torch.cuda.synchronize()
+        return time.perf_counter() - start
+
+    def beside_stream() -> float:
+        done = threading.Event()
+
+        def play() -> None:
+            while not done.wait(max(0, 1 / 60 - latencies[-1])):
+                latencies.append(pipeline.push(1))
+
+        thread = threading.Thread(target=play)
+        thread.start()
+        seconds = multiply()
+        done.set()
+        thread.join()
+        return seconds
+
+    latencies = [pipeline.push(1)]
+    multiply()
+    case.at_most("product beside / alone",
+                 statistics.median(beside_stream() / multiply() for _ in range(7)), None)
+    case.at_most("our frame meanwhile, ms", statistics.median(latencies) * 1e3, None)
+    return case
+
+
+def run(baselines: Path | None) -> Iterator[Case]:
+    cuda.stream()
+    small, large = Picture("RGB", *HD).randomised(), Picture("RGB", *UHD).randomised()
+    yield _from_pool(small, 1.35)
+    yield _from_pool(large, 1.25)
+    yield _from_pageable(small)
+    yield _from_pageable(large)
+    yield _on_gpu(large)
+    yield _largest_float(baselines)
+    yield _many_streams(small)
+    yield _scaling(large)
+    yield _neighbour(large)

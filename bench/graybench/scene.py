@@ -1,0 +1,141 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Frames on the GPU, and the kernels that compete on them."""
+
+import ctypes
+import functools
+import importlib
+import sys
+from collections.abc import Callable
+from ctypes import c_int, c_size_t, c_uint, c_void_p
+from fractions import Fraction
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from . import cuda, native
+from .measure import Timer
+from .native import Absent, Picture
+
+ROTATION_BYTES = 512 << 20
+
+
+@functools.cache
+def _floor_module() -> int:
+    return cuda.create("cuModuleLoad", bytes(native.BUILD / "floor.fatbin"))
+
+
+class _NppSize(ctypes.Structure):
+    _fields_ = [("width", c_int), ("height", c_int)]
+
+
+class _NppContext(ctypes.Structure):
+    _fields_ = [("stream", c_void_p), ("device", c_int), ("multiprocessors", c_int),
+                ("threads_per_multiprocessor", c_int), ("threads_per_block", c_int),
+                ("shared_memory", c_size_t), ("major", c_int), ("minor", c_int),
+                ("stream_flags", c_uint), ("reserved", c_int)]
+
+
+def optional_module(name: str) -> Any:
+    try:
+        return importlib.import_module(name)
+    except ImportError as error:
+        raise Absent(f"Python has no {error.name}") from error
+
+
+def optional_library(name: str) -> ctypes.CDLL:
+    try:
+        return ctypes.CDLL(name)
+    except OSError as error:
+        raise Absent(f"there is no {name}") from error
+
+
+class Scene:
+    """Enough copies of a random frame that none stays in the cache."""
+
+    def __init__(self, source: Picture, out_format: str, weights: str = "auto",
+                 skew: int = 0) -> None:
+        self.source, self.weights = source, weights
+        self.result = Picture(out_format, source.width, source.height)
+        self.count = max(2, min(128, -(-ROTATION_BYTES // (source.size + self.result.size))))
+        self._in = [cuda.Block(source.size + skew) for _ in range(self.count)]
+        self._out = [cuda.Block(self.result.size) for _ in range(self.count)]
+        self.inputs = [block.address + skew for block in self._in]
+        self.outputs = [block.address for block in self._out]
+        cuda.copy(self.inputs[0], source.data, source.size)
+        for address in self.inputs[1:]:
+            cuda.copy(address, self.inputs[0], source.size)
+
+    def _checked(self, launch: Callable[[int], object], slack: float = 0) -> Timer:
+        cuda.call("cuMemsetD8Async", self.outputs[0], 0xA5, self.result.size, cuda.stream())
+        launch(0)
+        cuda.copy(self.result.data, self.outputs[0], self.result.size)
+        cuda.wait()
+        self.source.check(self.result.handle, self.weights, slack)
+        return cuda.graph_timer(launch, self.count)
+
+    def launch(self, index: int) -> None:
+        job = native.job_new(self.source.handle, self.inputs[index], self.result.handle,
+                             self.outputs[index], self.weights == "auto")
+        if not native.job_launch(job, cuda.stream()):
+            raise RuntimeError("the kernel did not launch")
+        native.free(job)
+
+    def ours(self) -> Timer:
+        return self._checked(self.launch)
+
+    def floor(self) -> Timer:
+        loads = self.source.bytes_read(self.weights == "auto") // 16
+        stores = self.result.size // 16
+        ratio = Fraction(loads, stores).limit_denominator(4)
+        name = f"floor_{ratio.numerator}_{ratio.denominator}"
+        kernel = cuda.create("cuModuleGetFunction", _floor_module(), name.encode())
+        blocks = -(-stores // (256 * ratio.denominator))
+
+        def launch(index: int) -> None:
+            values = [c_size_t(value) for value in
+                      (self._in[index].address, loads, self.outputs[index], stores)]
+            arguments = (c_void_p * 4)(*map(ctypes.addressof, values))
+            cuda.call("cuLaunchKernel", kernel, blocks, 1, 1, 256, 1, 1, 0, cuda.stream(),
+                      arguments, None)
+
+        launch(0)
+        return cuda.graph_timer(launch, self.count)
+
+    def npp(self) -> Timer:
+        """NPP's weights are fixed at BT.601's, which are 0.0001 from ours."""
+        is_float = self.source.format == "RGB_F32LE"
+        convert = optional_library("libnppicc.so")[
+            f"nppiRGBToGray_{'32f' if is_float else '8u'}_C3C1R_Ctx"]
+        context = _NppContext(cuda.stream(), 0, *map(cuda.attribute, (16, 39, 1, 8, 75, 76)), 1)
+        size = _NppSize(self.source.width, self.source.height)
+        return self._checked(
+            lambda i: convert(c_void_p(self.inputs[i]), self.source.stride,
+                              c_void_p(self.outputs[i]), self.result.stride, size, context),
+            2e-4 if is_float else 1)
+
+    def kernelbot(self, folder: Path | None) -> dict[str, Callable[[], Timer]]:
+        """`folder` has kernelbot.py, whose BASELINES maps names to run(rgb, gray)."""
+        def absent(reason: str) -> Timer:
+            raise Absent(reason)
+
+        if not folder:
+            return {"KernelBot": lambda: absent("no --baselines folder was given")}
+        sys.path.append(str(folder))
+        try:
+            baselines = optional_module("kernelbot").BASELINES
+        except Absent as reason:
+            return {"KernelBot": functools.partial(absent, str(reason))}
+        return {f"KernelBot {name}": functools.partial(self._torch_peer, run)
+                for name, run in baselines.items()}
+
+    def _torch_peer(self, run: Callable[[Any, Any], None]) -> Timer:
+        torch = optional_module("torch")
+        shape = (self.source.height, self.source.width)
+
+        def view(address: int, *more: int) -> Any:
+            return torch.as_tensor(SimpleNamespace(__cuda_array_interface__={
+                "shape": shape + more, "typestr": "<f4", "data": (address, False), "version": 2}))
+
+        pairs = [(view(rgb, 3), view(gray)) for rgb, gray in zip(self.inputs, self.outputs)]
+        with torch.cuda.stream(torch.cuda.ExternalStream(cuda.stream())):
+            return self._checked(lambda index: run(*pairs[index]))

@@ -1,0 +1,9 @@
+shared_module('cgsbench', 'feed.c', 'jobs.c', '../gst/video.c',
+  c_args: ['-march=native', '-DPLUGIN_FILE="@0@"'.format(plugin.full_path())],
+  link_whole: picture_lib,
+  dependencies: [picture_deps, picture_dep.partial_dependency(compile_args: true), cpu_dep, cuda_dep],
+)
+if have_cuda
+  custom_target(input: 'floor.cu', output: 'floor.fatbin', depfile: 'floor.d',
+    command: fatbin_command, build_by_default: true)
+endif
