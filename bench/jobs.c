@@ -111,6 +111,21 @@ bench_job_launch (const CgsJob *job, gpointer stream)
 #endif
 }
 
+gboolean
+bench_launch_and_wait (
+    const CgsJob *const *jobs, gint count, gint frames, gpointer stream)
+{
+  gboolean ok = TRUE;
+
+  for (gint i = 0; ok && i < frames; i++) {
+    ok = bench_job_launch (jobs[i % count], stream);
+#ifdef HAVE_CUDA
+    ok = ok && CGS_CALL (NULL, cuStreamSynchronize, stream);
+#endif
+  }
+  return ok;
+}
+
 void
 bench_cpu_floor (const guint8 *in, gsize in_bytes, guint8 *out, gsize out_bytes)
 {

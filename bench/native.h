@@ -27,6 +27,10 @@ void bench_job_run (const CgsJob *job);
 /* Launches the shipped kernel, in the current context. */
 gboolean bench_job_launch (const CgsJob *job, gpointer stream);
 
+/* Launches @count jobs in turn, and waits for each, @frames times in all. */
+gboolean bench_launch_and_wait (
+    const CgsJob *const *jobs, gint count, gint frames, gpointer stream);
+
 /* Reads and writes as many bytes as a conversion, and computes next to nothing.
  */
 void bench_cpu_floor (

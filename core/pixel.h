@@ -201,19 +201,21 @@ cgs_sum_bayer (CgsSample sample, const CgsPlan *plan, const CgsRow *row,
   const int32_t *taps = plan->bayer[row->parity][x & 1];
   const uint8_t *line = row->line[0];
   const int32_t own = cgs_load_integer (CGS_BAYER, sample, plan, line, x);
-  const int32_t horizontal =
-      cgs_load_integer (CGS_BAYER, sample, plan, line, left) +
-      cgs_load_integer (CGS_BAYER, sample, plan, line, right);
+  const int32_t west = cgs_load_integer (CGS_BAYER, sample, plan, line, left);
+  const int32_t east = cgs_load_integer (CGS_BAYER, sample, plan, line, right);
   const int32_t vertical = cgs_bayer_column (sample, plan, row, x);
-  const int32_t diagonal = cgs_bayer_column (sample, plan, row, left) +
-      cgs_bayer_column (sample, plan, row, right);
+  const int32_t west_pair = cgs_bayer_column (sample, plan, row, left);
+  const int32_t east_pair = cgs_bayer_column (sample, plan, row, right);
 
   if (sample == CGS_U8) {
-    return (float) (own * taps[0] + horizontal * taps[1] + vertical * taps[2] +
-        diagonal * taps[3]);
+    return (float) (own * taps[0] + (west + east) * taps[1] + vertical * taps[2] +
+        (west_pair + east_pair) * taps[3]);
   }
-  return (float) own * (float) taps[0] + (float) horizontal * (float) taps[1] +
-      (float) vertical * (float) taps[2] + (float) diagonal * (float) taps[3];
+  /* Adding as floats is exact here, and lets neighbours share conversions. */
+  return (float) own * (float) taps[0] +
+      ((float) west + (float) east) * (float) taps[1] +
+      (float) vertical * (float) taps[2] +
+      ((float) west_pair + (float) east_pair) * (float) taps[3];
 }
 
 /* The weighted sum of pixel @x. Only Bayer reads columns @left and @right. */

@@ -67,14 +67,9 @@ stage_slice (gconstpointer data, guint slice, guint n_slices)
   const Route *route = data;
 
   for (gint i = 0; i < route->source.n_planes; i++) {
-    const CgsPlane *from = &route->frame->in.plane[i];
-    const CgsPlane *to = &route->source.plane[i];
-    const gint end = rows_read (route->frame, i, slice + 1, n_slices);
-
-    for (gint y = rows_read (route->frame, i, slice, n_slices); y < end; y++) {
-      memcpy (to->data + y * to->stride, from->data + y * from->stride,
-          from->row_bytes);
-    }
+    cgs_stage_rows (&route->source.plane[i], &route->frame->in.plane[i],
+        rows_read (route->frame, i, slice, n_slices),
+        rows_read (route->frame, i, slice + 1, n_slices));
   }
 }
 

@@ -4,6 +4,12 @@
 
 #include "cuda/grid.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#define PREFETCH_DISTANCE 2048
+
 static gsize
 aligned_pitch (const CgsPlane *plane)
 {
@@ -122,4 +128,30 @@ cgs_copy_rows (const CgsImage *to, const CgsImage *from, gint plane, gint first,
   copy.dstHost = lowest_row (target, first, end);
   copy.dstDevice = (CUdeviceptr) copy.dstHost;
   return CGS_CALL (error, cuMemcpy2DAsync, &copy, stream);
+}
+
+/* Only the GPU reads the copy, so it is written past the caches. */
+void
+cgs_stage_rows (const CgsPlane *to, const CgsPlane *from, gint first, gint end)
+{
+  const gsize bytes = from->row_bytes;
+
+  for (gint y = first; y < end; y++) {
+    const guint8 *source = from->data + y * from->stride;
+    guint8 *target = to->data + y * to->stride;
+    gsize i = 0;
+
+#ifdef __SSE2__
+    for (; i + sizeof (__m128i) <= bytes; i += sizeof (__m128i)) {
+      __builtin_prefetch (
+          (gpointer) ((guintptr) source + i + PREFETCH_DISTANCE));
+      _mm_stream_si128 ((__m128i *) (target + i),
+          _mm_loadu_si128 ((const __m128i *) (source + i)));
+    }
+#endif
+    memcpy (target + i, source + i, bytes - i);
+  }
+#ifdef __SSE2__
+  _mm_sfence ();
+#endif
 }

@@ -27,3 +27,8 @@ gboolean cgs_image_is_pinned (const CgsImage *image);
 /* Queues a copy of rows @first up to @end of a plane. */
 gboolean cgs_copy_rows (const CgsImage *to, const CgsImage *from, gint plane,
     gint first, gint end, CUstream stream, GError **error);
+
+/* Copies rows @first up to @end on the host, into a pinned mirror. Any thread
+ * may call this, with no context. */
+void cgs_stage_rows (
+    const CgsPlane *to, const CgsPlane *from, gint first, gint end);

@@ -75,7 +75,7 @@ foreach suite : suites
         env: envs[backend],
         depends: backend == 'standin' ? [plugin, standin] : [plugin],
         suite: name == 'large' ? [backend, 'large'] : [backend],
-        is_parallel: name != 'resources',
+        is_parallel: name not in ['ordering', 'resources'],
         timeout: 600,
       )
     endforeach

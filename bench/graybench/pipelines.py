@@ -86,6 +86,7 @@ def _on_gpu(picture: Picture) -> Case:
     case = Case("pipelines", "RGB 3840x2160, GPU to GPU").run({
         OURS: feed(f"{ELEMENT} ! {ON_GPU}", picture, Memory.CUDA),
         "kernel alone": scene.ours,
+        "bare launch and wait": scene.launch_and_wait,
         "cudaconvert": feed(f"cudaconvert ! {ON_GPU},format=NV12,colorimetry=bt601", picture,
                             Memory.CUDA, slack=2),
     }, SAMPLE_SECONDS)

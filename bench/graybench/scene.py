@@ -5,6 +5,7 @@ import ctypes
 import functools
 import importlib
 import sys
+import time
 from collections.abc import Callable
 from ctypes import c_int, c_size_t, c_uint, c_void_p
 from fractions import Fraction
@@ -82,6 +83,20 @@ class Scene:
 
     def ours(self) -> Timer:
         return self._checked(self.launch)
+
+    def launch_and_wait(self) -> Timer:
+        """The least that any element which waits for its frame could take."""
+        jobs = (c_void_p * self.count)(*(
+            native.job_new(self.source.handle, address, self.result.handle, self.outputs[0], True)
+            for address in self.inputs))
+
+        def timer(frames: int) -> float:
+            start = time.perf_counter()
+            if not native.launch_and_wait(jobs, self.count, frames, cuda.stream()):
+                raise RuntimeError("the kernel did not launch")
+            return (time.perf_counter() - start) / frames
+
+        return timer
 
     def floor(self) -> Timer:
         loads = self.source.bytes_read(self.weights == "auto") // 16

@@ -27,9 +27,12 @@ busy_stream (GstCudaMemory *memory, GstMapFlags flags)
 #if CGS_HAVE_STREAMS
   GstCudaStream *stream = gst_cuda_memory_get_stream (memory);
 
-  if (stream)
+  /* The flag tells of writers only. Asking an idle stream would cost 1.4 us. */
+  if (stream &&
+      (flags & GST_MAP_WRITE ||
+          GST_MEMORY_FLAG_IS_SET (memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC)))
     return gst_cuda_stream_get_handle (stream);
-  /* Memory without a stream is complete. But stock elements, which can read our
+  /* Other memory is complete. But stock elements, which can read our
    * YUV output, let go of it while still reading, and a tee hides their stream
    * from us. */
   if (!(flags & GST_MAP_WRITE) || !GST_VIDEO_INFO_IS_YUV (&memory->info))
@@ -43,6 +46,9 @@ gboolean
 cgs_interop_memory_map (
     GstMemory *memory, GstMapInfo *map, GstMapFlags flags, gpointer *stream)
 {
+  /* First, since mapping may queue an upload. */
+  if (!gst_memory_map (memory, map, flags | GST_MAP_CUDA))
+    return FALSE;
   *stream = busy_stream (GST_CUDA_MEMORY_CAST (memory), flags);
-  return gst_memory_map (memory, map, flags | GST_MAP_CUDA);
+  return TRUE;
 }

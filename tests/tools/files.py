@@ -40,8 +40,8 @@ def to_gray(name):
 def decodes(name):
     decoder, frames, tolerance = FILES[name]
     need_elements(decoder)
-    if name == "rgb16.png" and gstreamer_version() < (1, 24):
-        raise Skip("this pngdec misplaces the channels of 16-bit RGB")
+    if name == "rgb16.png" and gstreamer_version() < (1, 28):
+        raise Skip("pngdec 1.22 and 1.24 misplace the channels of 16-bit RGB")
     shutil.copy(MEDIA / name, ".")
     to_gray(name)
     expect_bars("out.raw", frames, tolerance)
