@@ -208,8 +208,8 @@ cgs_sum_bayer (CgsSample sample, const CgsPlan *plan, const CgsRow *row,
   const int32_t east_pair = cgs_bayer_column (sample, plan, row, right);
 
   if (sample == CGS_U8) {
-    return (float) (own * taps[0] + (west + east) * taps[1] + vertical * taps[2] +
-        (west_pair + east_pair) * taps[3]);
+    return (float) (own * taps[0] + (west + east) * taps[1] +
+        vertical * taps[2] + (west_pair + east_pair) * taps[3]);
   }
   /* Adding as floats is exact here, and lets neighbours share conversions. */
   return (float) own * (float) taps[0] +

@@ -74,7 +74,7 @@ foreach suite : suites
         args: part == '' ? [] : [part],
         env: envs[backend],
         depends: backend == 'standin' ? [plugin, standin] : [plugin],
-        suite: name == 'large' ? [backend, 'large'] : [backend],
+        suite: [backend, {'large': 'large', 'lifecycle': 'threads', 'values': 'threads'}.get(name, [])],
         is_parallel: name not in ['ordering', 'resources'],
         timeout: 600,
       )
@@ -105,6 +105,6 @@ foreach backend : ['cpu', 'cuda']
   endif
   foreach name : ['demo', 'docs', 'examples', 'files']
     test(f'@name@-@backend@', python, args: files(f'tools/@name@.py'),
-      env: env, protocol: 'tap', suite: ['tools', backend], timeout: 600)
+      env: env, protocol: 'tap', suite: ['tools', backend, name], timeout: 600)
   endforeach
 endforeach
