@@ -7,8 +7,27 @@
 #include "gst/interop/interop.h"
 #include "gst/mapping.h"
 
-static GstFlowReturn (*acquire_output) (
-    GstBaseTransform *trans, GstBuffer *inbuf, GstBuffer **outbuf);
+static GstBaseTransformClass *parent_class;
+
+static GstFlowReturn
+gst_cuda_grayscale_submit_input_buffer (
+    GstBaseTransform *trans, gboolean is_discont, GstBuffer *inbuf)
+{
+  const GstFlowReturn ret =
+      parent_class->submit_input_buffer (trans, is_discont, inbuf);
+  GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
+
+  if (ret == GST_FLOW_NOT_NEGOTIATED && !self->last_error &&
+      !gst_pad_has_current_caps (trans->sinkpad)) {
+    g_autoptr (GError) error = g_error_new_literal (GST_CORE_ERROR,
+        GST_CORE_ERROR_NEGOTIATION,
+        "A buffer came without caps. Put decodebin ahead, or for a raw file, "
+        "caps with its format, width, height and framerate");
+
+    gst_cuda_grayscale_post_error (self, error);
+  }
+  return ret;
+}
 
 /* Properties take effect here, between frames. */
 static void
@@ -60,7 +79,15 @@ warn_of_extra_frames (GstCudaGrayscale *self, GstBuffer *buffer)
 static gboolean
 can_pass_through (GstCudaGrayscale *self, GstBuffer *buffer)
 {
+  const GstVideoMeta *meta;
+
   if (!self->plan.identity)
+    return FALSE;
+  /* Only the part of a larger meta that the caps cover has been checked. */
+  meta = gst_buffer_get_video_meta (buffer);
+  if (meta &&
+      (meta->width > (guint) self->in.width ||
+          meta->height > (guint) self->in.height))
     return FALSE;
   if (self->out.cuda) {
     return gst_buffer_n_memory (buffer) == 1 &&
@@ -92,7 +119,7 @@ gst_cuda_grayscale_prepare_output_buffer (
     return GST_FLOW_OK;
   }
 
-  ret = acquire_output (trans, inbuf, outbuf);
+  ret = parent_class->prepare_output_buffer (trans, inbuf, outbuf);
   if (ret == GST_FLOW_ERROR) {
     cgs_video_set_no_memory (&self->out, &error);
     gst_cuda_grayscale_post_error (self, error);
@@ -161,7 +188,8 @@ gst_cuda_grayscale_transform (
 void
 gst_cuda_grayscale_install_frame (GstBaseTransformClass *klass)
 {
-  acquire_output = klass->prepare_output_buffer;
+  parent_class = g_type_class_peek_parent (klass);
+  klass->submit_input_buffer = gst_cuda_grayscale_submit_input_buffer;
   klass->prepare_output_buffer = gst_cuda_grayscale_prepare_output_buffer;
   klass->transform = gst_cuda_grayscale_transform;
 }

@@ -35,6 +35,10 @@ parse_colorimetry (CgsVideo *video, const gchar *text)
   gst_video_colorimetry_from_string (colorimetry, default_colorimetry (video));
   if (!text || !gst_video_colorimetry_from_string (&tagged, text))
     return;
+  /* The rest of the pipeline takes such a tag for nonsense, and ignores it. */
+  if (video->format->family == CGS_FAMILY_YUV &&
+      tagged.matrix == GST_VIDEO_COLOR_MATRIX_RGB)
+    return;
 
   if (tagged.range == GST_VIDEO_COLOR_RANGE_0_255 ||
       tagged.range == GST_VIDEO_COLOR_RANGE_16_235)

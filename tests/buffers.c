@@ -172,6 +172,33 @@ GST_START_TEST (a_larger_meta_is_cut_to_the_caps)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_larger_meta_does_not_pass_through)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in = picture_new ("GRAY8", 8, 2, NULL);
+  g_autoptr (GstBuffer) out = NULL;
+  GstBuffer *buffer = picture_wrap (in);
+
+  gst_buffer_add_video_meta (buffer, 0, GST_VIDEO_FORMAT_GRAY8, 8, 8);
+  rig_negotiate (rig, in->caps, "GRAY8");
+  out = gst_harness_push_and_pull (rig->harness, buffer);
+  fail_unless (gst_buffer_get_video_meta (out) == NULL);
+}
+GST_END_TEST;
+
+GST_START_TEST (a_buffer_without_caps_is_explained)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  GstSegment bytes;
+
+  gst_segment_init (&bytes, GST_FORMAT_BYTES);
+  gst_harness_push_event (rig->harness, gst_event_new_segment (&bytes));
+  fail_unless_equals_int (gst_harness_push (rig->harness, new_zeroed (64)),
+      GST_FLOW_NOT_NEGOTIATED);
+  rig_expect (rig->bus, GST_MESSAGE_ERROR, GST_CORE_ERROR, "*without caps*");
+}
+GST_END_TEST;
+
 GST_START_TEST (a_missing_chroma_row_is_not_read)
 {
   g_autoptr (Rig) rig = rig_new ("weights=bt709");
@@ -384,6 +411,8 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, rawvideoparse_sends_tight_rows);
   tcase_add_test (tcase, metas_that_do_not_fit_are_refused);
   tcase_add_test (tcase, a_larger_meta_is_cut_to_the_caps);
+  tcase_add_test (tcase, a_larger_meta_does_not_pass_through);
+  tcase_add_test (tcase, a_buffer_without_caps_is_explained);
   tcase_add_test (tcase, a_missing_chroma_row_is_not_read);
   tcase_add_test (tcase, bayer_stride_comes_from_the_size);
   tcase_add_test (tcase, several_frames_in_a_buffer_warn_once);

@@ -249,7 +249,7 @@ GST_START_TEST (ranges_follow_the_caps)
   static const gchar *const inputs[][2] = { { "RGB", "colorimetry=2:1:7:1" },
     { "ARGB64", "colorimetry=2:1:7:1" }, { "GRAY8", "colorimetry=bt709" },
     { "GRAY16_BE", "colorimetry=bt601" }, { "I420", "colorimetry=1:4:0:0" },
-    { "RGB_F32LE", NULL }, { "GRAY8", NULL } };
+    { "NV12", "colorimetry=sRGB" }, { "RGB_F32LE", NULL }, { "GRAY8", NULL } };
   static const gchar *const outputs[] = { "GRAY8", "GRAY8, colorimetry=2:4:0:0",
     "GRAY16_LE, colorimetry=bt709", "NV12, colorimetry=1:4:0:0", "I420" };
   g_autoptr (Rig) rig = rig_new ("");

@@ -42,7 +42,7 @@ def launch(pipeline):
 
 def need_elements(*names):
     for name in names:
-        if subprocess.run(["gst-inspect-1.0", "--exists", name]).returncode:
+        if subprocess.run(["gst-inspect-1.0", name], capture_output=True).returncode:
             raise Skip(f"GStreamer has no {name} here")
 
 

@@ -35,7 +35,7 @@ def test_formats():
 
 def test_properties():
     listed = INSPECTION.split("Element Properties")[1]
-    own = set(re.findall(r"^  ([a-z-]+) *:", listed, re.M)) - {"name", "parent"}
+    own = set(re.findall(r"^  ([a-z-]+) *:", listed, re.M)) - {"name", "parent", "qos"}
     assert set().union(*(names(row[0]) for row in table("property"))) == own
 
 
