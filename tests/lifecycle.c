@@ -147,8 +147,7 @@ meddle (gpointer data)
   Rig *rig = data;
 
   for (guint i = 0; !g_atomic_int_get (&stopping); i++) {
-    g_autoptr (GstCaps) caps =
-        gst_pad_peer_query_caps (rig->harness->srcpad, NULL);
+    gst_caps_unref (gst_pad_peer_query_caps (rig->harness->srcpad, NULL));
 
     rig_set (rig, "custom-weights", i % 2 ? "<1,0,0>" : "<0,0,1>");
     g_object_set (

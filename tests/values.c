@@ -343,12 +343,13 @@ GST_START_TEST (float_extremes_saturate_or_stay)
   g_autoptr (Picture) bad_alpha = FLAT ("RGBA_F32LE", gfloat, 1, 1, 1, NAN);
 
   for (gsize i = 0; i < 2 * G_N_ELEMENTS (cases); i++) {
+    const gsize n = i / 2;
     g_autoptr (Picture) in =
-        FLAT (i % 2 ? "RGB_F32LE" : "GRAY_F32LE", gfloat, cases[i / 2].value);
+        FLAT (i % 2 ? "RGB_F32LE" : "GRAY_F32LE", gfloat, cases[n].value);
 
-    expect_converts_to (rig, in, "GRAY8", cases[i / 2].gray8);
-    expect_converts_to (rig, in, "GRAY16_LE", cases[i / 2].gray16);
-    expect_converts_to (rig, in, "GRAY_F32LE", cases[i / 2].value);
+    expect_converts_to (rig, in, "GRAY8", cases[n].gray8);
+    expect_converts_to (rig, in, "GRAY16_LE", cases[n].gray16);
+    expect_converts_to (rig, in, "GRAY_F32LE", cases[n].value);
   }
   expect_converts_to (rig, bad_alpha, "GRAY_F32LE", 1);
 }

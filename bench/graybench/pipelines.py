@@ -114,7 +114,7 @@ def _many_streams(picture: Picture, count: int = 16) -> Case:
         def timer(frames: int) -> float:
             each = max(frames // count, 8)
             start = time.perf_counter()
-            list(threads.map(lambda pipeline: pipeline.push(each), feeds))
+            list(threads.map(Feed.push, feeds, [each] * count))
             return (time.perf_counter() - start) / (each * count)
 
         return timer

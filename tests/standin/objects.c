@@ -251,6 +251,7 @@ cuMemFreeHost (void *p)
 
 CUresult
 cuPointerGetAttributes (unsigned int numAttributes,
+    /* NOLINTNEXTLINE(readability-non-const-parameter): as in cuda.h */
     CUpointer_attribute *attributes, void **data, CUdeviceptr ptr)
 {
   const Range *range;
