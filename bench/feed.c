@@ -16,7 +16,7 @@ struct _Feed {
 };
 
 #ifdef HAVE_GST_CUDA
-/* Frames as cudaupload makes them: pitched, complete, and naming its stream. */
+/* Frames as cudaupload makes them: pitched, and naming its stream. */
 static void
 add_cuda_frames (Feed *self, const Picture *picture, guint count)
 {
@@ -31,10 +31,6 @@ add_cuda_frames (Feed *self, const Picture *picture, guint count)
     GstBuffer *buffer = gpu_upload_pitched (self->context, stream, picture);
     Picture pitched = *picture;
 
-#if CGS_HAVE_STREAMS
-    gst_cuda_memory_sync (
-        GST_CUDA_MEMORY_CAST (gst_buffer_peek_memory (buffer, 0)));
-#endif
     pitched.stride[0] = gpu_pitch (buffer);
     picture_add_meta (&pitched, buffer);
     g_ptr_array_add (self->buffers, buffer);

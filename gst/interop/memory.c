@@ -27,12 +27,11 @@ busy_stream (GstCudaMemory *memory, GstMapFlags flags)
 #if CGS_HAVE_STREAMS
   GstCudaStream *stream = gst_cuda_memory_get_stream (memory);
 
-  /* The flag tells of writers only. Asking an idle stream would cost 1.4 us. */
-  if (stream &&
-      (flags & GST_MAP_WRITE ||
-          GST_MEMORY_FLAG_IS_SET (memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC)))
+  /* Whatever the NEED_SYNC flag says: it knows neither of readers, nor of
+   * writers that wrapped their own pointer and never mapped it. */
+  if (stream)
     return gst_cuda_stream_get_handle (stream);
-  /* Other memory is complete. But stock elements, which can read our
+  /* Memory without a stream is complete. But stock elements, which can read our
    * YUV output, let go of it while still reading, and a tee hides their stream
    * from us. */
   if (!(flags & GST_MAP_WRITE) || !GST_VIDEO_INFO_IS_YUV (&memory->info))
