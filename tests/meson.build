@@ -6,7 +6,7 @@ endif
 
 rig_deps = [picture_dep, gst_check_dep, gst_app_dep, cpu_dep, cuda_dep,
   dependency('gmodule-no-export-2.0')]
-rig_sources = files('support/cases.c', 'support/rig.c')
+rig_sources = files('support/cases.c', 'support/pipeline.c', 'support/rig.c', 'support/run.c')
 if get_option('b_sanitize') == 'thread'
   rig_sources += files('support/tsan-glib.c')
 endif

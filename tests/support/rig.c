@@ -8,32 +8,8 @@
 #define gpu_pitch(buffer) 0
 #endif
 
-#include <stdio.h>
-
-#define COMPLAINTS (GST_MESSAGE_ERROR | GST_MESSAGE_WARNING)
-
-static const gchar *
-variant (void)
-{
-  const gchar *name = g_getenv ("CUDAGRAYSCALE_TEST_BACKEND");
-
-  return name ? name : "cpu";
-}
-
-const gchar *
-rig_backend (void)
-{
-  return g_str_equal (variant (), "cpu") ? "cpu" : "cuda";
-}
-
-gboolean
-rig_on_real_gpu (void)
-{
-  return g_str_equal (variant (), "cuda");
-}
-
-static GstElement *
-parse (const gchar *description)
+GstElement *
+rig_parse (const gchar *description)
 {
   g_autoptr (GError) error = NULL;
   GstElement *element = gst_parse_launch (description, &error);
@@ -48,7 +24,7 @@ parse (const gchar *description)
 static GstBusSyncReply
 keep_complaints (GstBus *bus, GstMessage *message, gpointer unused)
 {
-  if (GST_MESSAGE_TYPE (message) & COMPLAINTS)
+  if (GST_MESSAGE_TYPE (message) & RIG_COMPLAINTS)
     return GST_BUS_PASS;
   gst_message_unref (message);
   return GST_BUS_DROP;
@@ -60,7 +36,7 @@ rig_element_new (const gchar *properties)
   g_autofree gchar *description = g_strdup_printf (
       "cudagrayscale backend=%s %s", rig_backend (), properties);
   g_autoptr (GstBus) bus = gst_bus_new ();
-  GstElement *element = parse (description);
+  GstElement *element = rig_parse (description);
 
   gst_bus_set_sync_handler (bus, keep_complaints, NULL, NULL);
   gst_element_set_bus (element, bus);
@@ -224,8 +200,8 @@ rig_fill_from_pool (GstBufferPool *pool, const Picture *picture)
   return buffer;
 }
 
-static GError *
-complaint_of (GstMessage *message)
+GError *
+rig_complaint (GstMessage *message)
 {
   GError *error = NULL;
 
@@ -238,11 +214,11 @@ void
 rig_expect (
     GstBus *bus, GstMessageType type, GQuark domain, const gchar *pattern)
 {
-  g_autoptr (GstMessage) message = gst_bus_pop_filtered (bus, COMPLAINTS);
+  g_autoptr (GstMessage) message = gst_bus_pop_filtered (bus, RIG_COMPLAINTS);
   g_autoptr (GError) error = NULL;
 
   fail_unless (message != NULL, "no message like \"%s\"", pattern);
-  error = complaint_of (message);
+  error = rig_complaint (message);
   fail_unless (GST_MESSAGE_TYPE (message) == type && error->domain == domain &&
           g_pattern_match_simple (pattern, error->message),
       "the %s \"%s\" in %s is not like \"%s\"", GST_MESSAGE_TYPE_NAME (message),
@@ -252,10 +228,10 @@ rig_expect (
 void
 rig_expect_silence (GstBus *bus)
 {
-  GstMessage *message = gst_bus_pop_filtered (bus, COMPLAINTS);
+  GstMessage *message = gst_bus_pop_filtered (bus, RIG_COMPLAINTS);
 
   if (message)
-    ck_abort_msg ("unexpected: %s", complaint_of (message)->message);
+    ck_abort_msg ("unexpected: %s", rig_complaint (message)->message);
 }
 
 void
@@ -300,159 +276,4 @@ rig_formats (const gchar *pad)
   fail_unless (names->len > 0);
   g_ptr_array_add (names, NULL);
   return (GStrv) g_ptr_array_free (names, FALSE);
-}
-
-static void
-set_backend (const GValue *item, gpointer unused)
-{
-  gst_util_set_object_arg (
-      g_value_get_object (item), "backend", rig_backend ());
-}
-
-GstElement *
-rig_pipeline_new (const gchar *format, ...)
-{
-  g_autofree gchar *description = NULL;
-  GstElement *pipeline;
-  GstIterator *elements;
-  va_list arguments;
-
-  va_start (arguments, format);
-  description = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-
-  pipeline = parse (description);
-  elements = gst_bin_iterate_all_by_element_factory_name (
-      GST_BIN (pipeline), "cudagrayscale");
-  gst_iterator_foreach (elements, set_backend, NULL);
-  gst_iterator_free (elements);
-  return pipeline;
-}
-
-void
-rig_pipeline_run (GstElement *pipeline)
-{
-  g_autoptr (GstMessage) message = NULL;
-
-  gst_element_set_state (pipeline, GST_STATE_PLAYING);
-  message = gst_bus_timed_pop_filtered (GST_ELEMENT_BUS (pipeline),
-      120 * GST_SECOND, COMPLAINTS | GST_MESSAGE_EOS);
-  fail_unless (message != NULL, "the pipeline never ended");
-  if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_EOS) {
-    ck_abort_msg ("%s: %s", GST_MESSAGE_SRC_NAME (message),
-        complaint_of (message)->message);
-  }
-}
-
-void
-rig_pipeline_free (GstElement *pipeline)
-{
-  fail_unless_equals_int (gst_element_set_state (pipeline, GST_STATE_NULL),
-      GST_STATE_CHANGE_SUCCESS);
-  gst_object_unref (pipeline);
-}
-
-void
-rig_expect_caps (GstElement *pipeline, const gchar *pad, const gchar *caps)
-{
-  g_autoptr (GstElement) element = GST_IS_BIN (pipeline)
-      ? gst_bin_get_by_name (GST_BIN (pipeline), "gray")
-      : gst_object_ref (pipeline);
-  g_autoptr (GstPad) found = gst_element_get_static_pad (element, pad);
-  g_autoptr (GstCaps) current = gst_pad_get_current_caps (found);
-  g_autoptr (GstCaps) expected = gst_caps_from_string (caps);
-  g_autofree gchar *text = gst_caps_to_string (current);
-
-  fail_unless (current && gst_caps_is_subset (current, expected),
-      "%s has %s, not %s", pad, text, caps);
-}
-
-void
-rig_require_element (const gchar *element)
-{
-  g_autoptr (GstElementFactory) factory = gst_element_factory_find (element);
-
-  if (!factory) {
-    g_print ("Skipped: GStreamer has no %s here\n", element);
-    _Exit (RIG_SKIP);
-  }
-}
-
-/* Returns the element in READY, or ends the program. */
-static GstElement *
-require_backend (void)
-{
-  GstElement *element = rig_element_new ("");
-  g_autoptr (GstStructure) stats = NULL;
-  const gchar *device;
-  const gboolean required = !rig_on_real_gpu () ||
-      g_strcmp0 (g_getenv ("CUDAGRAYSCALE_REQUIRE_GPU"), "1") == 0;
-
-  if (gst_element_set_state (element, GST_STATE_READY) ==
-      GST_STATE_CHANGE_FAILURE) {
-    g_print ("%s: %s\n", required ? "Failed" : "Skipped",
-        complaint_of (
-            gst_bus_pop_filtered (GST_ELEMENT_BUS (element), COMPLAINTS))
-            ->message);
-    _Exit (required ? EXIT_FAILURE : RIG_SKIP);
-  }
-  g_object_get (element, "stats", &stats, NULL);
-  device = gst_structure_get_string (stats, "device");
-  g_print ("Device: %s\n", device);
-  if (g_str_has_prefix (device, "stand-in") !=
-      g_str_equal (variant (), "standin"))
-    g_error ("This is not the %s back end", variant ());
-  return element;
-}
-
-/* A failed test never leaves, and the threads that it abandons would hang the
- * tests after it. */
-static gboolean in_test;
-
-static void
-enter_test (void)
-{
-  fail_if (in_test, "not run, since an earlier test failed");
-  in_test = TRUE;
-}
-
-static void
-leave_test (void)
-{
-  in_test = FALSE;
-}
-
-int
-rig_main (int argc, char **argv, const gchar *name,
-    void (*add_tests) (TCase *tcase), gboolean bare)
-{
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GstPlugin) plugin = NULL;
-  G_GNUC_UNUSED g_autoptr (RigElement) keeper = NULL;
-  Suite *suite;
-  TCase *tcase;
-  int failures;
-
-  g_setenv ("CK_FORK", "no", TRUE);
-  gst_check_init (&argc, &argv);
-  /* Directly, since the registry's scanner cannot load a sanitised plugin. */
-  plugin = gst_plugin_load_file (PLUGIN_FILE, &error);
-  if (!plugin)
-    g_error ("%s", error->message);
-  if (!bare)
-    keeper = require_backend ();
-
-  suite = suite_create (name);
-  tcase = tcase_create (variant ());
-  suite_add_tcase (suite, tcase);
-  tcase_add_checked_fixture (tcase, enter_test, leave_test);
-  add_tests (tcase);
-  failures = gst_check_run_suite (suite, name, name);
-  /* A failed test leaves threads and objects behind that exit handlers trip on.
-   */
-  if (failures > 0) {
-    (void) fflush (NULL);
-    _Exit (EXIT_FAILURE);
-  }
-  return EXIT_SUCCESS;
 }

@@ -11,6 +11,7 @@
 #include <gst/check/gstharness.h>
 
 #define RIG_SKIP 77
+#define RIG_COMPLAINTS (GST_MESSAGE_ERROR | GST_MESSAGE_WARNING)
 #define RIG_CUDA_CAPS "video/x-raw(memory:CUDAMemory)"
 
 typedef struct {
@@ -22,6 +23,8 @@ typedef struct {
 /* "cpu" or "cuda", as the element's property has it. */
 const gchar *rig_backend (void);
 gboolean rig_on_real_gpu (void);
+
+GstElement *rig_parse (const gchar *description);
 
 /* @properties are as on a launch line, and may name another back end. */
 GstElement *rig_element_new (const gchar *properties);
@@ -62,6 +65,7 @@ GstBuffer *rig_fill_from_pool (GstBufferPool *pool, const Picture *picture);
 void rig_expect (
     GstBus *bus, GstMessageType type, GQuark domain, const gchar *pattern);
 void rig_expect_silence (GstBus *bus);
+GError *rig_complaint (GstMessage *message);
 
 /* With the GPU unusable for a reason like @pattern, backend=auto must warn once
  * and convert on the CPU, and asking for CUDA or for a device must fail. */
