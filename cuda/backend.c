@@ -26,6 +26,11 @@
  * until this much is left to upload, and spin for the rest. */
 #define SPIN_BYTES (9 << 20)
 
+/* With this many other frames crossing to a device, its bus is full. Bands
+ * would only add transfers, and spinning would gain nothing. */
+#define CROWD 3
+static gint frames_crossing[16]; /* by device, which may share a count */
+
 typedef struct {
   CgsBackend parent;
   CgsCudaContext *context;
@@ -45,6 +50,7 @@ typedef struct {
   guint n_bands;
   guint n_slices; /* of staging, a multiple of n_bands; 0 if there is none */
   guint wake_band; /* sleep until this many bands are uploaded */
+  gboolean crowded; /* sleep until the end instead */
 } Route;
 
 /* The rows of an input plane that the first @i of @n parts of a frame read. */
@@ -115,6 +121,8 @@ plan_route (CudaBackend *self, Route *route, GError **error)
 
   if (!pinned)
     start_staging (self, route, bytes);
+  else if (route->crowded)
+    route->n_bands = 1;
   else if (bytes > SPIN_BYTES)
     route->wake_band = route->n_bands * (bytes - SPIN_BYTES) / bytes;
   return TRUE;
@@ -205,6 +213,18 @@ wait_for_others (const CgsFrame *frame, GError **error)
 }
 
 static gboolean
+finish (CudaBackend *self, const Route *route, GError **error)
+{
+  if (route->crowded &&
+      !CGS_CALL (error, cuEventRecord, self->wake_up, self->stream))
+    return FALSE;
+  if ((route->crowded || route->wake_band > 0) &&
+      !CGS_CALL (error, cuEventSynchronize, self->wake_up))
+    return FALSE;
+  return CGS_CALL (error, cuStreamSynchronize, self->stream);
+}
+
+static gboolean
 cuda_backend_convert (
     CgsBackend *backend, const CgsFrame *frame, GError **error)
 {
@@ -212,17 +232,18 @@ cuda_backend_convert (
   Route route = {
     .frame = frame, .source = frame->in, .device = *frame, .n_bands = 1
   };
+  gint *crossing =
+      &frames_crossing[self->context->device % G_N_ELEMENTS (frames_crossing)];
   gboolean ok;
 
   if (!cgs_cuda_context_push (self->context, error))
     return FALSE;
+  if (!frame->in.on_device)
+    route.crowded = g_atomic_int_add (crossing, 1) >= CROWD;
 
   ok = wait_for_others (frame, error) && plan_route (self, &route, error) &&
       queue_bands (self, &route, error) &&
-      fill_chroma (self, &frame->out, error) &&
-      (route.wake_band == 0 ||
-          CGS_CALL (error, cuEventSynchronize, self->wake_up)) &&
-      CGS_CALL (error, cuStreamSynchronize, self->stream);
+      fill_chroma (self, &frame->out, error) && finish (self, &route, error);
 
   /* What was started must end before the buffers go back to their owners. */
   if (!ok) {
@@ -230,6 +251,8 @@ cuda_backend_convert (
     cgs_driver.cuStreamSynchronize (self->upload_stream);
     cgs_driver.cuStreamSynchronize (self->stream);
   }
+  if (!frame->in.on_device)
+    g_atomic_int_add (crossing, -1);
   cgs_cuda_context_pop ();
   return ok;
 }

@@ -11,7 +11,7 @@
 
 #include "core/pixel.h"
 
-#define CGS_BLOCK_THREADS 256
+#define CGS_BLOCK_THREADS 128
 #define CGS_VECTOR_BYTES 16
 #define CGS_RECIPROCAL_BITS 44
 

@@ -181,6 +181,46 @@ GST_START_TEST (properties_change_between_frames_only)
 }
 GST_END_TEST;
 
+static gpointer
+convert_from_pool (gpointer data)
+{
+  Rig *rig = data;
+  g_autoptr (Picture) in = picture_new ("RGB", 1280, 800, NULL);
+  g_autoptr (GstBufferPool) pool = NULL;
+  const Recipe recipe = { .row_step = 97 };
+  gchar *fault = NULL;
+
+  rig_negotiate (rig, in->caps, "GRAY8");
+  pool = rig_proposed_pool (rig);
+  for (guint i = 0; !fault && i < 10; i++) {
+    g_autoptr (Picture) out = NULL;
+
+    picture_randomise (in, (guintptr) rig + i);
+    gst_harness_push (rig->harness,
+        i % 3 ? rig_fill_from_pool (pool, in) : picture_wrap (in));
+    out = rig_pull (rig);
+    fault = reference_compare (in, out, &recipe);
+  }
+  gst_buffer_pool_set_active (pool, FALSE);
+  return fault;
+}
+
+GST_START_TEST (many_elements_convert_at_once)
+{
+  Rig *rigs[12];
+  GThread *threads[G_N_ELEMENTS (rigs)];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (rigs); i++)
+    rigs[i] = rig_new ("");
+  for (gsize i = 0; i < G_N_ELEMENTS (rigs); i++)
+    threads[i] = g_thread_new ("stream", convert_from_pool, rigs[i]);
+  for (gsize i = 0; i < G_N_ELEMENTS (rigs); i++) {
+    fail_unless_equals_string (g_thread_join (threads[i]), NULL);
+    rig_free (rigs[i]);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (custom_weights_are_rounded_and_warned_of_once)
 {
   g_autoptr (Rig) rig = rig_new ("custom-weights=\"<0.33333,-1,3>\"");
@@ -254,6 +294,7 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, a_buffer_outlives_the_pipeline);
   tcase_add_test (tcase, caps_change_at_any_frame);
   tcase_add_test (tcase, properties_change_between_frames_only);
+  tcase_add_test (tcase, many_elements_convert_at_once);
   tcase_add_test (tcase, custom_weights_are_rounded_and_warned_of_once);
   tcase_add_loop_test (tcase, a_bad_value_stops_a_start_but_not_a_stream, 0, 3);
   tcase_add_test (tcase, stats_name_the_back_end);

@@ -79,7 +79,9 @@ measure (const gchar *when)
   gsize free, total;
   Usage usage;
 
-  /* GLib and the C library keep idle threads and memory for reuse. */
+  /* GLib and the C library keep idle threads and memory for reuse. A thread
+   * only counts as unused after half a second. */
+  g_usleep (600 * G_TIME_SPAN_MILLISECOND);
   g_thread_pool_stop_unused_threads ();
   g_usleep (100 * G_TIME_SPAN_MILLISECOND);
   malloc_trim (0);

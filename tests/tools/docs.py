@@ -51,12 +51,13 @@ def shell_recipe(script):
         raise Skip("it needs a second GPU")
     if BACKEND != "cuda" and re.search("cuda-device-id|CUDAMemory", script):
         raise Skip("it needs a GPU")
+    script = script.replace("autovideosink", "fakesink")
     need_elements(*set(re.findall(r"(?:!|gst-launch-1.0(?: -\w)*)[\s\\]+([a-z]\w+)\s", script)))
     shutil.copy(MEDIA / "rgb.png", "photo.png")
     shutil.copy(MEDIA / "vp8.webm", "video.webm")
     shutil.copy(MEDIA / "h264.mp4", "video.mp4")
     Path("frames.rgbf32").write_bytes(bytes(2 * 640 * 480 * 12))
-    run("sh", "-ec", script.replace("autovideosink", "fakesink"))
+    run("sh", "-ec", script)
 
 
 def python_recipe(script):

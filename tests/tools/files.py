@@ -5,7 +5,8 @@ import functools
 import shutil
 from pathlib import Path
 
-from common import MEDIA, Skip, gstreamer_version, launch, main, need_elements, need_module
+from common import (BACKEND, MEDIA, Skip, gstreamer_version, launch, main, need_elements,
+                    need_module, run)
 
 WIDTH, HEIGHT = 192, 96
 BARS = [76, 150, 29, 255, 0, 128]
@@ -56,6 +57,14 @@ def encodes(encoder):
     expect_bars("out.raw", 3, 2)
 
 
+def sources_take_the_pool():
+    for chain in ("video/x-raw,format=NV16 ! videoconvert", "jpegenc ! jpegdec",
+                  "pngenc ! pngdec", "vp8enc ! vp8dec"):
+        need_elements(chain.split()[-1])
+        launch(f"videotestsrc num-buffers=3 ! {chain} ! cudagrayscale ! fakesink")
+        assert run.staged == 0, chain
+
+
 def equals_opencv():
     cv2, numpy = need_module("cv2"), need_module("numpy")
     colours = numpy.arange(1 << 24, dtype="<u4").view("u1").reshape(4096, 4096, 4)[..., :3].copy()
@@ -68,4 +77,5 @@ def equals_opencv():
 
 main({name: functools.partial(decodes, name) for name in FILES}
      | {name: functools.partial(encodes, name) for name in ("vp8enc", "x264enc")}
-     | {"weights=opencv equals cvtColor": equals_opencv})
+     | {"weights=opencv equals cvtColor": equals_opencv}
+     | ({"sources take the pool": sources_take_the_pool} if BACKEND == "cuda" else {}))
