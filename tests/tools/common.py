@@ -41,8 +41,10 @@ def launch(pipeline):
 
 
 def need_elements(*names):
+    """A name may list alternatives, with | between them."""
     for name in names:
-        if subprocess.run(["gst-inspect-1.0", name], capture_output=True).returncode:
+        if all(subprocess.run(["gst-inspect-1.0", one], capture_output=True).returncode
+               for one in name.split("|")):
             raise Skip(f"GStreamer has no {name} here")
 
 

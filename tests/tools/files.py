@@ -21,7 +21,7 @@ FILES = {
     "colour.jpg": ("jpegdec", 1, 1),
     "gray.jpg": ("jpegdec", 1, 1),
     "vp8.webm": ("vp8dec", 5, 1),
-    "h264.mp4": ("h264parse", 5, 1),
+    "h264.mp4": ("avdec_h264|openh264dec|nvh264dec", 5, 1),
 }
 
 
