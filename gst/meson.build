@@ -39,6 +39,8 @@ is_static = get_option('default_library') == 'static'
 plugin = library('gstcudagrayscale', element_sources,
   dependencies: element_deps,
   gnu_symbol_visibility: 'hidden',
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_depends: 'exports.map',
   install: not (is_static and meson.is_subproject()),
   install_dir: plugin_dir,
 )
