@@ -14,6 +14,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 MEDIA = SOURCE / "tests/media"
 BUILD = Path(os.environ["CUDAGRAYSCALE_BUILD"])
 BACKEND = os.environ["CUDAGRAYSCALE_TEST_BACKEND"]
+H264_DECODER = "avdec_h264|openh264dec|nvh264dec"
 
 
 class Skip(Exception):

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import common
-from common import BACKEND, MEDIA, SOURCE, Skip, need_elements, need_module, run
+from common import BACKEND, H264_DECODER, MEDIA, SOURCE, Skip, need_elements, need_module, run
 
 INSPECTION = subprocess.check_output(["gst-inspect-1.0", "cudagrayscale"], text=True)
 REFERENCE = (SOURCE / "docs/element.md").read_text()
@@ -53,6 +53,8 @@ def shell_recipe(script):
         raise Skip("it needs a GPU")
     script = script.replace("autovideosink", "fakesink")
     need_elements(*set(re.findall(r"(?:!|gst-launch-1.0(?: -\w)*)[\s\\]+([a-z]\w+)\s", script)))
+    if "video.mp4" in script:
+        need_elements(H264_DECODER)
     shutil.copy(MEDIA / "rgb.png", "photo.png")
     shutil.copy(MEDIA / "vp8.webm", "video.webm")
     shutil.copy(MEDIA / "h264.mp4", "video.mp4")

@@ -5,8 +5,8 @@ import functools
 import shutil
 from pathlib import Path
 
-from common import (BACKEND, MEDIA, Skip, gstreamer_version, launch, main, need_elements,
-                    need_module, run)
+from common import (BACKEND, H264_DECODER, MEDIA, Skip, gstreamer_version, launch, main,
+                    need_elements, need_module, run)
 
 WIDTH, HEIGHT = 192, 96
 BARS = [76, 150, 29, 255, 0, 128]
@@ -21,7 +21,7 @@ FILES = {
     "colour.jpg": ("jpegdec", 1, 1),
     "gray.jpg": ("jpegdec", 1, 1),
     "vp8.webm": ("vp8dec", 5, 1),
-    "h264.mp4": ("avdec_h264|openh264dec|nvh264dec", 5, 1),
+    "h264.mp4": (H264_DECODER, 5, 1),
 }
 
 
