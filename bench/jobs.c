@@ -138,7 +138,7 @@ bench_cpu_floor (const guint8 *in, gsize in_bytes, guint8 *out, gsize out_bytes)
     Half low = { 0 }, high = { 0 };
 
     for (gsize i = 0; i < ratio; i++, from += 2) {
-      __builtin_prefetch (from + 32);
+      __builtin_prefetch (from + 256, 0, 2);
       low ^= from[0];
       high ^= from[1];
     }

@@ -10,7 +10,7 @@
 #define BLOCK 32
 /* Bayer blocks keep up to two pixels away from either end of the row. */
 #define MIN_WIDTH (BLOCK + 4)
-#define PREFETCH_DISTANCE 2048
+#define PREFETCH_DISTANCE 8192
 #define CACHE_LINE 64
 
 /* Part i has pixels 4i to 4i + 3 in its low half, and those 16 further on in
@@ -285,12 +285,14 @@ store_block (
   }
 }
 
-/* A prefetch cannot fault, so it may point past the frame. */
+/* Into the second-level cache, which can have more misses in flight. A prefetch
+ * cannot fault, so it may point past the frame. */
 CGS_INLINE void
 prefetch (const uint8_t *block, ptrdiff_t bytes)
 {
   for (ptrdiff_t i = 0; i < bytes; i += CACHE_LINE)
-    __builtin_prefetch ((void *) ((uintptr_t) block + PREFETCH_DISTANCE + i));
+    __builtin_prefetch (
+        (void *) ((uintptr_t) block + PREFETCH_DISTANCE + i), 0, 2);
 }
 
 CGS_INLINE void

@@ -10,9 +10,9 @@ from .measure import OURS, Case, Ratio, Timing
 HEADLINE = [
     ("cudagrayscale, GPU to GPU", "RGB 3840x2160, GPU to GPU", OURS),
     ("cudaconvert (to NV12), GPU to GPU", "RGB 3840x2160, GPU to GPU", "cudaconvert"),
-    ("cudagrayscale, from its pool", "RGB 3840x2160, host to host, our pool", OURS),
+    ("cudagrayscale, input from its pool", "RGB 3840x2160, host to host, our pool", OURS),
     ("cudagrayscale, backend=cpu", "RGB 3840x2160, host to host, pageable", "ours on the CPU"),
-    ("cudagrayscale, from pageable memory", "RGB 3840x2160, host to host, pageable", OURS),
+    ("cudagrayscale, pageable input", "RGB 3840x2160, host to host, pageable", OURS),
     ("videoconvert, all threads", "RGB 3840x2160, host to host, pageable",
      "videoconvert, all threads"),
     ("videoconvert", "RGB 3840x2160, host to host, pageable", "videoconvert"),
