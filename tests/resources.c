@@ -18,7 +18,7 @@
 #ifdef HAVE_GST_CUDA
 #define DEVICE_OUTPUT RIG_CUDA_CAPS
 #else
-#define DEVICE_OUTPUT "GRAY8"
+#define DEVICE_OUTPUT "video/x-raw, format=GRAY8"
 #endif
 
 static CgsCudaContext *context;
@@ -186,7 +186,7 @@ GST_START_TEST (restarts_leave_usage_flat)
                         "video/x-raw,width=1280,height=720 ! tee name=t "
                         "t. ! queue ! cudagrayscale ! fakesink t. ! queue ! "
                         "cudagrayscale ! %s ! fakesink",
-          strchr (DEVICE_OUTPUT, '/') ? DEVICE_OUTPUT : "video/x-raw");
+          DEVICE_OUTPUT);
   Usage before = { 0 };
 
   for (gint i = 0; i < 210; i++) {
