@@ -91,7 +91,8 @@ Streams *streams_new (const gchar *description);
 void streams_free (Streams *streams);
 
 /* Before either has played: names a pixel of the first frame of @out that is
- * not the resized gray of that of @in, or returns NULL. */
+ * not the resized gray of that of @in, or says that @out's frames left the GPU.
+ * Returns NULL if neither is so. */
 gchar *streams_compare (
     const Streams *in, const Streams *out, gdouble gain, gdouble offset);
 

@@ -80,6 +80,25 @@ first_picture (const Streams *self)
       gst_sample_get_caps (sample), buffer, gpu_pitch (buffer));
 }
 
+static guint64
+frames_from_host (const Streams *self)
+{
+  GstIterator *elements = gst_bin_iterate_all_by_element_factory_name (
+      GST_BIN (self->pipeline), "cudagrayscale");
+  g_auto (GValue) element = G_VALUE_INIT;
+  guint64 total = 0;
+
+  while (gst_iterator_next (elements, &element) == GST_ITERATOR_OK) {
+    g_autoptr (GstStructure) stats = NULL;
+
+    g_object_get (g_value_get_object (&element), "stats", &stats, NULL);
+    total +=
+        g_value_get_uint64 (gst_structure_get_value (stats, "host-frames"));
+  }
+  gst_iterator_free (elements);
+  return total;
+}
+
 gchar *
 streams_compare (
     const Streams *in, const Streams *out, gdouble gain, gdouble offset)
@@ -88,7 +107,9 @@ streams_compare (
     .resizes = TRUE, .adjusts = TRUE, .gain = gain, .offset = offset
   };
   Picture *from = first_picture (in), *to = first_picture (out);
-  gchar *fault = reference_compare (from, to, &recipe);
+  gchar *fault = frames_from_host (out) > 0
+      ? g_strdup ("frames came through host memory")
+      : reference_compare (from, to, &recipe);
 
   picture_free (from);
   picture_free (to);

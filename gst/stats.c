@@ -8,7 +8,7 @@ struct _CgsStats {
   GMutex lock;
   const gchar *backend;
   gchar *device; /* NULL before the first start */
-  guint64 frames, staged_frames;
+  guint64 frames, host_frames, staged_frames;
 };
 
 CgsStats *
@@ -36,7 +36,7 @@ cgs_stats_reset (CgsStats *stats, const CgsBackend *backend)
   stats->backend = backend->name;
   g_free (stats->device);
   stats->device = g_strdup (backend->device);
-  stats->frames = stats->staged_frames = 0;
+  stats->frames = stats->host_frames = stats->staged_frames = 0;
   g_mutex_unlock (&stats->lock);
 }
 
@@ -45,6 +45,7 @@ cgs_stats_count (CgsStats *stats, const CgsFrame *frame)
 {
   g_mutex_lock (&stats->lock);
   stats->frames++;
+  stats->host_frames += frame->in.memory != CGS_MEMORY_DEVICE ? 1 : 0;
   stats->staged_frames += frame->route.staged ? 1 : 0;
   g_mutex_unlock (&stats->lock);
 }
@@ -57,7 +58,8 @@ cgs_stats_get (CgsStats *stats)
   g_mutex_lock (&stats->lock);
   s = gst_structure_new ("application/x-cudagrayscale-stats", "backend",
       G_TYPE_STRING, stats->backend, "frames", G_TYPE_UINT64, stats->frames,
-      "staged-frames", G_TYPE_UINT64, stats->staged_frames, NULL);
+      "host-frames", G_TYPE_UINT64, stats->host_frames, "staged-frames",
+      G_TYPE_UINT64, stats->staged_frames, NULL);
   if (stats->device)
     gst_structure_set (s, "device", G_TYPE_STRING, stats->device, NULL);
   g_mutex_unlock (&stats->lock);
@@ -70,7 +72,8 @@ cgs_stats_log (CgsStats *stats, GstElement *element)
   g_mutex_lock (&stats->lock);
   GST_INFO_OBJECT (element,
       "%" G_GUINT64_FORMAT " frames (%" G_GUINT64_FORMAT
-      " staged) on back end %s: %s",
-      stats->frames, stats->staged_frames, stats->backend, stats->device);
+      " from the host, %" G_GUINT64_FORMAT " staged) on back end %s: %s",
+      stats->frames, stats->host_frames, stats->staged_frames, stats->backend,
+      stats->device);
   g_mutex_unlock (&stats->lock);
 }

@@ -84,7 +84,7 @@ GST_START_TEST (every_pair_in_every_kind_of_memory)
     }
   }
   if (cuda_in)
-    fail_unless_equals_uint64 (rig_stat (rig->element, "staged-frames"), 0);
+    fail_unless_equals_uint64 (rig_stat (rig->element, "host-frames"), 0);
   gst_object_unref (context);
 }
 GST_END_TEST;
@@ -169,6 +169,7 @@ GST_START_TEST (a_buffer_from_another_context_or_device_is_right)
   fail_unless (
       GST_CUDA_MEMORY_CAST (gst_buffer_peek_memory (out, 0))->context == own);
   fail_unless (convert (rig, in, out, TRUE, RIG_CUDA_CAPS) == out);
+  fail_unless_equals_uint64 (rig_stat (rig->element, "host-frames"), 1);
   gst_buffer_unref (out);
   gst_object_unref (other);
   gst_object_unref (own);

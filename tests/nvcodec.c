@@ -43,13 +43,15 @@ expect_same_frames (GstElement *tested, GstElement *plain, gint count)
   }
 }
 
+/* The element called "gray" must have counted no frame in @field of its stats.
+ */
 static void
-expect_on_gpu_and_free (GstElement *tested, GstElement *plain)
+expect_none_and_free (GstElement *tested, const gchar *field, GstElement *plain)
 {
   g_autoptr (GstElement) element =
       gst_bin_get_by_name (GST_BIN (tested), "gray");
 
-  fail_unless_equals_uint64 (rig_stat (element, "staged-frames"), 0);
+  fail_unless_equals_uint64 (rig_stat (element, field), 0);
   rig_pipeline_free (tested);
   rig_pipeline_free (plain);
 }
@@ -72,7 +74,7 @@ GST_START_TEST (uploaded_frames_equal_host_frames)
       "%s ! cudagrayscale weights=%s ! appsink name=sink", source, weights);
 
   expect_same_frames (tested, plain, 3);
-  expect_on_gpu_and_free (tested, plain);
+  expect_none_and_free (tested, "host-frames", plain);
 }
 GST_END_TEST;
 
@@ -90,7 +92,7 @@ GST_START_TEST (cudadownload_takes_our_yuv_and_we_its_cuda_memory)
       source);
 
   expect_same_frames (tested, plain, 3);
-  expect_on_gpu_and_free (tested, plain);
+  expect_none_and_free (tested, "staged-frames", plain);
 }
 GST_END_TEST;
 
@@ -108,7 +110,7 @@ GST_START_TEST (decoded_frames_stay_on_the_gpu)
 
   expect_same_frames (tested, plain, 60);
   rig_expect_caps (tested, "sink", RIG_CUDA_CAPS);
-  expect_on_gpu_and_free (tested, plain);
+  expect_none_and_free (tested, "host-frames", plain);
 }
 GST_END_TEST;
 
@@ -126,7 +128,8 @@ GST_START_TEST (decoded_frames_are_cropped_where_they_are)
   expect_same_frames (tested, plain, 30);
   if (GST_CHECK_VERSION (1, 28, 0))
     rig_expect_caps (tested, "sink", RIG_CUDA_CAPS);
-  expect_on_gpu_and_free (tested, plain);
+  expect_none_and_free (tested,
+      GST_CHECK_VERSION (1, 28, 0) ? "host-frames" : "staged-frames", plain);
 }
 GST_END_TEST;
 
@@ -174,7 +177,7 @@ GST_START_TEST (cudaconvert_reads_no_corrupt_frame)
 
   expect_same_frames (tested, plain, 1000);
   rig_expect_caps (tested, "sink", RIG_CUDA_CAPS);
-  expect_on_gpu_and_free (tested, plain);
+  expect_none_and_free (tested, "host-frames", plain);
 }
 GST_END_TEST;
 

@@ -131,7 +131,7 @@ def test_a_bad_file_is_named_and_the_others_are_closed():
 def test_the_program():
     load()
     output = run(sys.executable, SOURCE / "examples/torch_batches.py", MOVING, PHONE)
-    assert output == "features of shape (28, 8)\n" and run.staged == 0, output
+    assert output == "features of shape (28, 8)\n" and run.from_host == 0, output
 
 
 def test_the_recipe():

@@ -34,11 +34,13 @@ def run(*command, **options):
     result = subprocess.run(list(map(str, command)), env=env, capture_output=True, text=True,
                             timeout=120, **options)
     assert result.returncode == 0, result.stdout + result.stderr
-    reports = re.findall(r"(\d+) frames \((\d+) staged\) on back end (\w+)", log.read_text())
+    reports = re.findall(r"(\d+) frames \((\d+) from the host, (\d+) staged\) on back end (\w+)",
+                         log.read_text())
     expected = "cpu" if "backend=cpu" in str(command) else BACKEND
     assert reports and all(int(frames) > 0 and backend == expected
-                           for frames, _, backend in reports), log.read_text()
-    run.staged = sum(int(staged) for _, staged, _ in reports)
+                           for frames, _, _, backend in reports), log.read_text()
+    run.from_host = sum(int(from_host) for _, from_host, _, _ in reports)
+    run.staged = sum(int(staged) for _, _, staged, _ in reports)
     return result.stdout
 
 

@@ -29,7 +29,7 @@ def torch_gray():
     output = run(sys.executable, SOURCE / "examples/torch_gray.py", bridge)
     errors = re.findall(r"on cuda:0, largest error (\S+)", output)
     assert len(errors) == 2 and max(map(float, errors)) <= 1e-6, output
-    assert run.staged == 0
+    assert run.from_host == 0
 
 
 BESIDE_A_MODEL = """
