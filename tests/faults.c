@@ -366,6 +366,21 @@ GST_START_TEST (only_luma_is_uploaded_and_on_a_private_stream)
 }
 GST_END_TEST;
 
+/* A kernel that resizes never writes to the host itself, so all is counted. */
+GST_START_TEST (only_the_crop_and_the_small_frame_cross_the_bus)
+{
+  g_autoptr (Rig) rig = rig_new (
+      "crop-left=40 crop-right=24 crop-top=10 crop-bottom=6 resize=area");
+  g_autoptr (Picture) in = picture_new ("RGB", 128, 48, NULL);
+
+  picture_randomise (in, 1);
+  driver->uploaded = driver->downloaded = 0;
+  rig_check (rig, in, "GRAY8, width=16, height=5");
+  fail_unless_equals_uint64 (driver->uploaded, (gsize) 3 * 64 * 32);
+  fail_unless_equals_uint64 (driver->downloaded, (gsize) 16 * 5);
+}
+GST_END_TEST;
+
 /* First, while nothing else has used the driver. */
 GST_START_TEST (queries_and_the_cpu_leave_the_driver_alone)
 {
@@ -404,6 +419,7 @@ add_tests (TCase *tcase)
   tcase_add_loop_test (
       tcase, frames_allocate_nothing, 0, G_N_ELEMENTS (routes));
   tcase_add_test (tcase, only_luma_is_uploaded_and_on_a_private_stream);
+  tcase_add_test (tcase, only_the_crop_and_the_small_frame_cross_the_bus);
   tcase_add_loop_test (tcase,
       kept_memory_is_bounded_and_goes_with_the_last_element, 0,
       G_N_ELEMENTS (outputs));

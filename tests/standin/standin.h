@@ -19,7 +19,7 @@ typedef struct {
   gint live; /* allocations, streams, events, modules and contexts */
   gint allocations; /* ever made */
   gsize device_bytes, pinned_bytes; /* allocated now */
-  gsize uploaded; /* bytes */
+  gsize uploaded, downloaded; /* bytes */
   gpointer launch_stream; /* of the last kernel */
   gboolean launch_stream_blocks;
   gboolean launch_is_urgent; /* it had the highest priority */

@@ -60,6 +60,8 @@ copy_2d (const CUDA_MEMCPY2D *copy, CUstream stream, gboolean wait)
           .rows = copy->Height });
   if (up)
     standin.uploaded += copy->WidthInBytes * copy->Height;
+  if (down)
+    standin.downloaded += copy->WidthInBytes * copy->Height;
   if ((up || down) &&
       (wait || !standin_is_pinned (up ? copy->srcHost : copy->dstHost)))
     standin_run (stream);
