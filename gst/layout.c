@@ -306,19 +306,31 @@ advise (const CgsBufferLayout *layout, const CgsVideo *video,
   return g_strdup (". Check that the caps describe what the source sends");
 }
 
+/* The bytes from one frame to the next in a raw file. */
+static gsize
+plain_size (const CgsBufferLayout *layout)
+{
+  return layout->source == CGS_LAYOUT_PROPERTY
+      ? (gsize) layout->planes.stride[0] * layout->picture.rows
+      : layout->picture.default_layout.size;
+}
+
 gchar *
 cgs_layout_doubt (const CgsBufferLayout *layout, GstBuffer *buffer,
     const CgsLayoutHints *hints)
 {
   const CgsVideo *video = &layout->picture;
   const gsize size = gst_buffer_get_size (buffer);
+  const gboolean is_given = layout->source == CGS_LAYOUT_PROPERTY;
+  const gsize frame_size = plain_size (layout);
   GString *text;
 
   if (!layout->doubtful)
     return NULL;
   text = g_string_new (NULL);
   g_string_printf (text, "A buffer of %" G_GSIZE_FORMAT " bytes ", size);
-  if (video->format.model == CGS_MODEL_BAYER || cgs_video_is_packed (video)) {
+  if (!is_given &&
+      (video->format.model == CGS_MODEL_BAYER || cgs_video_is_packed (video))) {
     g_string_append_printf (text,
         "does not show how its %dx%d %s frame lies in it. Assuming a stride of "
         "%" G_GSSIZE_FORMAT " bytes. If the picture is wrong, set input-stride",
@@ -328,12 +340,12 @@ cgs_layout_doubt (const CgsBufferLayout *layout, GstBuffer *buffer,
     g_string_append_printf (text,
         "has room for several frames of %" G_GSIZE_FORMAT
         ", and only the first is converted",
-        layout->planes.size);
+        frame_size);
   }
   if (hints->in_bytes) {
     g_string_append_printf (text,
         ". For a raw file, set blocksize=%" G_GSIZE_FORMAT " on filesrc",
-        video->default_layout.size);
+        frame_size);
   }
   return g_string_free (text, FALSE);
 }
@@ -368,7 +380,9 @@ cgs_layout_find (CgsBufferLayout *layout, const CgsVideo *video,
   }
   for (gint i = 1; i < n_planes; i++)
     claim_padded_row (layout, i, size);
-  if (layout->source == CGS_LAYOUT_DEFAULT && size / 2 >= layout->planes.size)
+  if ((layout->source == CGS_LAYOUT_DEFAULT ||
+          layout->source == CGS_LAYOUT_PROPERTY) &&
+      size / 2 >= plain_size (layout))
     layout->doubtful = TRUE;
   return TRUE;
 }

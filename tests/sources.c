@@ -107,6 +107,20 @@ GST_START_TEST (a_guessed_stride_is_named_once_and_can_be_set)
 }
 GST_END_TEST;
 
+GST_START_TEST (input_stride_hides_no_second_frame)
+{
+  g_autoptr (Rig) rig = rig_new ("input-stride=32");
+  g_autoptr (Picture) in = picture_new (__i__ ? "rggb" : "GRAY8", 20, 8, NULL);
+
+  rig_negotiate (rig, in->caps, "GRAY8");
+  rig_stream_bytes (rig);
+  rig_check_buffer (rig, in, new_unlabelled (in, 32, 255));
+  gst_harness_push (rig->harness, new_unlabelled (in, 32, 256));
+  rig_expect (rig->bus, GST_MESSAGE_WARNING, GST_STREAM_ERROR,
+      "*several frames of 256, and only the first*blocksize=256*");
+}
+GST_END_TEST;
+
 GST_START_TEST (input_stride_yields_to_metas_and_planar_formats)
 {
   g_autoptr (Rig) rig = rig_new ("input-stride=128");
@@ -206,6 +220,7 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, blocksize_is_advised_only_for_a_stream_of_bytes);
   tcase_add_loop_test (
       tcase, a_guessed_stride_is_named_once_and_can_be_set, 0, 4);
+  tcase_add_loop_test (tcase, input_stride_hides_no_second_frame, 0, 2);
   tcase_add_test (tcase, input_stride_yields_to_metas_and_planar_formats);
   tcase_add_loop_test (
       tcase, a_bad_input_stride_stops_a_start_but_not_a_stream, 0, 2);
