@@ -160,6 +160,19 @@ try_options (CgsStream *self, const CgsOptions *options, CgsOwnedFrame *owned,
           make_plan (self, video, options, error));
 }
 
+/* Sources flag the buffers that hold no whole frame. Where only the size of a
+ * buffer gives its stride, padded rows that stop short can pass for a whole
+ * frame of tight ones. */
+static gboolean
+lacks_frame (const CgsStream *self, const CgsOwnedFrame *owned)
+{
+  return (GST_BUFFER_FLAGS (owned->input) &
+             (GST_BUFFER_FLAG_CORRUPTED | GST_BUFFER_FLAG_GAP)) &&
+      (owned->layout.too_small ||
+          (owned->layout.sized &&
+              gst_buffer_get_size (owned->input) < self->whole_size));
+}
+
 /* Properties take effect here, between frames. New values that do not fit the
  * buffer give way to the last ones that did, so they cannot end a stream. */
 static gboolean
@@ -170,7 +183,8 @@ follow_properties (CgsStream *self, const CgsOptions *options,
 
   if (try_options (self, options, owned, &refusal))
     return TRUE;
-  if (self->running && try_options (self, &self->options, owned, NULL)) {
+  if (self->running && !lacks_frame (self, owned) &&
+      try_options (self, &self->options, owned, NULL)) {
     cgs_properties_restore (self->properties, &self->options);
     cgs_report_refusal (GST_ELEMENT (self->element), refusal);
     return TRUE;
@@ -179,18 +193,8 @@ follow_properties (CgsStream *self, const CgsOptions *options,
   return FALSE;
 }
 
-/* Where only the size of a buffer gives its stride, padded rows that stop short
- * can pass for a whole frame of tight ones. */
-static gboolean
-is_short (const CgsStream *self, const CgsOwnedFrame *owned)
-{
-  return owned->layout.too_small ||
-      (owned->layout.sized &&
-          gst_buffer_get_size (owned->input) < self->whole_size);
-}
-
-/* Sources flag the buffers that hold no whole frame, and expect the stream to
- * go on. Returns whether the input is one of those. */
+/* The stream goes on after a buffer that lacks its frame. Returns whether the
+ * input is one of those. */
 static gboolean
 skip_missing_frame (CgsStream *self, const CgsOwnedFrame *owned)
 {
@@ -198,8 +202,7 @@ skip_missing_frame (CgsStream *self, const CgsOwnedFrame *owned)
   const gboolean corrupted =
       GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_CORRUPTED);
 
-  if (!(corrupted || GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_GAP)) ||
-      !is_short (self, owned))
+  if (!lacks_frame (self, owned))
     return FALSE;
   GST_LOG_OBJECT (self->element, "no frame in %" GST_PTR_FORMAT, buffer);
   if (corrupted && !self->warned_of_corruption) {

@@ -212,6 +212,22 @@ GST_START_TEST (a_corrupted_buffer_of_padded_bayer_rows_is_skipped)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_corrupted_buffer_undoes_no_new_stride)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in = picture_new ("RGB", 20, 8, NULL);
+  GstBuffer *part = rig_new_zeroed (in->size);
+
+  rig_check (rig, in, "GRAY8");
+  rig_set (rig, "input-stride", "128");
+  GST_BUFFER_FLAG_SET (part, GST_BUFFER_FLAG_CORRUPTED);
+  fail_unless_equals_int (gst_harness_push (rig->harness, part), GST_FLOW_OK);
+  fail_unless_equals_int (gst_harness_buffers_in_queue (rig->harness), 0);
+  rig_expect (rig->bus, GST_MESSAGE_WARNING, GST_STREAM_ERROR, "*corrupted");
+  rig_check_buffer (rig, in, new_unlabelled (in, 128, 0));
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tcase)
 {
@@ -227,6 +243,7 @@ add_tests (TCase *tcase)
   tcase_add_loop_test (
       tcase, flagged_buffers_without_a_frame_become_gaps, 0, 8);
   tcase_add_test (tcase, a_corrupted_buffer_of_padded_bayer_rows_is_skipped);
+  tcase_add_test (tcase, a_corrupted_buffer_undoes_no_new_stride);
 }
 
 RIG_MAIN ("sources", FALSE)
