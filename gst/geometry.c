@@ -209,21 +209,33 @@ cgs_geometry_check (const CgsGeometry *geometry, const CgsVideo *in,
   return TRUE;
 }
 
+static void
+log_side (const GstStructure *s, const gchar *field, gint64 cropped,
+    gboolean resizes, GstPadDirection direction, GstElement *element)
+{
+  gint size;
+
+  if (!gst_structure_get_int (s, field, &size))
+    return;
+  GST_DEBUG_OBJECT (element,
+      "size: the %s's %s is %d, and the crop takes %" G_GINT64_FORMAT
+      " of the input's. The output's must be %s",
+      direction == GST_PAD_SINK ? "input" : "output", field, size, cropped,
+      resizes ? "from 1 to what is left" : "what is left, since resize=none");
+}
+
 void
 cgs_geometry_log (const CgsGeometry *geometry, GstElement *element,
     GstPadDirection direction, const GstCaps *caps)
 {
-  const GstStructure *s =
-      gst_caps_get_size (caps) > 0 ? gst_caps_get_structure (caps, 0) : NULL;
-  gint width, height;
+  const gboolean resizes = geometry->resize != CGS_RESIZE_NONE;
+  const GstStructure *s;
 
-  if (s && gst_structure_get_int (s, "width", &width) &&
-      gst_structure_get_int (s, "height", &height)) {
-    GST_DEBUG_OBJECT (element,
-        "size: the %s is %dx%d, and the output must be %s",
-        direction == GST_PAD_SINK ? "input" : "output", width, height,
-        geometry->resize == CGS_RESIZE_NONE
-            ? "the input less the crop, since resize=none"
-            : "no larger than the input less the crop");
-  }
+  if (gst_caps_get_size (caps) == 0)
+    return;
+  s = gst_caps_get_structure (caps, 0);
+  log_side (s, "width", (gint64) geometry->left + geometry->right, resizes,
+      direction, element);
+  log_side (s, "height", (gint64) geometry->top + geometry->bottom, resizes,
+      direction, element);
 }

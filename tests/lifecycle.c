@@ -387,6 +387,29 @@ GST_START_TEST (the_log_shows_each_decision_and_each_frame)
 GST_END_TEST;
 
 static void
+link_to_a_larger_size (void)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GstElement) pipeline = gst_object_ref_sink (
+      gst_parse_launch ("videotestsrc ! video/x-raw,width=64 ! cudagrayscale "
+                        "backend=cpu resize=area "
+                        "crop-left=5 ! video/x-raw,width=128 ! fakesink",
+          &error));
+
+  fail_unless (pipeline &&
+      g_error_matches (error, GST_PARSE_ERROR, GST_PARSE_ERROR_LINK));
+}
+
+GST_START_TEST (the_log_shows_the_sizes_that_do_not_link)
+{
+  g_autofree gchar *log = log_of (link_to_a_larger_size);
+
+  fail_unless (count_lines (log,
+      "*the input's width is 64, and the crop takes 5*from 1 to what is left"));
+}
+GST_END_TEST;
+
+static void
 add_tests (TCase *tcase)
 {
   tcase_add_loop_test (tcase, any_walk_through_the_states_works, 0, 3);
@@ -402,6 +425,7 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, a_small_frame_starts_no_threads);
   tcase_add_test (tcase, custom_weights_take_any_type_of_number);
   tcase_add_test (tcase, the_log_shows_each_decision_and_each_frame);
+  tcase_add_test (tcase, the_log_shows_the_sizes_that_do_not_link);
 }
 
 RIG_MAIN ("lifecycle", FALSE)
