@@ -183,6 +183,23 @@ GST_START_TEST (a_new_size_is_negotiated_or_refused_while_playing)
 }
 GST_END_TEST;
 
+/* No earlier crop was meant for these caps, so there is none to fall back on.
+ */
+GST_START_TEST (smaller_caps_that_the_crop_empties_are_an_error)
+{
+  g_autoptr (Rig) rig = rig_new ("crop-left=40");
+  g_autoptr (Picture) large = new_random ("RGB", 64, 48, NULL);
+  g_autoptr (Picture) small = new_random ("RGB", 32, 48, NULL);
+
+  rig_check (rig, large, "GRAY8");
+  rig_negotiate (rig, small->caps, "GRAY8");
+  fail_unless_equals_int (gst_harness_push (rig->harness, picture_wrap (small)),
+      GST_FLOW_NOT_NEGOTIATED);
+  rig_expect (rig->bus, GST_MESSAGE_ERROR, GST_LIBRARY_ERROR,
+      "crop-left=40*leaves nothing of a 32x48 frame");
+}
+GST_END_TEST;
+
 /* Makes @property go from @first to @last in one second. */
 static void
 control (Rig *rig, const gchar *property, gdouble first, gdouble last)
@@ -384,6 +401,7 @@ add_tests (TCase *tcase)
   tcase_add_loop_test (tcase, what_cannot_be_made_does_not_negotiate, 0, 7);
   tcase_add_loop_test (tcase, a_tracker_renegotiates_nothing, 0, 2);
   tcase_add_test (tcase, a_crop_is_never_seen_half_moved);
+  tcase_add_test (tcase, smaller_caps_that_the_crop_empties_are_an_error);
   tcase_add_loop_test (
       tcase, a_new_size_is_negotiated_or_refused_while_playing, 0, 2);
   tcase_add_test (tcase, a_controller_drives_the_crop_and_the_values);
