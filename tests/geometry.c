@@ -9,15 +9,6 @@
 
 #define RAW "video/x-raw, "
 
-static Picture *
-new_random (const gchar *format, gint width, gint height, const gchar *fields)
-{
-  Picture *picture = picture_new (format, width, height, fields);
-
-  picture_randomise (picture, width);
-  return picture;
-}
-
 GST_START_TEST (sizes_and_aspect_ratios_are_negotiated)
 {
   static const gchar *const cases[][4] = {
@@ -51,7 +42,7 @@ GST_START_TEST (sizes_and_aspect_ratios_are_negotiated)
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
     g_autoptr (Rig) rig = rig_new (cases[i][0]);
-    g_autoptr (Picture) in = new_random ("RGB", 320, 180, cases[i][1]);
+    g_autoptr (Picture) in = picture_new_random ("RGB", 320, 180, cases[i][1]);
     g_autofree gchar *expected = g_strconcat (RAW, cases[i][3], NULL);
 
     rig_check (rig, in, cases[i][2]);
@@ -91,7 +82,7 @@ GST_START_TEST (what_cannot_be_made_does_not_negotiate)
   };
   const gchar *const *words = cases[__i__];
   g_autoptr (Rig) rig = rig_new (words[0]);
-  g_autoptr (Picture) in = new_random ("RGB", 64, 48, words[1]);
+  g_autoptr (Picture) in = picture_new_random ("RGB", 64, 48, words[1]);
 
   rig_negotiate (rig, in->caps, words[2]);
   fail_unless_equals_int (gst_harness_push (rig->harness, picture_wrap (in)),
@@ -126,7 +117,7 @@ GST_START_TEST (a_tracker_renegotiates_nothing)
 {
   g_autoptr (Rig) rig =
       rig_new (__i__ ? "resize=area" : "crop-right=40 crop-bottom=40");
-  g_autoptr (Picture) in = new_random ("NV12", 100, 100, NULL);
+  g_autoptr (Picture) in = picture_new_random ("NV12", 100, 100, NULL);
   gint count = 0;
 
   rig_check (rig, in, __i__ ? "GRAY8, width=24, height=24" : "ANY");
@@ -145,7 +136,7 @@ GST_END_TEST;
 GST_START_TEST (a_crop_is_never_seen_half_moved)
 {
   g_autoptr (Rig) rig = rig_new ("crop-right=40");
-  g_autoptr (Picture) in = new_random ("RGB", 100, 8, NULL);
+  g_autoptr (Picture) in = picture_new_random ("RGB", 100, 8, NULL);
   g_autoptr (Picture) before = rig_convert (rig, in, "ANY");
   g_autoptr (Picture) during = NULL;
 
@@ -164,7 +155,7 @@ GST_END_TEST;
 GST_START_TEST (a_new_size_is_negotiated_or_refused_while_playing)
 {
   g_autoptr (Rig) rig = rig_new ("");
-  g_autoptr (Picture) in = new_random ("GRAY8", 64, 48, NULL);
+  g_autoptr (Picture) in = picture_new_random ("GRAY8", 64, 48, NULL);
 
   rig_check (rig, in, "GRAY8, width=[32,64]");
   rig_set (rig, "crop-left", "9");
@@ -188,8 +179,8 @@ GST_END_TEST;
 GST_START_TEST (smaller_caps_that_the_crop_empties_are_an_error)
 {
   g_autoptr (Rig) rig = rig_new ("crop-left=40");
-  g_autoptr (Picture) large = new_random ("RGB", 64, 48, NULL);
-  g_autoptr (Picture) small = new_random ("RGB", 32, 48, NULL);
+  g_autoptr (Picture) large = picture_new_random ("RGB", 64, 48, NULL);
+  g_autoptr (Picture) small = picture_new_random ("RGB", 32, 48, NULL);
 
   rig_check (rig, large, "GRAY8");
   rig_negotiate (rig, small->caps, "GRAY8");
@@ -220,7 +211,7 @@ control (Rig *rig, const gchar *property, gdouble first, gdouble last)
 GST_START_TEST (a_controller_drives_the_crop_and_the_values)
 {
   g_autoptr (Rig) rig = rig_new ("");
-  g_autoptr (Picture) in = new_random ("RGB", 100, 8, NULL);
+  g_autoptr (Picture) in = picture_new_random ("RGB", 100, 8, NULL);
   gint count = 0;
 
   control (rig, "crop-left", 0, 40);
@@ -279,7 +270,7 @@ expect_overlay (GstBuffer *buffer, gint x, gint y, guint width, guint height)
 GST_START_TEST (positions_move_with_the_picture)
 {
   g_autoptr (Rig) rig = rig_new ("resize=area crop-left=20 crop-top=4");
-  g_autoptr (Picture) in = new_random ("RGB", 100, 84, NULL);
+  g_autoptr (Picture) in = picture_new_random ("RGB", 100, 84, NULL);
   g_autoptr (GstBuffer) buffer = picture_wrap (in);
   g_autoptr (GstBuffer) out = NULL;
   g_autoptr (GstEvent) event = NULL;
@@ -318,7 +309,7 @@ GST_END_TEST;
 GST_START_TEST (a_foreign_meta_is_not_passed_on_unmoved)
 {
   g_autoptr (Rig) rig = rig_new ("crop-left=20");
-  g_autoptr (Picture) in = new_random ("RGB", 100, 84, NULL);
+  g_autoptr (Picture) in = picture_new_random ("RGB", 100, 84, NULL);
   GstBuffer *buffer = picture_wrap (in);
   g_autoptr (GstBuffer) out = NULL;
 
@@ -369,7 +360,7 @@ GST_END_TEST;
 GST_START_TEST (an_odd_crop_swaps_the_field_order)
 {
   g_autoptr (Rig) rig = rig_new ("");
-  g_autoptr (Picture) in = new_random ("RGB", 8, 8,
+  g_autoptr (Picture) in = picture_new_random ("RGB", 8, 8,
       __i__ ? "interlace-mode=interleaved, field-order=top-field-first"
             : "interlace-mode=interleaved");
 

@@ -29,10 +29,7 @@ expect_same_frames (GstElement *tested, GstElement *plain, gint count)
         g_object_set (sink, "sync", FALSE, "max-buffers", 8, NULL);
         gst_element_set_state (pipelines[i], GST_STATE_PLAYING);
       }
-      sample =
-          gst_app_sink_try_pull_sample (GST_APP_SINK (sink), 30 * GST_SECOND);
-      rig_expect_silence (GST_ELEMENT_BUS (pipelines[i]));
-      fail_unless (sample != NULL, "frame %d is missing", n);
+      sample = rig_pipeline_pull (pipelines[i], "sink");
       pictures[i] = picture_new_from_buffer (
           gst_sample_get_caps (sample), gst_sample_get_buffer (sample), 0);
     }
@@ -143,15 +140,11 @@ GST_START_TEST (input_range_mends_jpeg)
       "video/x-raw,format=I420,colorimetry=1:4:0:0 ! jpegenc quality=100 ! "
       "nvjpegdec ! cudagrayscale input-range=full ! appsink name=sink",
       0xff000000 + 0x010101 * levels[__i__]);
-  g_autoptr (GstElement) sink =
-      gst_bin_get_by_name (GST_BIN (pipeline), "sink");
   g_autoptr (GstSample) sample = NULL;
   guint8 found = 0;
 
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
-  sample = gst_app_sink_try_pull_sample (GST_APP_SINK (sink), 30 * GST_SECOND);
-  rig_expect_silence (GST_ELEMENT_BUS (pipeline));
-  fail_unless (sample != NULL);
+  sample = rig_pipeline_pull (pipeline, "sink");
   gst_buffer_extract (gst_sample_get_buffer (sample), 0, &found, 1);
   fail_unless_equals_int (found, levels[__i__]);
   rig_pipeline_free (pipeline);

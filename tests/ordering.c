@@ -34,21 +34,15 @@ GST_START_TEST (a_frame_that_passes_through_is_complete)
   g_autoptr (Rig) rig = rig_new ("");
   Neighbour producer = neighbour_open (rig);
   GstBuffer *buffer = neighbour_start (rig, &producer, "GRAY8", RIG_CUDA_CAPS);
-  GstBuffer *target = neighbour_new_target (&producer);
-  CUstream unrelated;
 
-  CALL (cuStreamCreateWithPriority, &unrelated, CU_STREAM_NON_BLOCKING, 0);
   for (gint i = 0; i < 20; i++)
     neighbour_dawdle (&producer, producer.handle);
   neighbour_write_number (&producer, buffer, WIDTH, 0x1234);
   fail_unless (gst_harness_push_and_pull (
                    rig->harness, gst_buffer_ref (buffer)) == buffer);
-  neighbour_read_on (&producer, unrelated, buffer, target);
-  CALL (cuStreamSynchronize, unrelated);
-  expect_number (target, 0x1234);
+  expect_complete (&producer, buffer, 0x1234);
 
   gst_buffer_unref (buffer);
-  CALL (cuStreamDestroy, unrelated);
   neighbour_close (&producer);
 }
 GST_END_TEST;

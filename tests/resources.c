@@ -68,15 +68,6 @@ expect_flat (Usage before, Usage after)
   fail_unless (after.descriptors <= before.descriptors);
 }
 
-static Picture *
-new_random (gint width, gint height)
-{
-  Picture *picture = picture_new ("RGB", width, height, NULL);
-
-  picture_randomise (picture, width);
-  return picture;
-}
-
 static void
 push (Rig *rig, const Picture *in)
 {
@@ -86,7 +77,7 @@ push (Rig *rig, const Picture *in)
 
 GST_START_TEST (elements_share_a_context_and_add_only_their_frames)
 {
-  g_autoptr (Picture) in = new_random (1920, 1080);
+  g_autoptr (Picture) in = picture_new_random ("RGB", 1920, 1080, NULL);
   const Usage before = measure ("no element");
   Rig *rigs[N_PIPELINES];
   Usage after;
@@ -106,7 +97,7 @@ GST_END_TEST;
 
 GST_START_TEST (a_busy_legacy_stream_holds_nothing_up)
 {
-  g_autoptr (Picture) in = new_random (1920, 1080);
+  g_autoptr (Picture) in = picture_new_random ("RGB", 1920, 1080, NULL);
   g_autoptr (Rig) rig = rig_new ("");
   Hold *hold;
 
@@ -164,7 +155,7 @@ GST_END_TEST;
 
 GST_START_TEST (a_full_gpu_is_a_clear_error_and_passes)
 {
-  g_autoptr (Picture) in = new_random (7680, 4320);
+  g_autoptr (Picture) in = picture_new_random ("RGB", 7680, 4320, NULL);
   g_autoptr (GArray) hoard = g_array_new (FALSE, FALSE, sizeof (CUdeviceptr));
   g_autoptr (GPtrArray) rigs =
       g_ptr_array_new_with_free_func ((GDestroyNotify) rig_free);
@@ -269,8 +260,10 @@ soak_all (Soaker *soakers, gint64 seconds)
 GST_START_TEST (a_soak_leaves_usage_flat)
 {
   const gchar *seconds = g_getenv ("CUDAGRAYSCALE_SOAK_SECONDS");
-  Picture *inputs[N_SIZES] = { new_random (640, 360), new_random (1280, 720),
-    new_random (641, 361), new_random (1920, 1080) };
+  Picture *inputs[N_SIZES] = { picture_new_random ("RGB", 640, 360, NULL),
+    picture_new_random ("RGB", 1280, 720, NULL),
+    picture_new_random ("RGB", 641, 361, NULL),
+    picture_new_random ("RGB", 1920, 1080, NULL) };
   Soaker soakers[N_PIPELINES];
   guint64 frames = 0;
   Usage before;

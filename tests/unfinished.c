@@ -125,12 +125,8 @@ GST_END_TEST;
 static void
 expect_from_sink (GstElement *pipeline, const gchar *name, guint number)
 {
-  g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (pipeline), name);
-  g_autoptr (GstSample) sample =
-      gst_app_sink_try_pull_sample (GST_APP_SINK (sink), 30 * GST_SECOND);
+  g_autoptr (GstSample) sample = rig_pipeline_pull (pipeline, name);
 
-  rig_expect_silence (GST_ELEMENT_BUS (pipeline));
-  fail_unless (sample != NULL, "frame %u is missing", number);
   expect_number (gst_buffer_ref (gst_sample_get_buffer (sample)), number);
 }
 
@@ -165,20 +161,6 @@ GST_START_TEST (a_tee_feeds_a_map_and_a_second_element)
   rig_pipeline_free (pipeline);
 }
 GST_END_TEST;
-
-/* Reads on a stream that nothing orders, and so only what is complete. */
-static void
-expect_complete (const Neighbour *self, GstBuffer *out, guint number)
-{
-  GstBuffer *target = neighbour_new_target (self);
-  CUstream unrelated;
-
-  CALL (cuStreamCreateWithPriority, &unrelated, CU_STREAM_NON_BLOCKING, 0);
-  neighbour_read_on (self, unrelated, out, target);
-  CALL (cuStreamSynchronize, unrelated);
-  CALL (cuStreamDestroy, unrelated);
-  expect_number (target, number);
-}
 
 /* EOS, a drain query and a stop each finish every frame. */
 GST_START_TEST (inputs_are_back_when_the_stream_ends)

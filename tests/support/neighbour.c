@@ -108,6 +108,19 @@ neighbour_new_target (const Neighbour *self)
   return buffer;
 }
 
+void
+expect_complete (const Neighbour *self, GstBuffer *out, guint number)
+{
+  GstBuffer *target = neighbour_new_target (self);
+  CUstream unrelated;
+
+  CALL (cuStreamCreateWithPriority, &unrelated, CU_STREAM_NON_BLOCKING, 0);
+  neighbour_read_on (self, unrelated, out, target);
+  CALL (cuStreamSynchronize, unrelated);
+  CALL (cuStreamDestroy, unrelated);
+  expect_number (target, number);
+}
+
 GstBufferPool *
 neighbour_new_pool (const Neighbour *self, GstCaps *caps, guint max_buffers)
 {

@@ -52,3 +52,6 @@ GstBuffer *neighbour_new_target (const Neighbour *self);
 
 /* Maps @buffer on the host, and drops it. */
 void expect_number (GstBuffer *buffer, guint number);
+
+/* Reads @out on a stream that nothing orders, and so only what is complete. */
+void expect_complete (const Neighbour *self, GstBuffer *out, guint number);

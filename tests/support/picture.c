@@ -194,6 +194,16 @@ picture_new (const gchar *format, gint width, gint height, const gchar *fields)
 }
 
 Picture *
+picture_new_random (
+    const gchar *format, gint width, gint height, const gchar *fields)
+{
+  Picture *picture = picture_new (format, width, height, fields);
+
+  picture_randomise (picture, width);
+  return picture;
+}
+
+Picture *
 picture_new_packed (
     const gchar *format, gint width, gint height, Packing packing, gint bits)
 {

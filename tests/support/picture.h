@@ -37,6 +37,10 @@ Picture *picture_new (
     const gchar *format, gint width, gint height, const gchar *fields);
 Picture *picture_new_for_caps (GstCaps *caps);
 
+/* As picture_new (), and filled by picture_randomise (). */
+Picture *picture_new_random (
+    const gchar *format, gint width, gint height, const gchar *fields);
+
 /* A poisoned picture in tight packed rows, whose caps do not say so. */
 Picture *picture_new_packed (
     const gchar *format, gint width, gint height, Packing packing, gint bits);

@@ -4,6 +4,8 @@
 
 #include "rig.h"
 
+#include <gst/app/gstappsink.h>
+
 static void
 set_backend (const GValue *item, gpointer unused)
 {
@@ -44,6 +46,18 @@ rig_pipeline_run (GstElement *pipeline)
     ck_abort_msg ("%s: %s", GST_MESSAGE_SRC_NAME (message),
         rig_complaint (message)->message);
   }
+}
+
+GstSample *
+rig_pipeline_pull (GstElement *pipeline, const gchar *name)
+{
+  g_autoptr (GstElement) sink = gst_bin_get_by_name (GST_BIN (pipeline), name);
+  GstSample *sample =
+      gst_app_sink_try_pull_sample (GST_APP_SINK (sink), 30 * GST_SECOND);
+
+  rig_expect_silence (GST_ELEMENT_BUS (pipeline));
+  fail_unless (sample != NULL, "no frame came to %s", name);
+  return sample;
 }
 
 void

@@ -101,6 +101,10 @@ GstElement *rig_pipeline_new (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 void rig_pipeline_run (GstElement *pipeline);
 void rig_pipeline_free (GstElement *pipeline);
 
+/* The next sample of the appsink called @name. It must come, with no error or
+ * warning before it. */
+GstSample *rig_pipeline_pull (GstElement *pipeline, const gchar *name);
+
 /* The caps on a pad of the element called "gray" must be a subset of @caps. */
 void rig_expect_caps (
     GstElement *pipeline, const gchar *pad, const gchar *caps);
