@@ -2,6 +2,7 @@
 
 /* CUDAMemory on either pad, and whose context it is in. */
 
+#include "support/described.h"
 #include "support/gpu.h"
 #include "support/rig.h"
 
@@ -31,20 +32,6 @@ convert (Rig *rig, const Picture *in, GstBuffer *buffer, gboolean cuda_caps,
   return result;
 }
 
-/* The formats that must be read where they lie. Others may go by the host. */
-static gboolean
-is_read_in_place (const Picture *in)
-{
-  static const gchar *const later[] = { "I420_12LE", "I422_10LE", "I422_12LE",
-    "Y444_10LE", "Y444_12LE", "A420", "A444_10LE", "GBR_10LE", "GBR_12LE",
-    "GBR_16LE", "GBRA_12LE", "NV16", "NV61", "NV24", "VYUY", "AYUV", "VUYA",
-    "Y210", "v210", "BGRA64_LE", "ARGB64_LE", "ABGR64_LE", "GRAY10_LE16",
-    NULL };
-
-  return !in->info || released_input (in->format) ||
-      g_strv_contains (later, in->format);
-}
-
 GST_START_TEST (every_pair_in_every_kind_of_memory)
 {
   const gboolean cuda_in = __i__ & 1, cuda_out = __i__ >> 1;
@@ -58,7 +45,8 @@ GST_START_TEST (every_pair_in_every_kind_of_memory)
     g_autoptr (Picture) in = picture_new (inputs[i / 2], 99, 7, NULL);
     g_autoptr (GstBuffer) buffer = NULL;
 
-    if (!is_read_in_place (in))
+    /* A rare format goes by the host. */
+    if (described_is_rare (in->format))
       continue;
     if (i % 2)
       picture_lay_out (in, 1, 2, i % 4 == 1);
