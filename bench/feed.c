@@ -169,17 +169,24 @@ feed_push (Feed *feed, guint frames)
 }
 
 Picture *
-feed_sample (Feed *feed)
+feed_last_picture (GstElement *sink)
 {
   g_autoptr (GstSample) sample = NULL;
   GstBuffer *buffer;
 
-  g_object_set (feed->sink, "enable-last-sample", TRUE, NULL);
-  if (!feed_push (feed, 1))
-    return NULL;
-  g_object_get (feed->sink, "last-sample", &sample, NULL);
-  g_object_set (feed->sink, "enable-last-sample", FALSE, NULL);
+  g_object_get (sink, "last-sample", &sample, NULL);
   buffer = gst_sample_get_buffer (sample);
   return picture_new_from_buffer (
       gst_sample_get_caps (sample), buffer, gpu_pitch (buffer));
+}
+
+Picture *
+feed_sample (Feed *feed)
+{
+  Picture *picture;
+
+  g_object_set (feed->sink, "enable-last-sample", TRUE, NULL);
+  picture = feed_push (feed, 1) ? feed_last_picture (feed->sink) : NULL;
+  g_object_set (feed->sink, "enable-last-sample", FALSE, NULL);
+  return picture;
 }

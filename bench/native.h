@@ -83,6 +83,9 @@ gboolean feed_push (Feed *feed, guint frames);
 /* Pushes one frame and returns the result. */
 Picture *feed_sample (Feed *feed);
 
+/* A copy of the last frame that came to @sink. */
+Picture *feed_last_picture (GstElement *sink);
+
 /* A pipeline whose sources never end. Its first sink is named sink0. */
 typedef struct _Streams Streams;
 

@@ -2,12 +2,6 @@
 
 #include "bench/native.h"
 
-#ifdef HAVE_GST_CUDA
-#include "tests/support/gpu.h"
-#else
-#define gpu_pitch(buffer) 0
-#endif
-
 struct _Streams {
   GstElement *pipeline;
   gint frames; /* that have reached any sink */
@@ -71,13 +65,8 @@ first_picture (const Streams *self)
 {
   g_autoptr (GstElement) sink =
       gst_bin_get_by_name (GST_BIN (self->pipeline), "sink0");
-  g_autoptr (GstSample) sample = NULL;
-  GstBuffer *buffer;
 
-  g_object_get (sink, "last-sample", &sample, NULL);
-  buffer = gst_sample_get_buffer (sample);
-  return picture_new_from_buffer (
-      gst_sample_get_caps (sample), buffer, gpu_pitch (buffer));
+  return feed_last_picture (sink);
 }
 
 static guint64
