@@ -19,6 +19,7 @@ from .scene import Scene
 SAMPLE_SECONDS = 0.03
 ELEMENT = "cudagrayscale backend=cuda"
 ON_GPU = "video/x-raw(memory:CUDAMemory)"
+BOTH_WAYS = "upload beside download"
 TO_GRAY8 = "video/x-raw,format=GRAY8"
 
 
@@ -31,15 +32,21 @@ def feed(description: str, picture: Picture, memory: Memory = Memory.PAGEABLE,
     return make
 
 
-def _pinned_upload(size: int, queued: int = 1) -> Timer:
-    """Waits after every `queued` frames."""
+def _pinned_upload(size: int, queued: int = 1, downloads: bool = False) -> Timer:
+    """Waits after every `queued` frames. With `downloads`, as many bytes as their gray takes
+    go the other way meanwhile, which on some hosts slows the upload."""
     sources = [cuda.Block(size, pinned=True) for _ in range(4)]
-    target = cuda.Block(size)
+    target, gray, result = cuda.Block(size), cuda.Block(size // 3), cuda.Block(size // 3, True)
+    back = cuda.create("cuStreamCreate", 1)
 
     def upload(turn: int) -> None:
         for index in range(turn, turn + queued):
             cuda.copy(target.address, sources[index % len(sources)].address, size)
+            if downloads:
+                cuda.call("cuMemcpyAsync", result.address, gray.address, size // 3, back)
         cuda.wait()
+        if downloads:
+            cuda.call("cuStreamSynchronize", back)
 
     timer = wall_timer(upload)
     return lambda frames: timer(-(-frames // queued)) / queued
@@ -63,9 +70,10 @@ def _plain_pageable(picture: Picture) -> Timer:
 
 def _from_pool(picture: Picture, limit: float) -> Case:
     case = Case("pipelines", f"RGB {picture.width}x{picture.height}, host to host, our pool").run(
-        {OURS: feed(ELEMENT, picture, Memory.POOL), FLOOR: lambda: _pinned_upload(picture.size)},
-        SAMPLE_SECONDS)
+        {OURS: feed(ELEMENT, picture, Memory.POOL), FLOOR: lambda: _pinned_upload(picture.size),
+         BOTH_WAYS: lambda: _pinned_upload(picture.size, downloads=True)}, SAMPLE_SECONDS)
     case.within(FLOOR, limit)
+    case.within(BOTH_WAYS)
     return case
 
 
@@ -134,8 +142,11 @@ def _many_streams(picture: Picture, count: int = 16) -> Case:
 
     with ThreadPoolExecutor(count) as threads:
         case = Case("pipelines", f"{count} streams of RGB 1920x1080, our pool").run(
-            {OURS: ours, FLOOR: lambda: _pinned_upload(picture.size, count)}, 3 * SAMPLE_SECONDS)
+            {OURS: ours, FLOOR: lambda: _pinned_upload(picture.size, count),
+             BOTH_WAYS: lambda: _pinned_upload(picture.size, count, downloads=True)},
+            3 * SAMPLE_SECONDS)
     case.ahead_of(FLOOR, 0.85)
+    case.within(BOTH_WAYS)
     return case
 
 
