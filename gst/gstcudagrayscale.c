@@ -153,7 +153,7 @@ gst_cuda_grayscale_before_transform (GstBaseTransform *trans, GstBuffer *buffer)
         &trans->segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer));
 
     if (GST_CLOCK_TIME_IS_VALID (time))
-      gst_object_sync_values (GST_OBJECT (self), time);
+      cgs_properties_sync (self->properties, time);
   }
   follow_geometry (self);
 }

@@ -12,15 +12,17 @@ struct _CgsProperties {
   CgsOptions options;
   gboolean agreed; /* negotiation has put a geometry in force */
   GHashTable *refusals; /* from a property to why its last value was refused */
+  GHashTable *unsettled; /* geometry properties whose notify signal is due */
+  GThread *syncing; /* the thread that is setting controlled values, if any */
 };
 
 /* GObject holds notifications back until a call has set all its properties. So
  * a crop that is moved in one call is never seen half moved. */
 static void
-settle (CgsProperties *self)
+settle (CgsProperties *self, GParamSpec *pspec)
 {
   GST_OBJECT_LOCK (self->element);
-  self->options.settling = FALSE;
+  g_hash_table_remove (self->unsettled, pspec);
   GST_OBJECT_UNLOCK (self->element);
 }
 
@@ -34,6 +36,7 @@ cgs_properties_new (GstElement *element)
   self->options.settings = cgs_settings_default ();
   self->refusals =
       g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_error_free);
+  self->unsettled = g_hash_table_new (NULL, NULL);
   g_signal_connect_swapped (element, "notify", G_CALLBACK (settle), self);
   return self;
 }
@@ -42,6 +45,7 @@ void
 cgs_properties_free (CgsProperties *properties)
 {
   g_hash_table_unref (properties->refusals);
+  g_hash_table_unref (properties->unsettled);
   g_free (properties);
 }
 
@@ -135,6 +139,13 @@ get_field (gconstpointer field, GValue *value)
     g_value_set_uint (value, *(const guint *) field);
 }
 
+static gboolean
+is_geometry (guint id)
+{
+  return id >= CGS_PROPERTY_ID (wanted) &&
+      id < CGS_PROPERTY_ID (wanted) + sizeof (CgsGeometry);
+}
+
 void
 cgs_properties_set (
     CgsProperties *properties, guint id, const GValue *value, GParamSpec *pspec)
@@ -150,7 +161,8 @@ cgs_properties_set (
   else
     set_field (field_of (options, id), value);
   options->version++;
-  options->settling = TRUE;
+  if (is_geometry (id) && properties->syncing != g_thread_self ())
+    g_hash_table_add (properties->unsettled, pspec);
 
   /* A bad value keeps a stream from starting, but does not end a running one.
    */
@@ -175,6 +187,24 @@ cgs_properties_get (CgsProperties *properties, guint id, GValue *value)
     get_field (field_of (&options, id), value);
 }
 
+static void
+set_syncing (CgsProperties *self, GThread *thread)
+{
+  GST_OBJECT_LOCK (self->element);
+  self->syncing = thread;
+  GST_OBJECT_UNLOCK (self->element);
+}
+
+/* These values do not wait for their notifications, which a call on any other
+ * thread would hold back. */
+void
+cgs_properties_sync (CgsProperties *properties, GstClockTime time)
+{
+  set_syncing (properties, g_thread_self ());
+  gst_object_sync_values (GST_OBJECT (properties->element), time);
+  set_syncing (properties, NULL);
+}
+
 CgsOptions
 cgs_properties_read (CgsProperties *properties)
 {
@@ -182,6 +212,7 @@ cgs_properties_read (CgsProperties *properties)
 
   GST_OBJECT_LOCK (properties->element);
   options = properties->options;
+  options.settling = g_hash_table_size (properties->unsettled) > 0;
   if (!properties->agreed)
     options.geometry = options.wanted;
   GST_OBJECT_UNLOCK (properties->element);

@@ -24,9 +24,7 @@ typedef struct {
   CgsSettings settings;
   CgsGeometry wanted; /* as the properties were set */
   CgsGeometry geometry; /* as it is in force, which negotiation decides */
-  /* Set from set_property () until the notify signal, while the same call may
-   * still set more properties. */
-  gboolean settling;
+  gboolean settling; /* a call may have set only a part of @wanted so far */
   guint custom_weights_set; /* counts how often that property was set */
   guint version; /* changes whenever any property is set */
 } CgsOptions;
@@ -46,6 +44,10 @@ void cgs_properties_free (CgsProperties *properties);
 void cgs_properties_set (CgsProperties *properties, guint id,
     const GValue *value, GParamSpec *pspec);
 void cgs_properties_get (CgsProperties *properties, guint id, GValue *value);
+
+/* Sets the controlled properties to their values at the stream time @time. Only
+ * the streaming thread may call this. */
+void cgs_properties_sync (CgsProperties *properties, GstClockTime time);
 
 CgsOptions cgs_properties_read (CgsProperties *properties);
 

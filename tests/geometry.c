@@ -143,6 +143,9 @@ GST_START_TEST (a_crop_is_never_seen_half_moved)
   /* This is how g_object_set () brackets its properties. */
   g_object_freeze_notify (G_OBJECT (rig->element));
   g_object_set (rig->element, "crop-left", 10, NULL);
+  /* Another thread's call may end meanwhile. */
+  g_signal_emit_by_name (rig->element, "notify::gain",
+      g_object_class_find_property (G_OBJECT_GET_CLASS (rig->element), "gain"));
   gst_harness_push (rig->harness, picture_wrap (in));
   during = rig_pull (rig);
   fail_unless (picture_equal (before, during));
@@ -235,6 +238,25 @@ GST_START_TEST (a_controller_drives_the_crop_and_the_values)
       watch_negotiation (rig, &count);
   }
   fail_unless_equals_int (count, 0);
+}
+GST_END_TEST;
+
+/* While an application sets the gain, GObject holds back the notifications of
+ * every thread. */
+GST_START_TEST (a_controlled_crop_waits_for_no_other_property)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in = picture_new_random ("RGB", 100, 8, NULL);
+  GstBuffer *buffer = picture_wrap (in);
+
+  control (rig, "crop-left", 0, 40);
+  rig_check (rig, in, "GRAY8");
+  g_object_freeze_notify (G_OBJECT (rig->element));
+  g_object_set (rig->element, "gain", 0.5, NULL);
+  GST_BUFFER_PTS (buffer) = GST_SECOND / 2;
+  rig_check_buffer (rig, in, buffer);
+  rig_expect_caps (rig->element, "src", RAW "width=80");
+  g_object_thaw_notify (G_OBJECT (rig->element));
 }
 GST_END_TEST;
 
@@ -396,6 +418,7 @@ add_tests (TCase *tcase)
   tcase_add_loop_test (
       tcase, a_new_size_is_negotiated_or_refused_while_playing, 0, 2);
   tcase_add_test (tcase, a_controller_drives_the_crop_and_the_values);
+  tcase_add_test (tcase, a_controlled_crop_waits_for_no_other_property);
   tcase_add_test (tcase, positions_move_with_the_picture);
   tcase_add_test (tcase, a_foreign_meta_is_not_passed_on_unmoved);
   tcase_add_loop_test (
