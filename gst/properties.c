@@ -220,14 +220,6 @@ cgs_properties_read (CgsProperties *properties)
 }
 
 void
-cgs_properties_restore (CgsProperties *properties, const CgsOptions *options)
-{
-  g_object_set (properties->element, "input-stride", options->input_stride,
-      "input-packing", options->input_packing, "input-bits",
-      options->settings.input_bits, NULL);
-}
-
-void
 cgs_properties_agree (CgsProperties *properties, const CgsGeometry *geometry)
 {
   GST_OBJECT_LOCK (properties->element);
@@ -237,14 +229,54 @@ cgs_properties_agree (CgsProperties *properties, const CgsGeometry *geometry)
   GST_OBJECT_UNLOCK (properties->element);
 }
 
-void
-cgs_properties_restore_geometry (CgsProperties *properties)
+/* Replaces the values that were read as @refused with @good, in which the
+ * properties @names differ. A value that has been set since must not be lost,
+ * so then nothing changes, and the next frame examines them all again. */
+static void
+refuse (CgsProperties *self, const CgsOptions *refused, const CgsOptions *good,
+    const gchar *const *names, const GError *reason)
 {
-  const CgsGeometry good = cgs_properties_read (properties).geometry;
+  gboolean current;
 
-  g_object_set (properties->element, "crop-left", good.left, "crop-right",
-      good.right, "crop-top", good.top, "crop-bottom", good.bottom, "resize",
-      good.resize, NULL);
+  GST_OBJECT_LOCK (self->element);
+  current = self->options.version == refused->version;
+  if (current) {
+    self->options = *good;
+    self->options.version++;
+  }
+  GST_OBJECT_UNLOCK (self->element);
+  if (!current)
+    return;
+
+  for (; *names; names++)
+    g_object_notify (G_OBJECT (self->element), *names);
+  cgs_report_refusal (self->element, reason);
+}
+
+void
+cgs_properties_refuse_layout (CgsProperties *properties,
+    const CgsOptions *refused, const CgsOptions *in_force, const GError *reason)
+{
+  static const gchar *const names[] = { "input-stride", "input-packing",
+    "input-bits", NULL };
+  CgsOptions good = *refused;
+
+  good.input_stride = in_force->input_stride;
+  good.input_packing = in_force->input_packing;
+  good.settings.input_bits = in_force->settings.input_bits;
+  refuse (properties, refused, &good, names, reason);
+}
+
+void
+cgs_properties_refuse_geometry (
+    CgsProperties *properties, const CgsOptions *refused, const GError *reason)
+{
+  static const gchar *const names[] = { "crop-left", "crop-right", "crop-top",
+    "crop-bottom", "resize", NULL };
+  CgsOptions good = *refused;
+
+  good.wanted = refused->geometry;
+  refuse (properties, refused, &good, names, reason);
 }
 
 gboolean

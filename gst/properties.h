@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The writable properties. Any thread may call these. */
+/* The writable properties. Any thread may call these, unless one says
+ * otherwise. */
 
 #pragma once
 
@@ -51,17 +52,19 @@ void cgs_properties_sync (CgsProperties *properties, GstClockTime time);
 
 CgsOptions cgs_properties_read (CgsProperties *properties);
 
-/* Sets the properties that say where a frame lies back to those of @options. */
-void cgs_properties_restore (
-    CgsProperties *properties, const CgsOptions *options);
-
 /* Puts @geometry in force. With NULL, whatever the properties say is in force,
  * as it is before the first caps. */
 void cgs_properties_agree (
     CgsProperties *properties, const CgsGeometry *geometry);
 
-/* Sets the crop and resize properties back to the geometry in force. */
-void cgs_properties_restore_geometry (CgsProperties *properties);
+/* These set properties back to the values in force, and warn with @reason:
+ * those that say where a frame lies, or the crop and resize. Only the streaming
+ * thread may call them, with the options that it last read as @refused. */
+void cgs_properties_refuse_layout (CgsProperties *properties,
+    const CgsOptions *refused, const CgsOptions *in_force,
+    const GError *reason);
+void cgs_properties_refuse_geometry (
+    CgsProperties *properties, const CgsOptions *refused, const GError *reason);
 
 /* Fails if a property was last given a value that it cannot take. */
 gboolean cgs_properties_check (CgsProperties *properties, GError **error);

@@ -2,8 +2,8 @@
 
 #include "gst/reframe.h"
 
+#include "core/error.h"
 #include "gst/debug.h"
-#include "gst/report.h"
 
 gboolean
 cgs_reframe_is_due (const CgsOptions *options)
@@ -78,8 +78,7 @@ cgs_reframe (GstBaseTransform *element, CgsProperties *properties,
   else
     out = try_geometry (element->srcpad, &rules, in, &refusal);
   if (refusal) {
-    cgs_properties_restore_geometry (properties);
-    cgs_report_refusal (GST_ELEMENT (element), refusal);
+    cgs_properties_refuse_geometry (properties, &options, refusal);
     return;
   }
   cgs_properties_agree (properties, &options.wanted);

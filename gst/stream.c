@@ -6,7 +6,7 @@
 #include "gst/debug.h"
 #include "gst/formats.h"
 #include "gst/interop/interop.h"
-#include "gst/report.h"
+#include "core/error.h"
 
 struct _CgsStream {
   GstBaseTransform *element;
@@ -185,8 +185,8 @@ follow_properties (CgsStream *self, const CgsOptions *options,
     return TRUE;
   if (self->running && !lacks_frame (self, owned) &&
       try_options (self, &self->options, owned, NULL)) {
-    cgs_properties_restore (self->properties, &self->options);
-    cgs_report_refusal (GST_ELEMENT (self->element), refusal);
+    cgs_properties_refuse_layout (
+        self->properties, options, &self->options, refusal);
     return TRUE;
   }
   g_propagate_error (error, g_steal_pointer (&refusal));

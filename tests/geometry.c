@@ -177,6 +177,30 @@ GST_START_TEST (a_new_size_is_negotiated_or_refused_while_playing)
 }
 GST_END_TEST;
 
+static GstPadProbeReturn
+set_good_crop (GstPad *pad, GstPadProbeInfo *info, gpointer element)
+{
+  g_object_set (element, "crop-left", 9, NULL);
+  return GST_PAD_PROBE_REMOVE;
+}
+
+/* The good crop comes while the element asks downstream about the bad one. */
+GST_START_TEST (a_refusal_does_not_undo_a_later_crop)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in = picture_new_random ("GRAY8", 64, 48, NULL);
+
+  rig_check (rig, in, "GRAY8, width=[32,64]");
+  rig_set (rig, "crop-left", "33");
+  gst_pad_add_probe (rig->harness->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
+      set_good_crop, rig->element, NULL);
+  gst_buffer_unref (
+      gst_harness_push_and_pull (rig->harness, picture_wrap (in)));
+  rig_check_buffer (rig, in, picture_wrap (in));
+  rig_expect_caps (rig->element, "src", RAW "width=55");
+}
+GST_END_TEST;
+
 /* No earlier crop was meant for these caps, so there is none to fall back on.
  */
 GST_START_TEST (smaller_caps_that_the_crop_empties_are_an_error)
@@ -417,6 +441,7 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, smaller_caps_that_the_crop_empties_are_an_error);
   tcase_add_loop_test (
       tcase, a_new_size_is_negotiated_or_refused_while_playing, 0, 2);
+  tcase_add_test (tcase, a_refusal_does_not_undo_a_later_crop);
   tcase_add_test (tcase, a_controller_drives_the_crop_and_the_values);
   tcase_add_test (tcase, a_controlled_crop_waits_for_no_other_property);
   tcase_add_test (tcase, positions_move_with_the_picture);
