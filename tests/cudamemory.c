@@ -200,8 +200,7 @@ GST_START_TEST (output_is_laid_out_and_maps_as_stock_memory_does)
   g_autoptr (GstMemory) stock = gpu_memory_new_as (ours->context, NULL,
       GST_VIDEO_INFO_FORMAT (&ours->info), in->width, in->height);
   g_autoptr (GstBuffer) copy = NULL;
-  g_autoptr (GstMemory) part = NULL;
-  GstMapInfo map;
+  g_autoptr (GstBuffer) part = NULL;
 
   /* 1.22 gives NV12 more rows than it has. */
   if (CGS_HAVE_STREAMS)
@@ -215,10 +214,9 @@ GST_START_TEST (output_is_laid_out_and_maps_as_stock_memory_does)
   gst_buffer_fill (out, 5, "written", 7);
   copy = gst_buffer_copy_deep (out);
   fail_unless (gpu_pitch (copy) > 0);
-  part = gst_memory_copy (gst_buffer_peek_memory (copy, 0), 5, 7);
-  fail_unless (gst_memory_map (part, &map, GST_MAP_READ));
-  fail_unless (map.size == 7 && memcmp (map.data, "written", 7) == 0);
-  gst_memory_unmap (part, &map);
+  part = gst_buffer_copy_region (copy, GST_BUFFER_COPY_MEMORY, 5, 7);
+  fail_unless_equals_uint64 (gst_buffer_get_size (part), 7);
+  fail_if (gst_buffer_memcmp (part, 0, "written", 7));
 }
 GST_END_TEST;
 

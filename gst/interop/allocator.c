@@ -229,6 +229,14 @@ copy_part (GstMemory *memory, gssize offset, gssize size)
   return gst_memory_new_wrapped (0, part, length, 0, length, part, g_free);
 }
 
+/* GStreamer calls this unchecked for a part of a buffer, and copies the part if
+ * it fails. GST_MEMORY_FLAG_NO_SHARE would make it copy whole frames too. */
+static GstMemory *
+share_memory (GstMemory *memory, gssize offset, gssize size)
+{
+  return NULL;
+}
+
 static GstMemory *
 copy_memory (GstMemory *memory, gssize offset, gssize size)
 {
@@ -275,6 +283,7 @@ cgs_device_allocator_init (CgsDeviceAllocator *self)
   allocator->mem_map = map_memory;
   allocator->mem_unmap_full = unmap_memory;
   allocator->mem_copy = copy_memory;
+  allocator->mem_share = share_memory;
 }
 
 CgsDeviceAllocator *
