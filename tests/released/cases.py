@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 CUDA = "memory:CUDAMemory"
 ELEMENTS = "cudaupload jpegenc jpegdec pngenc vp8enc x264enc compositor videocrop"
 INTERLACED, TOP_FIELD = 1 << 20, 1 << 21 | 1 << 23
+INTERLEAVED = ",interlace-mode=interleaved"
 # Names that a later build may take, although the running GStreamer may not know them.
 FUTURE = ["RGB_F16LE", "RGBA_F16LE", "RGBP_F16LE", "GRAY_F16LE", "GRAY10", "GRAY12"]
 FUTURE_BAYER = ["rggb12be", "bggr16be", "rggb10", "rggb16", "rggb12p", "rggb10m"]
@@ -153,6 +154,8 @@ def layouts(release, backend):
         else:
             yield frame("layouts", *pair, properties=weights, padding=0, margin=8,
                         crop_x=6, crop_y=4, crop_width=68, crop_height=6)
+            yield frame("layouts", *pair, properties=weights, padding=0, margin=4, flip=1,
+                        tags=INTERLEAVED)
 
 
 def choices(release, backend, features=""):

@@ -5,7 +5,17 @@ A correction turns the release's facts about a case into the facts that are righ
 nothing else, and the old behaviour fails. One that changes no case fails too.
 """
 
-from cases import caps, shape
+from cases import INTERLEAVED, caps, shape
+
+
+def cut_from_whole(case, release, left, top, tags=""):
+    """The release's GRAY8 for the buffer with its margin, cut to the size of the case."""
+    (width, height), margin = case.notes["size"], case.fields["margin"]
+    stride = width + margin
+    offer = caps([case.notes["source"]], shape(stride, height + margin) + tags)
+    whole = release.ask("run", **case.fields | {"offer": offer, "margin": 0, "crop-width": 0})
+    starts = [(top + y) * stride + left for y in range(height)]
+    return b"".join(whole["bytes"][start:start + width] for start in starts)
 
 
 def gray_is_tagged_fcc(case, facts, release):
@@ -32,16 +42,17 @@ def stats_hold_no_pointers(case, facts, release):
 def crop_meta_is_applied(case, facts, release):
     """A crop meta of the caps' size was passed on, with the pixels of the top left corner."""
     fields = case.fields
-    width, height = fields.get("crop-width"), fields.get("crop-height")
-    if (width, height) != case.notes.get("size"):
-        return
-    stride, rows = width + fields["margin"], height + fields["margin"]
-    uncropped = {"offer": caps([case.notes["source"]], shape(stride, rows)), "margin": 0,
-                 "crop-width": 0}
-    whole = release.ask("run", **fields | uncropped)["bytes"]
-    starts = [(fields["crop-y"] + y) * stride + fields["crop-x"] for y in range(height)]
-    facts["bytes"] = b"".join(whole[start:start + width] for start in starts)
-    del facts["crop"]
+    if (fields.get("crop-width"), fields.get("crop-height")) == case.notes.get("size"):
+        facts["bytes"] = cut_from_whole(case, release, fields["crop-x"], fields["crop-y"])
+        del facts["crop"]
+
+
+def a_bottom_up_field_keeps_its_last_chroma_row(case, facts, release):
+    """The last row of an interlaced 4:2:0 frame took its chroma from another row."""
+    if case.fields.get("flip") and INTERLEAVED in case.fields["offer"]:
+        width = case.notes["size"][0]
+        right = cut_from_whole(case, release, 0, 0, INTERLEAVED)
+        facts["bytes"] = facts["bytes"][:-width] + right[-width:]
 
 
 def odd_bayer_strides_are_not_inferred(case, facts, release):
@@ -53,5 +64,6 @@ def odd_bayer_strides_are_not_inferred(case, facts, release):
 
 RELEASES = {
     "6c05ea5": [gray_is_tagged_fcc, custom_weights_take_whole_numbers, stats_hold_no_pointers,
-                crop_meta_is_applied, odd_bayer_strides_are_not_inferred],
+                crop_meta_is_applied, a_bottom_up_field_keeps_its_last_chroma_row,
+                odd_bayer_strides_are_not_inferred],
 }
