@@ -56,6 +56,8 @@ consume (
     stream = gst_cuda_stream_get_handle (
         gst_cuda_memory_get_stream (memory_of (out)));
 #endif
+  /* It must fall behind even a late producer. */
+  neighbour_dawdle (self, stream);
   neighbour_dawdle (self, stream);
   return gst_buffer_ref (neighbour_read_on (self, stream, out, target));
 }
