@@ -42,6 +42,10 @@ DEEP_FILES = {
     "v210.mov.gz": ("qtdemux", "v210", 1, WIDTH, HEIGHT),
 }
 
+# What an encoder is given, and its decoder. decodebin may choose nvh264dec, which needs 4:2:0.
+ENCODERS = {"vp8enc": ("video/x-raw", "vp8dec"),
+            "x264enc": ("video/x-raw,format=I420", H264_DECODER)}
+
 
 def expect_bars(path, frames, tolerance, width=WIDTH, height=HEIGHT):
     data = Path(path).read_bytes()
@@ -81,10 +85,11 @@ def decodes(name):
 
 
 def encodes(encoder):
-    need_elements(encoder, "pngdec", "matroskamux")
+    caps, decoder = ENCODERS[encoder]
+    need_elements(encoder, decoder, "pngdec", "matroskamux")
     shutil.copy(MEDIA / "rgb.png", ".")
     launch("filesrc location=rgb.png ! pngdec ! imagefreeze num-buffers=3 ! cudagrayscale ! "
-           f"{encoder} ! matroskamux ! filesink location=gray.mkv")
+           f"{caps} ! {encoder} ! matroskamux ! filesink location=gray.mkv")
     to_gray("gray.mkv")
     expect_bars("out.raw", 3, 2)
 
@@ -126,7 +131,7 @@ def equals_opencv():
 
 main({name: functools.partial(decodes, name) for name in FILES}
      | {name: functools.partial(decodes_directly, name) for name in DEEP_FILES}
-     | {name: functools.partial(encodes, name) for name in ("vp8enc", "x264enc")}
+     | {name: functools.partial(encodes, name) for name in ENCODERS}
      | {"weights=opencv equals cvtColor": equals_opencv,
         "resize=area is within 1 of INTER_AREA": resizes_like_opencv}
      | ({"sources take the pool": sources_take_the_pool} if BACKEND == "cuda" else {}))

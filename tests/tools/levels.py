@@ -31,7 +31,8 @@ LAYOUTS = YUV_LAYOUTS | {"GRAY8": (1, [0], 8), "RGB": (3, [0, 1, 2], 8),
                          "RGBA": (4, [0, 1, 2], 8), "BGRx": (4, [0, 1, 2], 8)}
 
 # The decoder for each encoder, and the range that the codec fixes whatever the caps say.
-CODECS = {"vp8enc": ("vp8dec", "limited"), "x264enc": (H264_DECODER, None),
+# x264enc codes GRAY8 as 4:0:0, which nvh264dec refuses.
+CODECS = {"vp8enc": ("vp8dec", "limited"), "x264enc": ("avdec_h264", None),
           "jpegenc": ("jpegdec", "full"), "pngenc": ("pngdec", "full"),
           "avenc_ffv1": ("avdec_ffv1", None)}
 
@@ -118,6 +119,10 @@ def encoded(chain, height):
     through(f"{chain} ! {decoder} {options}", height, codec_range)
 
 
+def h264_420(height):
+    through(f"video/x-raw,format=I420 ! x264enc ! {need_elements(H264_DECODER)[0]}", height)
+
+
 def encodebin(height):
     need_elements("vp8enc")
     through("encodebin profile=video/webm:video/x-vp8 ! matroskademux ! vp8dec", height, "limited")
@@ -164,6 +169,7 @@ def cases():
         for formats in (["RGBA"], ["RGBA", "NV12"]):
             yield f"GL to {' to '.join(formats)}", height, gl, formats
         yield "encodebin to VP8", height, encodebin
+        yield "I420 to x264enc", height, h264_420
         for encoder in CODECS:
             for chain in (encoder, f"videoconvert ! {encoder}"):
                 yield chain, height, encoded, chain
