@@ -382,6 +382,17 @@ gst_cuda_grayscale_get_property (
     cgs_properties_get (self->properties, id, value);
 }
 
+/* GObject holds notifications back until a call has set all its properties. So
+ * a crop that is moved in one call is never seen half moved. */
+static void
+gst_cuda_grayscale_dispatch_properties_changed (
+    GObject *object, guint n, GParamSpec **pspecs)
+{
+  cgs_properties_settle (GST_CUDA_GRAYSCALE (object)->properties, n, pspecs);
+  G_OBJECT_CLASS (parent_class)
+      ->dispatch_properties_changed (object, n, pspecs);
+}
+
 static void
 gst_cuda_grayscale_finalize (GObject *object)
 {
@@ -413,6 +424,8 @@ gst_cuda_grayscale_class_init (GstCudaGrayscaleClass *klass)
   object_class->finalize = gst_cuda_grayscale_finalize;
   object_class->set_property = gst_cuda_grayscale_set_property;
   object_class->get_property = gst_cuda_grayscale_get_property;
+  object_class->dispatch_properties_changed =
+      gst_cuda_grayscale_dispatch_properties_changed;
   cgs_properties_install (object_class);
   g_object_class_install_property (object_class, PROP_STATS,
       g_param_spec_boxed ("stats", "Statistics",

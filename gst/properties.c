@@ -16,16 +16,6 @@ struct _CgsProperties {
   GThread *syncing; /* the thread that is setting controlled values, if any */
 };
 
-/* GObject holds notifications back until a call has set all its properties. So
- * a crop that is moved in one call is never seen half moved. */
-static void
-settle (CgsProperties *self, GParamSpec *pspec)
-{
-  GST_OBJECT_LOCK (self->element);
-  g_hash_table_remove (self->unsettled, pspec);
-  GST_OBJECT_UNLOCK (self->element);
-}
-
 CgsProperties *
 cgs_properties_new (GstElement *element)
 {
@@ -37,7 +27,6 @@ cgs_properties_new (GstElement *element)
   self->refusals =
       g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_error_free);
   self->unsettled = g_hash_table_new (NULL, NULL);
-  g_signal_connect_swapped (element, "notify", G_CALLBACK (settle), self);
   return self;
 }
 
@@ -185,6 +174,15 @@ cgs_properties_get (CgsProperties *properties, guint id, GValue *value)
     get_custom_weights (&options, value);
   else
     get_field (field_of (&options, id), value);
+}
+
+void
+cgs_properties_settle (CgsProperties *properties, guint n, GParamSpec **pspecs)
+{
+  GST_OBJECT_LOCK (properties->element);
+  for (guint i = 0; i < n; i++)
+    g_hash_table_remove (properties->unsettled, pspecs[i]);
+  GST_OBJECT_UNLOCK (properties->element);
 }
 
 static void

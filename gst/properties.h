@@ -46,6 +46,10 @@ void cgs_properties_set (CgsProperties *properties, guint id,
     const GValue *value, GParamSpec *pspec);
 void cgs_properties_get (CgsProperties *properties, guint id, GValue *value);
 
+/* Says that the calls which set these @n properties have set all of theirs. */
+void cgs_properties_settle (
+    CgsProperties *properties, guint n, GParamSpec **pspecs);
+
 /* Sets the controlled properties to their values at the stream time @time. Only
  * the streaming thread may call this. */
 void cgs_properties_sync (CgsProperties *properties, GstClockTime time);

@@ -139,19 +139,42 @@ GST_START_TEST (a_crop_is_never_seen_half_moved)
   g_autoptr (Picture) in = picture_new_random ("RGB", 100, 8, NULL);
   g_autoptr (Picture) before = rig_convert (rig, in, "ANY");
   g_autoptr (Picture) during = NULL;
+  GObjectClass *klass = G_OBJECT_GET_CLASS (rig->element);
+  GParamSpec *gain = g_object_class_find_property (klass, "gain");
 
   /* This is how g_object_set () brackets its properties. */
   g_object_freeze_notify (G_OBJECT (rig->element));
   g_object_set (rig->element, "crop-left", 10, NULL);
   /* Another thread's call may end meanwhile. */
-  g_signal_emit_by_name (rig->element, "notify::gain",
-      g_object_class_find_property (G_OBJECT_GET_CLASS (rig->element), "gain"));
+  klass->dispatch_properties_changed (G_OBJECT (rig->element), 1, &gain);
   gst_harness_push (rig->harness, picture_wrap (in));
   during = rig_pull (rig);
   fail_unless (picture_equal (before, during));
   g_object_set (rig->element, "crop-right", 30, NULL);
   g_object_thaw_notify (G_OBJECT (rig->element));
   rig_check_buffer (rig, in, picture_wrap (in));
+}
+GST_END_TEST;
+
+static void
+check_a_frame (Rig *rig)
+{
+  g_autoptr (Picture) in = picture_new_random ("RGB", 100, 8, NULL);
+
+  if (rig_stat (rig->element, "frames") == 0)
+    rig_negotiate (rig, in->caps, "GRAY8");
+  rig_check_buffer (rig, in, picture_wrap (in));
+}
+
+GST_START_TEST (a_crop_does_not_wait_for_its_notify_handlers)
+{
+  g_autoptr (Rig) rig = rig_new ("crop-right=40");
+
+  check_a_frame (rig);
+  g_signal_connect_swapped (
+      rig->element, "notify", G_CALLBACK (check_a_frame), rig);
+  g_object_set (rig->element, "crop-left", 10, "crop-right", 30, NULL);
+  fail_unless_equals_uint64 (rig_stat (rig->element, "frames"), 3);
 }
 GST_END_TEST;
 
@@ -438,6 +461,7 @@ add_tests (TCase *tcase)
   tcase_add_loop_test (tcase, what_cannot_be_made_does_not_negotiate, 0, 7);
   tcase_add_loop_test (tcase, a_tracker_renegotiates_nothing, 0, 2);
   tcase_add_test (tcase, a_crop_is_never_seen_half_moved);
+  tcase_add_test (tcase, a_crop_does_not_wait_for_its_notify_handlers);
   tcase_add_test (tcase, smaller_caps_that_the_crop_empties_are_an_error);
   tcase_add_loop_test (
       tcase, a_new_size_is_negotiated_or_refused_while_playing, 0, 2);
