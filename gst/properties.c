@@ -227,25 +227,10 @@ cgs_properties_agree (CgsProperties *properties, const CgsGeometry *geometry)
   GST_OBJECT_UNLOCK (properties->element);
 }
 
-/* Replaces the values that were read as @refused with @good, in which the
- * properties @names differ. A value that has been set since must not be lost,
- * so then nothing changes, and the next frame examines them all again. */
 static void
-refuse (CgsProperties *self, const CgsOptions *refused, const CgsOptions *good,
-    const gchar *const *names, const GError *reason)
+announce_refusal (
+    CgsProperties *self, const gchar *const *names, const GError *reason)
 {
-  gboolean current;
-
-  GST_OBJECT_LOCK (self->element);
-  current = self->options.version == refused->version;
-  if (current) {
-    self->options = *good;
-    self->options.version++;
-  }
-  GST_OBJECT_UNLOCK (self->element);
-  if (!current)
-    return;
-
   for (; *names; names++)
     g_object_notify (G_OBJECT (self->element), *names);
   cgs_report_refusal (self->element, reason);
@@ -257,24 +242,42 @@ cgs_properties_refuse_layout (CgsProperties *properties,
 {
   static const gchar *const names[] = { "input-stride", "input-packing",
     "input-bits", NULL };
-  CgsOptions good = *refused;
+  CgsOptions *options = &properties->options;
+  gboolean unchanged;
 
-  good.input_stride = in_force->input_stride;
-  good.input_packing = in_force->input_packing;
-  good.settings.input_bits = in_force->settings.input_bits;
-  refuse (properties, refused, &good, names, reason);
+  GST_OBJECT_LOCK (properties->element);
+  unchanged = options->input_stride == refused->input_stride &&
+      options->input_packing == refused->input_packing &&
+      options->settings.input_bits == refused->settings.input_bits;
+  if (unchanged) {
+    options->input_stride = in_force->input_stride;
+    options->input_packing = in_force->input_packing;
+    options->settings.input_bits = in_force->settings.input_bits;
+    options->version++;
+  }
+  GST_OBJECT_UNLOCK (properties->element);
+  if (unchanged)
+    announce_refusal (properties, names, reason);
 }
 
 void
 cgs_properties_refuse_geometry (
-    CgsProperties *properties, const CgsOptions *refused, const GError *reason)
+    CgsProperties *properties, const CgsGeometry *refused, const GError *reason)
 {
   static const gchar *const names[] = { "crop-left", "crop-right", "crop-top",
     "crop-bottom", "resize", NULL };
-  CgsOptions good = *refused;
+  CgsOptions *options = &properties->options;
+  gboolean unchanged;
 
-  good.wanted = refused->geometry;
-  refuse (properties, refused, &good, names, reason);
+  GST_OBJECT_LOCK (properties->element);
+  unchanged = memcmp (&options->wanted, refused, sizeof (*refused)) == 0;
+  if (unchanged) {
+    options->wanted = options->geometry;
+    options->version++;
+  }
+  GST_OBJECT_UNLOCK (properties->element);
+  if (unchanged)
+    announce_refusal (properties, names, reason);
 }
 
 gboolean

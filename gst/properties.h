@@ -62,13 +62,14 @@ void cgs_properties_agree (
     CgsProperties *properties, const CgsGeometry *geometry);
 
 /* These set properties back to the values in force, and warn with @reason:
- * those that say where a frame lies, or the crop and resize. Only the streaming
- * thread may call them, with the options that it last read as @refused. */
+ * those that say where a frame lies, or the crop and resize. They do nothing if
+ * one of those has changed since @refused was read, so that the next frame can
+ * try the new value. */
 void cgs_properties_refuse_layout (CgsProperties *properties,
     const CgsOptions *refused, const CgsOptions *in_force,
     const GError *reason);
-void cgs_properties_refuse_geometry (
-    CgsProperties *properties, const CgsOptions *refused, const GError *reason);
+void cgs_properties_refuse_geometry (CgsProperties *properties,
+    const CgsGeometry *refused, const GError *reason);
 
 /* Fails if a property was last given a value that it cannot take. */
 gboolean cgs_properties_check (CgsProperties *properties, GError **error);

@@ -78,7 +78,7 @@ cgs_reframe (GstBaseTransform *element, CgsProperties *properties,
   else
     out = try_geometry (element->srcpad, &rules, in, &refusal);
   if (refusal) {
-    cgs_properties_refuse_geometry (properties, &options, refusal);
+    cgs_properties_refuse_geometry (properties, &options.wanted, refusal);
     return;
   }
   cgs_properties_agree (properties, &options.wanted);

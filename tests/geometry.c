@@ -201,26 +201,39 @@ GST_START_TEST (a_new_size_is_negotiated_or_refused_while_playing)
 GST_END_TEST;
 
 static GstPadProbeReturn
-set_good_crop (GstPad *pad, GstPadProbeInfo *info, gpointer element)
+set_good_crop (GstPad *pad, GstPadProbeInfo *info, gpointer rig)
 {
-  g_object_set (element, "crop-left", 9, NULL);
+  rig_set (rig, "crop-left", "9");
   return GST_PAD_PROBE_REMOVE;
 }
 
-/* The good crop comes while the element asks downstream about the bad one. */
-GST_START_TEST (a_refusal_does_not_undo_a_later_crop)
+static GstPadProbeReturn
+set_gain (GstPad *pad, GstPadProbeInfo *info, gpointer rig)
+{
+  rig_set (rig, "gain", "0.5");
+  return GST_PAD_PROBE_OK;
+}
+
+/* The later value comes while the element asks downstream about a bad crop. */
+GST_START_TEST (a_refusal_does_not_undo_a_later_value)
 {
   g_autoptr (Rig) rig = rig_new ("");
   g_autoptr (Picture) in = picture_new_random ("GRAY8", 64, 48, NULL);
+  gdouble gain;
 
   rig_check (rig, in, "GRAY8, width=[32,64]");
   rig_set (rig, "crop-left", "33");
   gst_pad_add_probe (rig->harness->sinkpad, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM,
-      set_good_crop, rig->element, NULL);
+      __i__ ? set_gain : set_good_crop, rig, NULL);
   gst_buffer_unref (
       gst_harness_push_and_pull (rig->harness, picture_wrap (in)));
+  if (__i__)
+    rig_expect (rig->bus, GST_MESSAGE_WARNING, GST_LIBRARY_ERROR, "*31x48*");
   rig_check_buffer (rig, in, picture_wrap (in));
-  rig_expect_caps (rig->element, "src", RAW "width=55");
+  rig_expect_caps (
+      rig->element, "src", __i__ ? RAW "width=64" : RAW "width=55");
+  g_object_get (rig->element, "gain", &gain, NULL);
+  fail_unless (gain == (__i__ ? 0.5 : 1));
 }
 GST_END_TEST;
 
@@ -465,7 +478,7 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, smaller_caps_that_the_crop_empties_are_an_error);
   tcase_add_loop_test (
       tcase, a_new_size_is_negotiated_or_refused_while_playing, 0, 2);
-  tcase_add_test (tcase, a_refusal_does_not_undo_a_later_crop);
+  tcase_add_loop_test (tcase, a_refusal_does_not_undo_a_later_value, 0, 2);
   tcase_add_test (tcase, a_controller_drives_the_crop_and_the_values);
   tcase_add_test (tcase, a_controlled_crop_waits_for_no_other_property);
   tcase_add_test (tcase, positions_move_with_the_picture);
