@@ -201,6 +201,7 @@ GST_START_TEST (output_is_laid_out_and_maps_as_stock_memory_does)
       GST_VIDEO_INFO_FORMAT (&ours->info), in->width, in->height);
   g_autoptr (GstBuffer) copy = NULL;
   g_autoptr (GstBuffer) part = NULL;
+  g_autoptr (GstBuffer) regrown = NULL;
 
   /* 1.22 gives NV12 more rows than it has. */
   if (CGS_HAVE_STREAMS)
@@ -217,6 +218,13 @@ GST_START_TEST (output_is_laid_out_and_maps_as_stock_memory_does)
   part = gst_buffer_copy_region (copy, GST_BUFFER_COPY_MEMORY, 5, 7);
   fail_unless_equals_uint64 (gst_buffer_get_size (part), 7);
   fail_if (gst_buffer_memcmp (part, 0, "written", 7));
+
+  /* Growing memory that is shared copies it, with the bytes that were cut off.
+   */
+  gst_buffer_set_size (copy, 5);
+  regrown = gst_buffer_copy (copy);
+  gst_buffer_set_size (regrown, (gssize) ours->mem.size);
+  fail_if (gst_buffer_memcmp (regrown, 5, "written", 7));
 }
 GST_END_TEST;
 

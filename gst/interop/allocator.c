@@ -245,8 +245,8 @@ copy_memory (GstMemory *memory, gssize offset, gssize size)
   GstMapInfo map;
   gboolean ok;
 
-  if (offset != 0 ||
-      (size < 0 ? memory->size : (gsize) size) != memory->maxsize)
+  if (offset != 0 || memory->size != memory->maxsize ||
+      (size >= 0 && (gsize) size != memory->size))
     return copy_part (memory, offset, size);
   copy = cgs_device_allocator_alloc (self, NULL);
   if (!copy || !gst_memory_map (memory, &map, GST_MAP_READ | GST_MAP_CUDA))
