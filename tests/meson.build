@@ -53,6 +53,7 @@ suites = [
   ['halves', everywhere, true],
   ['crop', everywhere, true],
   ['geometry', everywhere, true],
+  ['reframe', everywhere, true],
   ['window', everywhere, true],
   ['negotiation', everywhere, true],
   ['lifecycle', everywhere, true],
