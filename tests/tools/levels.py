@@ -120,7 +120,9 @@ def encoded(chain, height):
 
 
 def h264_420(height):
-    through(f"video/x-raw,format=I420 ! x264enc ! {need_elements(H264_DECODER)[0]}", height)
+    """Without the last caps nvh264dec would choose CUDA memory, whose rows are padded."""
+    decoder = need_elements(H264_DECODER)[0]
+    through(f"video/x-raw,format=I420 ! x264enc ! {decoder} ! video/x-raw", height)
 
 
 def encodebin(height):
