@@ -75,16 +75,15 @@ check_a_frame (Rig *rig)
 {
   g_autoptr (Picture) in = picture_new_random ("RGB", 100, 8, NULL);
 
-  if (rig_stat (rig->element, "frames") == 0)
-    rig_negotiate (rig, in->caps, "GRAY8");
   rig_check_buffer (rig, in, picture_wrap (in));
 }
 
 GST_START_TEST (a_crop_does_not_wait_for_its_notify_handlers)
 {
   g_autoptr (Rig) rig = rig_new ("crop-right=40");
+  g_autoptr (Picture) in = picture_new_random ("RGB", 100, 8, NULL);
 
-  check_a_frame (rig);
+  rig_check (rig, in, "GRAY8");
   g_signal_connect_swapped (
       rig->element, "notify", G_CALLBACK (check_a_frame), rig);
   g_object_set (rig->element, "crop-left", 10, "crop-right", 30, NULL);
