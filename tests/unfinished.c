@@ -56,7 +56,7 @@ consume (
     stream = gst_cuda_stream_get_handle (
         gst_cuda_memory_get_stream (memory_of (out)));
 #endif
-  /* It must fall behind even a late producer. */
+  /* With one delay, a real GPU hides a missing wait for this reader. */
   neighbour_dawdle (self, stream);
   neighbour_dawdle (self, stream);
   return gst_buffer_ref (neighbour_read_on (self, stream, out, target));
