@@ -31,8 +31,9 @@ configure_file(output: 'config.h', configuration: {
 })
 
 subdir('core')
-subdir('cpu')
+# The kernels take longest to compile, so they come early.
 subdir('cuda')
+subdir('cpu')
 subdir('gst')
 
 tests = get_option('tests').disable_auto_if(is_static or meson.is_subproject())

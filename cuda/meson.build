@@ -56,11 +56,11 @@ if have_cuda
     error('nvcc knows none of cuda-archs. It has: ' + ' '.join(known_archs))
   endif
 
-  # One PTX serves every GPU, so the slow front end runs once. meson's cuda
-  # language would miss changes to headers.
+  # One PTX serves every GPU, so the slow front end runs once, and the archs are
+  # then assembled on all cores. meson's cuda language would miss changes to headers.
   nvcc_args = [
     '-std=c++17', '--fatbin', '--fmad=false', '-Xfatbin=-compress-all',
-    '-I', meson.project_source_root(),
+    '--threads=0', '-I', meson.project_source_root(),
     '-arch=compute_' + cuda_archs[0],
     '-code=compute_@0@,sm_@1@'.format(cuda_archs[0], ',sm_'.join(cuda_archs)),
     # Any driver that runs the code of CUDA 13 can unpack this.
