@@ -3,7 +3,6 @@ if have_cuda
   subdir('standin')
 endif
 
-
 rig_deps = [picture_dep, gst_check_dep, gst_app_dep, gst_allocators_dep, cpu_dep, cuda_dep,
   dependency('gmodule-no-export-2.0'), dependency('gstreamer-controller-1.0')]
 case_sources = files('support/cases.c', 'support/described.c', '../gst/formats.c')
@@ -81,6 +80,9 @@ foreach suite : suites
     )
   endif
   foreach backend : suite[1]
+    # Long tests start first, and those that need the GPU to themselves come
+    # last, so that no core waits.
+    alone = backend == 'cuda' and name in ['ordering', 'resources', 'unfinished']
     foreach part : name == 'nvcodec' ? ['cudaupload', 'nvvp8dec', 'nvjpegdec', 'cudaconvert'] : ['']
       title = '-'.join(part == '' ? [name, backend] : [name, part, backend])
       if not suite[2] or (backend == 'standin' and not have_cuda)
@@ -94,7 +96,8 @@ foreach suite : suites
         depends: backend == 'standin' ? [plugin, standin] : [plugin],
         suite: [backend, {'large': 'large', 'lifecycle': 'threads', 'values': 'threads',
           'pins': 'threads', 'sharing': 'threads', 'unfinished': 'threads'}.get(name, [])],
-        is_parallel: name not in ['ordering', 'resources', 'unfinished'],
+        is_parallel: not alone,
+        priority: alone ? -1 : {'large': 1}.get(name, 0),
         timeout: 600,
       )
     endforeach
@@ -110,7 +113,7 @@ test('rows-simd', rows, env: envs['cpu'], suite: 'cpu', timeout: 300)
 test('means', executable('test-means', 'means.c', case_sources, dependencies: [cpu_dep, gst_video_dep, m_dep]),
   env: envs['cpu'], suite: 'cpu', timeout: 300)
 test('rows-aarch64', find_program('scripts/aarch64'),
-  args: [rows, exact_float_args], env: envs['cpu'], suite: 'tools', timeout: 300)
+  args: [rows, exact_float_args], env: envs['cpu'], suite: 'tools', priority: 1, timeout: 300)
 
 subdir('fuzz')
 subdir('released')
