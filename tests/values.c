@@ -101,9 +101,11 @@ expect_exact (const Picture *out, gsize preset)
         (gint64) presets[preset].g * (colour >> 8 & 255) +
         (gint64) presets[preset].b * (colour & 255);
     const gint64 unit = presets[preset].unit;
-    const gint64 rounded = MAX (2 * sum + unit, 0) / (2 * unit);
+    const gint64 twice = CLAMP (2 * sum, 0, 2 * unit * 255);
+    const gint64 excess = 2 * unit * out->data[colour] - twice;
 
-    if (out->data[colour] != MIN (rounded, 255)) {
+    /* The nearest level, with halves rounded up. */
+    if (excess <= -unit || excess > unit) {
       ck_abort_msg ("%s: colour %06x gives %d", presets[preset].weights, colour,
           out->data[colour]);
     }

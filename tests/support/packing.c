@@ -36,15 +36,22 @@ place_of_bit (Packing packing, gint bits, gint x, gint b)
   return block + (b < low ? 8 + 4 * i + b : 16 * i + b - low);
 }
 
-guint
-packing_read (Packing packing, gint bits, const guint8 *row, gint x)
+static guint
+read_bits (const guint8 *row, gint first, gint count)
 {
   guint value = 0;
 
-  for (gint b = 0; b < bits; b++) {
-    const gint place = place_of_bit (packing, bits, x, b);
-
+  for (guint b = 0, place = first; b < (guint) count; b++, place++)
     value |= (row[place / 8] >> place % 8 & 1U) << b;
-  }
   return value;
+}
+
+/* In every packing the top eight bits lie together, and so do the rest. */
+guint
+packing_read (Packing packing, gint bits, const guint8 *row, gint x)
+{
+  const gint low = bits - 8;
+
+  return read_bits (row, place_of_bit (packing, bits, x, 0), low) |
+      read_bits (row, place_of_bit (packing, bits, x, low), 8) << low;
 }

@@ -304,20 +304,17 @@ share (gint i, gint cells, gint n, gint parts)
   return fmax (fmin (i + 1, end) - fmax (i, start), 0) * parts / cells;
 }
 
-/* Adds @weight times the mean gray of each output column in input row @y. */
+/* Replaces the first @parts of @values with the means of as many equal parts of
+ * all its @cells. */
 static void
-add_row (const Source *from, gint y, const Recipe *recipe,
-    const gdouble *weights, gdouble weight, gint width, gdouble *means)
+shrink_row (gdouble *values, gint64 cells, gint parts)
 {
-  const gint64 cells = from->picture->width - recipe->left - recipe->right;
-  g_autofree Triple *codes = g_new0 (Triple, from->picture->width);
+  for (gint n = 0; parts < cells && n < parts; n++) {
+    gdouble mean = 0;
 
-  read_row (from, y, codes);
-  for (gint x = 0; x < width; x++) {
-    for (gint64 i = x * cells / width; i * width < (x + 1) * cells; i++) {
-      means[x] += weight * share ((gint) i, (gint) cells, x, width) *
-          gray_of (from, codes[recipe->left + i], weights);
-    }
+    for (gint64 i = n * cells / parts; i * parts < (n + 1) * cells; i++)
+      mean += share ((gint) i, (gint) cells, n, parts) * values[i];
+    values[n] = mean;
   }
 }
 
@@ -333,12 +330,18 @@ mean_row (const Source *from, const Picture *out, gint y, const Recipe *recipe,
   const gint64 cells = (height - field + fields - 1) / fields;
   const gint parts = (out->height - field + fields - 1) / fields,
              n = y / fields;
-  gdouble *means = g_new0 (gdouble, out->width);
+  const gint width = from->picture->width - recipe->left - recipe->right;
+  g_autofree Triple *codes = g_new0 (Triple, from->picture->width);
+  gdouble *means = g_new0 (gdouble, width);
 
   for (gint64 i = n * cells / parts; i * parts < (n + 1) * cells; i++) {
-    add_row (from, recipe->top + (gint) i * fields + field, recipe, weights,
-        share ((gint) i, (gint) cells, n, parts), out->width, means);
+    const gdouble weight = share ((gint) i, (gint) cells, n, parts);
+
+    read_row (from, recipe->top + (gint) i * fields + field, codes);
+    for (gint x = 0; x < width; x++)
+      means[x] += weight * gray_of (from, codes[recipe->left + x], weights);
   }
+  shrink_row (means, width, out->width);
   return means;
 }
 
@@ -376,14 +379,14 @@ reference_compare (const Picture *in, const Picture *out, const Recipe *recipe)
   const Source to = open_source (out, 0);
   const gboolean luma = from.gray ||
       (from.yuv && (!recipe->weights || g_str_equal (recipe->weights, "auto")));
-  const gboolean resized =
-      in->width - recipe->left - recipe->right != out->width ||
+  const gint width = in->width - recipe->left - recipe->right;
+  const gboolean resized = width != out->width ||
       in->height - recipe->top - recipe->bottom != out->height;
   gchar *fault = NULL;
   Triple weights;
   gdouble s, tolerance;
 
-  if (resized && !recipe->resizes)
+  if ((resized && !recipe->resizes) || out->width > width)
     return g_strdup ("the size is wrong");
   get_weights (recipe, weights);
   s = luma
