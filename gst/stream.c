@@ -2,11 +2,11 @@
 
 #include "gst/stream.h"
 
+#include "core/error.h"
 #include "core/workers.h"
 #include "gst/debug.h"
 #include "gst/formats.h"
 #include "gst/interop/interop.h"
-#include "core/error.h"
 
 struct _CgsStream {
   GstBaseTransform *element;
