@@ -29,6 +29,50 @@ GST_START_TEST (a_late_producer_reuses_its_buffer_at_once)
 }
 GST_END_TEST;
 
+/* The frame is so large that a copy on an unrelated stream would overtake a
+ * kernel that still ran. */
+GST_START_TEST (a_pushed_frame_is_complete)
+{
+  const gint side = rig_on_real_gpu () ? 16384 : WIDTH;
+  g_autoptr (Rig) rig = rig_new ("weights=bt601");
+  g_autoptr (Picture) shape = picture_new ("RGB", WIDTH, HEIGHT, NULL);
+  g_autoptr (GstCaps) caps = gpu_caps (shape->caps);
+  Neighbour producer = neighbour_open (rig);
+  GstBuffer *in = gst_buffer_new ();
+  CUstream unrelated;
+
+  gst_caps_set_simple (
+      caps, "width", G_TYPE_INT, side, "height", G_TYPE_INT, side, NULL);
+  gst_buffer_append_memory (
+      in, gpu_memory_new (producer.context, producer.stream, 3 * side, side));
+  rig_negotiate (rig, caps, RIG_CUDA_CAPS);
+  CALL (cuStreamCreateWithPriority, &unrelated, CU_STREAM_NON_BLOCKING, 0);
+  for (guint level = 1; level <= 100; level++) {
+    g_autoptr (GstBuffer) out = NULL;
+    guint8 last_pixel = 0;
+    GstMapInfo map;
+
+    fail_unless (gst_buffer_map (in, &map, GST_MAP_WRITE | GST_MAP_CUDA));
+    CALL (cuMemsetD2D8Async, (CUdeviceptr) map.data, gpu_pitch (in), level,
+        (gsize) 3 * side, side, producer.handle);
+    gst_buffer_unmap (in, &map);
+
+    out = gst_harness_push_and_pull (rig->harness, gst_buffer_ref (in));
+    fail_unless (gst_buffer_map (out, &map, GST_MAP_READ | GST_MAP_CUDA));
+    CALL (cuMemcpyAsync, (CUdeviceptr) &last_pixel,
+        (CUdeviceptr) map.data + (gsize) gpu_pitch (out) * (side - 1) + side -
+            1,
+        1, unrelated);
+    CALL (cuStreamSynchronize, unrelated);
+    gst_buffer_unmap (out, &map);
+    fail_unless_equals_int (last_pixel, level);
+  }
+  CALL (cuStreamDestroy, unrelated);
+  gst_buffer_unref (in);
+  neighbour_close (&producer);
+}
+GST_END_TEST;
+
 GST_START_TEST (a_frame_that_passes_through_is_complete)
 {
   g_autoptr (Rig) rig = rig_new ("");
@@ -127,6 +171,7 @@ static void
 add_tests (TCase *tcase)
 {
   tcase_add_loop_test (tcase, a_late_producer_reuses_its_buffer_at_once, 0, 3);
+  tcase_add_test (tcase, a_pushed_frame_is_complete);
   tcase_add_test (tcase, a_frame_that_passes_through_is_complete);
   tcase_add_loop_test (tcase, a_late_consumer_lets_go_while_it_reads, 0, 2);
   tcase_add_loop_test (tcase, a_late_consumer_outlives_the_element, 0, 2);
