@@ -13,6 +13,8 @@
 #define N_PIPELINES 16
 
 #ifdef HAVE_GST_CUDA
+#include "support/gpu.h"
+
 #define DEVICE_OUTPUT RIG_CUDA_CAPS
 #else
 #define DEVICE_OUTPUT "video/x-raw, format=GRAY8"
@@ -195,12 +197,33 @@ typedef struct {
   Rig *rig;
   Picture **inputs;
   gboolean adjusts; /* it crops, resizes, inverts and pins */
+  gboolean ordered; /* it is stream-ordered, and its input is on the GPU */
   gint64 until;
   guint64 frames;
   gchar *fault;
 } Soaker;
 
 #define N_SIZES 4
+
+/* Negotiates @in to @out, and returns a buffer that holds @in. */
+static GstBuffer *
+start_turn (const Soaker *self, const Picture *in, const gchar *out)
+{
+#ifdef HAVE_GST_CUDA
+  if (self->ordered) {
+    g_autoptr (GstCaps) caps = gpu_caps (in->caps);
+    GstCudaContext *context = gpu_context_of (self->rig->element);
+    GstBuffer *buffer = gpu_upload_pitched (context, NULL, in);
+
+    gst_object_unref (context);
+    rig_negotiate (self->rig, caps, out);
+    return buffer;
+  }
+#endif
+  rig_negotiate (self->rig, in->caps, out);
+  return self->adjusts ? gst_buffer_new_memdup (in->data, in->size)
+                       : picture_wrap (in);
+}
 
 /* Ends on the same size each time, so that the pools compare. */
 static gpointer
@@ -222,11 +245,8 @@ soak (gpointer data)
     g_autofree gchar *caps =
         g_strconcat (turn / N_SIZES % 2 ? DEVICE_OUTPUT : "GRAY8",
             self->adjusts ? ", width=224" : "", NULL);
-    g_autoptr (GstBuffer) buffer = self->adjusts
-        ? gst_buffer_new_memdup (in->data, in->size)
-        : picture_wrap (in);
+    g_autoptr (GstBuffer) buffer = start_turn (self, in, caps);
 
-    rig_negotiate (self->rig, in->caps, caps);
     for (gint i = 0; i < 10 && !self->fault; i++, self->frames++) {
       g_autoptr (Picture) out = NULL;
 
@@ -269,9 +289,16 @@ GST_START_TEST (a_soak_leaves_usage_flat)
   Usage before;
 
   for (gint i = 0; i < N_PIPELINES; i++) {
-    soakers[i] = (Soaker){ .inputs = inputs, .adjusts = i % 2 };
-    soakers[i].rig = rig_new (
-        i % 2 ? "crop-left=7 resize=area gain=-1 offset=1 pin-input=true" : "");
+    const gboolean adjusts = i % 2, ordered = i % 8 < 2;
+    g_autofree gchar *properties = g_strconcat (adjusts
+            ? "crop-left=7 resize=area gain=-1 offset=1 pin-input=true"
+            : "",
+        ordered ? " stream-ordered=true" : "", NULL);
+
+    soakers[i] = (Soaker){ .rig = rig_new (properties),
+      .inputs = inputs,
+      .adjusts = adjusts,
+      .ordered = ordered };
   }
   soak_all (soakers, 1);
   before = measure ("before the soak");
