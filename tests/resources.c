@@ -262,6 +262,21 @@ soak (gpointer data)
   return NULL;
 }
 
+/* The cache grows whenever more large blocks are in use at once than ever
+ * before, which threads leave to chance. This takes the most that a turn can,
+ * and holds it until the next turn. */
+static void
+reach_peak (const Soaker *self)
+{
+  const gchar *outputs[] = { "GRAY8", DEVICE_OUTPUT };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (outputs); i++) {
+    gst_harness_push (self->rig->harness,
+        start_turn (self, self->inputs[N_SIZES - 1], outputs[i]));
+    picture_free (rig_pull (self->rig));
+  }
+}
+
 static void
 soak_all (Soaker *soakers, gint64 seconds)
 {
@@ -299,6 +314,7 @@ GST_START_TEST (a_soak_leaves_usage_flat)
       .inputs = inputs,
       .adjusts = adjusts,
       .ordered = ordered };
+    reach_peak (&soakers[i]);
   }
   soak_all (soakers, 1);
   before = measure ("before the soak");
