@@ -130,7 +130,8 @@ GST_START_TEST (decoded_frames_are_cropped_where_they_are)
 }
 GST_END_TEST;
 
-/* JPEG is full range, and nvjpegdec does not say so. */
+/* JPEG is full range, and nvjpegdec says so only if its input caps do. Those of
+ * a file do not, so capssetter drops the encoder's. */
 GST_START_TEST (input_range_mends_jpeg)
 {
   static const guint8 levels[] = { 10, 30, 226 };
@@ -138,6 +139,7 @@ GST_START_TEST (input_range_mends_jpeg)
       "videotestsrc num-buffers=1 pattern=solid-color foreground-color=%u ! "
       "video/x-raw,format=RGB,width=640,height=480 ! cudagrayscale ! "
       "video/x-raw,format=I420,colorimetry=1:4:0:0 ! jpegenc quality=100 ! "
+      "capssetter replace=true caps=image/jpeg,width=640,height=480 ! "
       "nvjpegdec ! cudagrayscale input-range=full ! appsink name=sink",
       0xff000000 + 0x010101 * levels[__i__]);
   g_autoptr (GstSample) sample = NULL;
@@ -268,6 +270,7 @@ add_tests (TCase *tcase)
   }
   if (g_str_equal (subject, "nvjpegdec")) {
     rig_require_element ("jpegenc");
+    rig_require_element ("capssetter");
     tcase_add_loop_test (tcase, input_range_mends_jpeg, 0, 3);
     return;
   }
