@@ -89,7 +89,7 @@ GST_START_TEST (cudadownload_takes_our_yuv_and_we_its_cuda_memory)
       source);
 
   expect_same_frames (tested, plain, 3);
-  expect_none_and_free (tested, "staged-frames", plain);
+  expect_none_and_free (tested, "host-frames", plain);
 }
 GST_END_TEST;
 
