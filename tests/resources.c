@@ -338,9 +338,10 @@ add_tests (TCase *tcase)
    * growth. */
   mallopt (M_MMAP_THRESHOLD, 64 << 10);
   tcase_add_checked_fixture (tcase, model_enter_context, model_leave_context);
+  /* First, while the cache is empty and has to grow. */
+  tcase_add_test (tcase, changes_of_size_leave_usage_flat);
   tcase_add_test (tcase, elements_share_a_context_and_add_only_their_frames);
   tcase_add_test (tcase, a_busy_legacy_stream_holds_nothing_up);
-  tcase_add_test (tcase, changes_of_size_leave_usage_flat);
   tcase_add_test (tcase, restarts_leave_usage_flat);
   tcase_add_loop_test (tcase, a_full_gpu_is_a_clear_error_and_passes, 0, 2);
   tcase_add_test (tcase, a_soak_leaves_usage_flat);
