@@ -80,8 +80,8 @@ foreach suite : suites
     )
   endif
   foreach backend : suite[1]
-    # Long tests start first, and those that need the GPU to themselves come
-    # last, so that no core waits.
+    # The large frames start first, and tests that need the GPU to themselves
+    # come last, so that no core waits.
     alone = backend == 'cuda' and name in ['ordering', 'resources', 'unfinished']
     foreach part : name == 'nvcodec' ? ['cudaupload', 'nvvp8dec', 'nvjpegdec', 'cudaconvert'] : ['']
       title = '-'.join(part == '' ? [name, backend] : [name, part, backend])

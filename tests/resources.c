@@ -196,7 +196,7 @@ GST_END_TEST;
 typedef struct {
   Rig *rig;
   Picture **inputs;
-  gboolean adjusts; /* it crops, resizes, inverts and pins */
+  gboolean adjusts; /* it crops, resizes, inverts, and pins host input */
   gboolean ordered; /* it is stream-ordered, and its input is on the GPU */
   gint64 until;
   guint64 frames;
@@ -263,8 +263,8 @@ soak (gpointer data)
 }
 
 /* The cache grows whenever more large blocks are in use at once than ever
- * before, which threads leave to chance. This takes the most that a turn can,
- * and holds it until the next turn. */
+ * before, which threads leave to chance. This takes at least as much as any
+ * turn, and holds it until the next turn. */
 static void
 reach_peak (const Soaker *self)
 {
