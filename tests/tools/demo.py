@@ -48,6 +48,17 @@ def test_a_picture_with_any_name():
     expect(demo(AWKWARD, f"{AWKWARD}.png"), f"{AWKWARD}.png", PNG)
 
 
+def test_pictures_whose_decoders_are_particular():
+    for encoder, decoder in (("avenc_bmp", "avdec_bmp"), ("avenc_tiff", "avdec_tiff"),
+                             ("openjpegenc ! image/jp2", "openjpegdec")):
+        need_elements(encoder.split()[0], decoder, "videoconvert")
+        with open(MEDIA / "rgb.png", "rb") as picture:
+            subprocess.run(f"gst-launch-1.0 -q fdsrc ! pngdec ! videoconvert ! {encoder} ! "
+                           "filesink location=picture".split(), stdin=picture, check=True)
+        expect(demo("picture"), "gray.png", PNG)
+        assert list(decode("gray.png", 192, 96)[16:192:32]) == BARS, decoder
+
+
 def test_a_video():
     result = demo(MEDIA / "vp8.webm")
     expect(result, "gray.webm", WEBM)
