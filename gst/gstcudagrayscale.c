@@ -35,7 +35,8 @@ struct _GstCudaGrayscale {
   CgsStats *stats;
   CgsProcessor processor;
 
-  /* These belong to the streaming thread, from PAUSED on. */
+  /* The sink pad's stream lock guards these. */
+  gboolean started;
   CgsStream *stream;
   CgsConverter converter;
   gboolean was_sent_caps;
@@ -90,7 +91,7 @@ gst_cuda_grayscale_start (GstBaseTransform *trans)
     cgs_report_error (GST_ELEMENT (self), error);
     return FALSE;
   }
-  self->stream = cgs_stream_new (trans, self->properties);
+  GST_PAD_STREAM_LOCK (trans->sinkpad);
   self->converter = (CgsConverter){ .element = trans,
     .stream = self->stream,
     .stats = self->stats,
@@ -98,6 +99,8 @@ gst_cuda_grayscale_start (GstBaseTransform *trans)
     .context = self->processor.context,
     .stream_ordered = cgs_properties_read (self->properties).stream_ordered };
   self->was_sent_caps = FALSE;
+  self->started = TRUE;
+  GST_PAD_STREAM_UNLOCK (trans->sinkpad);
   return TRUE;
 }
 
@@ -106,12 +109,42 @@ gst_cuda_grayscale_stop (GstBaseTransform *trans)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
 
+  GST_PAD_STREAM_LOCK (trans->sinkpad);
+  self->started = FALSE;
   cgs_converter_drain (&self->converter);
-  self->converter = (CgsConverter){ 0 };
   cgs_properties_agree (self->properties, NULL);
-  g_clear_pointer (&self->stream, cgs_stream_free);
+  cgs_stream_reset (self->stream);
   g_clear_pointer (&self->negotiation_error, g_free);
+  GST_PAD_STREAM_UNLOCK (trans->sinkpad);
   return TRUE;
+}
+
+static gboolean
+is_flushing (GstPad *pad)
+{
+  gboolean flushing;
+
+  GST_OBJECT_LOCK (pad);
+  flushing = GST_PAD_IS_FLUSHING (pad);
+  GST_OBJECT_UNLOCK (pad);
+  return flushing;
+}
+
+/* A stop or a flush makes any negotiation fail, and the base class would warn
+ * of that. */
+static gboolean
+gst_cuda_grayscale_post_message (GstElement *element, GstMessage *message)
+{
+  g_autoptr (GError) warning = NULL;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
+    gst_message_parse_warning (message, &warning, NULL);
+  if (g_error_matches (warning, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT) &&
+      is_flushing (GST_BASE_TRANSFORM_SRC_PAD (element))) {
+    gst_message_unref (message);
+    return TRUE;
+  }
+  return GST_ELEMENT_CLASS (parent_class)->post_message (element, message);
 }
 
 static CgsCapsRules
@@ -173,8 +206,14 @@ static gboolean
 gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
+  const gboolean is_caps = GST_EVENT_TYPE (event) == GST_EVENT_CAPS;
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS) {
+  /* A pad takes events a moment before its element has started. */
+  if (GST_EVENT_IS_SERIALIZED (event) && !self->started) {
+    gst_event_unref (event);
+    return FALSE;
+  }
+  if (is_caps) {
     GstCaps *caps;
 
     gst_event_parse_caps (event, &caps);
@@ -185,7 +224,10 @@ gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
     cgs_converter_drain (&self->converter);
   }
-  return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (trans, event);
+  /* Caps that a stop or a flush has kept from going on are not refused, which
+   * would be an error upstream. They are tried again with the next buffer. */
+  return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (trans, event) ||
+      (is_caps && is_flushing (trans->srcpad));
 }
 
 static gboolean
@@ -221,9 +263,15 @@ gst_cuda_grayscale_query (
 
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
     return answer_caps_query (trans, direction, query);
+  /* Unlike buffers and events, these still reach a pad that has stopped. They
+   * hold its stream lock, which a stop takes after it has set the pad flushing.
+   */
+  if (GST_QUERY_IS_SERIALIZED (query) &&
+      (direction != GST_PAD_SINK || is_flushing (trans->sinkpad) ||
+          !self->started))
+    return FALSE;
   /* The base class renegotiates the output before it answers this. */
-  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION &&
-      direction == GST_PAD_SINK)
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
     follow_geometry (self);
   if (GST_QUERY_TYPE (query) == GST_QUERY_DRAIN)
     cgs_converter_drain (&self->converter);
@@ -399,6 +447,7 @@ gst_cuda_grayscale_finalize (GObject *object)
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (object);
 
   cgs_processor_close (&self->processor, GST_ELEMENT (self));
+  cgs_stream_free (self->stream);
   cgs_stats_free (self->stats);
   cgs_properties_free (self->properties);
   G_OBJECT_CLASS (parent_class)->finalize (object);
@@ -442,6 +491,7 @@ gst_cuda_grayscale_class_init (GstCudaGrayscaleClass *klass)
   add_pad_template (element_class, "sink", GST_PAD_SINK);
   add_pad_template (element_class, "src", GST_PAD_SRC);
   element_class->change_state = gst_cuda_grayscale_change_state;
+  element_class->post_message = gst_cuda_grayscale_post_message;
   element_class->set_context = gst_cuda_grayscale_set_context;
 
   trans_class->start = gst_cuda_grayscale_start;
@@ -469,6 +519,7 @@ gst_cuda_grayscale_init (GstCudaGrayscale *self)
 
   self->properties = cgs_properties_new (GST_ELEMENT (self));
   self->stats = cgs_stats_new ();
+  self->stream = cgs_stream_new (trans, self->properties);
 
   /* Otherwise a source that can make gray would be asked for gray, and we would
    * convert nothing. */

@@ -10,7 +10,6 @@
 struct _CgsProperties {
   GstElement *element; /* its object lock guards the rest */
   CgsOptions options;
-  gboolean agreed; /* negotiation has put a geometry in force */
   GHashTable *refusals; /* from a property to why its last value was refused */
   GHashTable *unsettled; /* geometry properties whose notify signal is due */
   GThread *syncing; /* the thread that is setting controlled values, if any */
@@ -211,7 +210,7 @@ cgs_properties_read (CgsProperties *properties)
   GST_OBJECT_LOCK (properties->element);
   options = properties->options;
   options.settling = g_hash_table_size (properties->unsettled) > 0;
-  if (!properties->agreed)
+  if (!options.agreed)
     options.geometry = options.wanted;
   GST_OBJECT_UNLOCK (properties->element);
   return options;
@@ -221,7 +220,7 @@ void
 cgs_properties_agree (CgsProperties *properties, const CgsGeometry *geometry)
 {
   GST_OBJECT_LOCK (properties->element);
-  properties->agreed = geometry != NULL;
+  properties->options.agreed = geometry != NULL;
   if (geometry)
     properties->options.geometry = *geometry;
   GST_OBJECT_UNLOCK (properties->element);

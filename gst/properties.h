@@ -25,6 +25,7 @@ typedef struct {
   CgsSettings settings;
   CgsGeometry wanted; /* as the properties were set */
   CgsGeometry geometry; /* as it is in force, which negotiation decides */
+  gboolean agreed; /* negotiation has put @geometry in force */
   gboolean settling; /* a call may have set only a part of @wanted so far */
   guint custom_weights_set; /* counts how often that property was set */
   guint version; /* changes whenever any property is set */

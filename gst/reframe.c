@@ -66,7 +66,7 @@ cgs_reframe (GstBaseTransform *element, CgsProperties *properties,
   CgsVideo video;
 
   /* Before the first caps there is no last geometry to keep. */
-  if (!current || !cgs_video_parse (&video, in)) {
+  if (!options.agreed || !cgs_video_parse (&video, in)) {
     cgs_properties_agree (properties, &options.wanted);
     return;
   }
@@ -82,7 +82,7 @@ cgs_reframe (GstBaseTransform *element, CgsProperties *properties,
     return;
   }
   cgs_properties_agree (properties, &options.wanted);
-  if (out && !gst_caps_is_equal (out, current)) {
+  if (out && !(current && gst_caps_is_equal (out, current))) {
     GST_DEBUG_OBJECT (
         element, "the new crop or resize needs %" GST_PTR_FORMAT, out);
     gst_base_transform_reconfigure_src (element);

@@ -39,6 +39,14 @@ cgs_stream_new (GstBaseTransform *element, CgsProperties *properties)
 }
 
 void
+cgs_stream_reset (CgsStream *stream)
+{
+  g_free (stream->logged_route);
+  *stream = (CgsStream){ .element = stream->element,
+    .properties = stream->properties };
+}
+
+void
 cgs_stream_free (CgsStream *stream)
 {
   g_free (stream->logged_route);

@@ -14,6 +14,7 @@ typedef struct _CgsStream CgsStream;
 
 CgsStream *cgs_stream_new (
     GstBaseTransform *element, CgsProperties *properties);
+void cgs_stream_reset (CgsStream *stream);
 void cgs_stream_free (CgsStream *stream);
 
 gboolean cgs_stream_set_caps (
