@@ -23,6 +23,7 @@ gst_dep = dependency('gstreamer-1.0', version: '>= 1.20')
 gst_base_dep = dependency('gstreamer-base-1.0')
 gst_video_dep = dependency('gstreamer-video-1.0')
 gst_allocators_dep = dependency('gstreamer-allocators-1.0')
+gst_codecparsers_dep = dependency('gstreamer-codecparsers-1.0')
 
 configure_file(output: 'config.h', configuration: {
   'PACKAGE': '"cudagrayscale"',

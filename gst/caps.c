@@ -5,6 +5,7 @@
 #include "gst/debug.h"
 #include "gst/formats.h"
 #include "gst/interop/interop.h"
+#include "gst/neighbours.h"
 
 static GstCapsFeatures *
 new_features (gboolean cuda, gboolean fields)
@@ -231,7 +232,8 @@ full_range (const CgsFormat *format)
 }
 
 static gchar *
-output_colorimetry (const CgsVideo *in, const CgsFormat *out)
+output_colorimetry (
+    const CgsVideo *in, const CgsFormat *out, const CgsNeeds *needs)
 {
   GstVideoColorimetry colorimetry = in->colorimetry;
 
@@ -244,7 +246,8 @@ output_colorimetry (const CgsVideo *in, const CgsFormat *out)
     colorimetry.range = full_range (out);
     colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_RGB;
   } else {
-    colorimetry.range = GST_VIDEO_COLOR_RANGE_16_235;
+    colorimetry.range = needs->full_range ? GST_VIDEO_COLOR_RANGE_0_255
+                                          : GST_VIDEO_COLOR_RANGE_16_235;
     if (in->format.model != CGS_MODEL_YUV)
       colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_BT709;
   }
@@ -253,10 +256,10 @@ output_colorimetry (const CgsVideo *in, const CgsFormat *out)
 
 static GstCaps *
 fixate_to (GstCaps *caps, const CgsGeometry *geometry, const CgsVideo *in,
-    const CgsFormat *format)
+    const CgsFormat *format, const CgsNeeds *needs)
 {
   GstStructure *s = gst_caps_get_structure (caps, 0);
-  g_autofree gchar *colorimetry = output_colorimetry (in, format);
+  g_autofree gchar *colorimetry = output_colorimetry (in, format, needs);
 
   gst_structure_set (s, "format", G_TYPE_STRING, format->name, NULL);
   if (gst_structure_has_field (s, "colorimetry"))
@@ -276,7 +279,7 @@ fixate_to (GstCaps *caps, const CgsGeometry *geometry, const CgsVideo *in,
  * it names CUDAMemory or just takes anything. */
 static GstCaps *
 choose_format (const CgsGeometry *geometry, const CgsVideo *in,
-    GstCaps *allowed, GstCaps *downstream)
+    GstCaps *allowed, GstCaps *downstream, const CgsNeeds *needs)
 {
   g_autoptr (GstCaps) families = cgs_formats_of (GST_PAD_SRC);
   g_autoptr (GstCaps) outputs = join_families (families);
@@ -290,7 +293,8 @@ choose_format (const CgsGeometry *geometry, const CgsVideo *in,
 
     cgs_format_describe (
         &format, g_value_get_string (gst_value_list_get_value (names, i)));
-    if (cost_of (&in->format, &format) >= best_cost)
+    if (cost_of (&in->format, &format) >= best_cost ||
+        (needs->format && !g_str_equal (format.name, needs->format)))
       continue;
     if (find_format (downstream, &format, TRUE) >= 0)
       index = find_format (allowed, &format, TRUE);
@@ -305,7 +309,7 @@ choose_format (const CgsGeometry *geometry, const CgsVideo *in,
   if (best_index < 0)
     return gst_caps_new_empty ();
   return fixate_to (
-      gst_caps_copy_nth (allowed, best_index), geometry, in, &best);
+      gst_caps_copy_nth (allowed, best_index), geometry, in, &best, needs);
 }
 
 /* Those of @allowed that need no resizing, or all if there are none. */
@@ -321,6 +325,15 @@ prefer_same_size (const CgsCapsRules *rules, GstCaps *in, GstCaps *allowed)
   return gst_caps_ref (same && !gst_caps_is_empty (same) ? same : allowed);
 }
 
+static gboolean
+has_even_size (const GstCaps *caps)
+{
+  CgsVideo video;
+
+  return !gst_caps_is_empty (caps) && cgs_video_parse (&video, caps) &&
+      video.width % 2 == 0 && video.height % 2 == 0;
+}
+
 GstCaps *
 cgs_caps_fixate (
     const CgsCapsRules *rules, GstPad *srcpad, GstCaps *in, GstCaps *allowed)
@@ -328,6 +341,8 @@ cgs_caps_fixate (
   g_autoptr (GstCaps) downstream = gst_pad_peer_query_caps (srcpad, NULL);
   g_autoptr (GstCaps) unlinked = NULL;
   g_autoptr (GstCaps) preferred = NULL;
+  g_autoptr (GstCaps) out = NULL;
+  CgsNeeds needs = cgs_neighbours_needs (srcpad);
   CgsVideo video;
 
   if (!cgs_video_parse (&video, in) || video.width < 1 || video.height < 1)
@@ -336,7 +351,14 @@ cgs_caps_fixate (
   if (!gst_pad_is_linked (srcpad))
     unlinked = cgs_caps_transform (rules, GST_PAD_SINK, in, NULL);
   preferred = prefer_same_size (rules, in, unlinked ? unlinked : allowed);
-  return choose_format (&rules->geometry, &video, preferred, downstream);
+  out = choose_format (&rules->geometry, &video, preferred, downstream, &needs);
+  /* The format that an encoder needs is 4:2:0, which it refuses at odd sizes.
+   */
+  if (!needs.format || has_even_size (out))
+    return g_steal_pointer (&out);
+  needs.format = NULL;
+  return choose_format (
+      &rules->geometry, &video, preferred, downstream, &needs);
 }
 
 /* Transforms the part of @caps that @pad's template allows. */

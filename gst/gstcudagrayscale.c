@@ -213,6 +213,8 @@ gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
     gst_event_unref (event);
     return FALSE;
   }
+  if (GST_EVENT_IS_STICKY (event))
+    cgs_stream_forget_source (self->stream);
   if (is_caps) {
     GstCaps *caps;
 

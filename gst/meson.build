@@ -16,6 +16,7 @@ element_sources = files(
   'layout.c',
   'mapping.c',
   'metas.c',
+  'neighbours.c',
   'pins.c',
   'plugin.c',
   'processor.c',
@@ -35,7 +36,7 @@ else
   element_sources += files('interop/absent.c')
 endif
 element_deps = [cpu_dep, cuda_dep, gst_dep, gst_base_dep, gst_video_dep,
-  gst_allocators_dep, gst_cuda_dep, m_dep]
+  gst_allocators_dep, gst_codecparsers_dep, gst_cuda_dep, m_dep]
 
 # GStreamer does not search /usr/local, meson's default prefix, so with that
 # prefix the plugin goes where GStreamer does.

@@ -7,11 +7,14 @@
 #include "gst/debug.h"
 #include "gst/formats.h"
 #include "gst/interop/interop.h"
+#include "gst/neighbours.h"
 
 struct _CgsStream {
   GstBaseTransform *element;
   CgsProperties *properties;
+  CgsVideo tagged; /* the input, as its caps describe it */
   CgsVideo in, out;
+  gboolean knows_source; /* @in has been corrected for it */
   gboolean takes_meta;
 
   /* What is in force, from the first frame that is admitted. */
@@ -66,7 +69,8 @@ cgs_stream_set_caps (
     return FALSE;
   GST_INFO_OBJECT (
       stream->element, "%" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, in, out);
-  stream->in = from;
+  stream->tagged = stream->in = from;
+  stream->knows_source = FALSE;
   stream->out = to;
   stream->planned = FALSE;
   stream->whole_size = 0;
@@ -89,6 +93,25 @@ void
 cgs_stream_set_takes_meta (CgsStream *stream, gboolean takes_meta)
 {
   stream->takes_meta = takes_meta;
+}
+
+void
+cgs_stream_forget_source (CgsStream *stream)
+{
+  stream->knows_source = FALSE;
+}
+
+/* This waits for a buffer, since by then every pad upstream has its caps. */
+static gboolean
+meet_source (CgsStream *self, GError **error)
+{
+  if (self->knows_source)
+    return TRUE;
+  self->in = self->tagged;
+  self->planned = FALSE;
+  self->knows_source =
+      cgs_neighbours_correct (&self->in, self->element->sinkpad, error);
+  return self->knows_source;
 }
 
 static CgsLayoutHints
@@ -255,7 +278,8 @@ cgs_stream_admit (CgsStream *stream, CgsOwnedFrame *owned, GError **error)
 {
   const CgsOptions options = cgs_properties_read (stream->properties);
   const CgsRectangle crop = cgs_geometry_crop (&options.geometry, &stream->in);
-  const gboolean found = follow_properties (stream, &options, owned, error);
+  const gboolean found = meet_source (stream, error) &&
+      follow_properties (stream, &options, owned, error);
   CgsFrame *frame = &owned->frame;
 
   if (skip_missing_frame (stream, owned)) {

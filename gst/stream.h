@@ -22,6 +22,9 @@ gboolean cgs_stream_set_caps (
 const CgsVideo *cgs_stream_input (const CgsStream *stream);
 const CgsVideo *cgs_stream_output (const CgsStream *stream);
 
+/* Says that another source may send the next buffer, with the same caps. */
+void cgs_stream_forget_source (CgsStream *stream);
+
 /* Says whether downstream reads GstVideoMeta. */
 void cgs_stream_set_takes_meta (CgsStream *stream, gboolean takes_meta);
 
