@@ -96,12 +96,61 @@ cgs_caps_template (GstPadDirection direction)
       "video/x-raw, width=[1,MAX], height=[1,MAX]; "
       "video/x-raw(" GST_CAPS_FEATURE_FORMAT_INTERLACED "), "
       "width=[1,MAX], height=[1,MAX], interlace-mode=alternate");
-  g_autoptr (GstCaps) families = cgs_formats_of (direction);
+  g_autoptr (GstCaps) families =
+      direction == GST_PAD_SINK ? cgs_input_formats (8) : cgs_output_formats ();
   g_autoptr (GstCaps) joined = join_families (families);
   GstCaps *caps = gst_caps_new_empty ();
 
   append_families (caps, common, joined, cgs_interop_is_built ());
   return caps;
+}
+
+/* The first structure of @caps that allows @format in that memory, or -1. */
+static gint
+find_format (const GstCaps *caps, const gchar *format, gboolean cuda)
+{
+  g_autoptr (GstStructure) wanted =
+      gst_structure_new ("video/x-raw", "format", G_TYPE_STRING, format, NULL);
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    if (names_feature (caps, i, CGS_CAPS_FEATURE_CUDA) == cuda &&
+        gst_structure_can_intersect (gst_caps_get_structure (caps, i), wanted))
+      return (gint) i;
+  }
+  return -1;
+}
+
+/* The outputs for input of @precision, best first: the nearest gray that loses
+ * nothing, the gray that loses least, YUV and then colour. */
+static const gchar *const *
+outputs_for (gint precision, gboolean is_float)
+{
+#define GRAY16 "GRAY16_LE", "GRAY16_BE"
+#define NOT_GRAY "NV12", "I420", "RGBx", "BGRx", "RGBA", "BGRA", NULL
+  static const gchar *const orders[][12] = {
+    { "GRAY8", GRAY16, "GRAY_F32LE", "GRAY_F16LE", NOT_GRAY },
+    { GRAY16, "GRAY_F32LE", "GRAY_F16LE", "GRAY8", NOT_GRAY },
+    { "GRAY_F16LE", "GRAY_F32LE", GRAY16, "GRAY8", NOT_GRAY },
+    { "GRAY_F32LE", GRAY16, "GRAY_F16LE", "GRAY8", NOT_GRAY },
+  };
+
+  return is_float ? orders[2 + (precision > 16)] : orders[precision > 8];
+}
+
+/* The precision of the output that even 8-bit input would get, of @outputs. */
+static gint
+least_precision (const GstCaps *outputs)
+{
+  for (const gchar *const *name = outputs_for (8, FALSE); *name; name++) {
+    CgsFormat format;
+
+    if (find_format (outputs, *name, FALSE) >= 0 ||
+        find_format (outputs, *name, TRUE) >= 0) {
+      cgs_format_describe (&format, *name);
+      return cgs_format_precision (&format);
+    }
+  }
+  return 8;
 }
 
 /* The other pad's caps, apart from format, colour and memory. */
@@ -130,8 +179,9 @@ cgs_caps_transform (const CgsCapsRules *rules, GstPadDirection direction,
     GstCaps *caps, GstCaps *filter)
 {
   const gboolean with_cuda = rules->with_cuda;
-  g_autoptr (GstCaps) families =
-      cgs_formats_of (direction == GST_PAD_SINK ? GST_PAD_SRC : GST_PAD_SINK);
+  g_autoptr (GstCaps) families = direction == GST_PAD_SINK
+      ? cgs_output_formats ()
+      : cgs_input_formats (least_precision (caps));
   g_autoptr (GstCaps) usable = gst_caps_copy (caps);
   g_autoptr (GstCaps) result = gst_caps_new_empty ();
   g_autoptr (GstCaps) common = NULL;
@@ -142,15 +192,6 @@ cgs_caps_transform (const CgsCapsRules *rules, GstPadDirection direction,
       gst_caps_remove_structure (usable, i);
   }
   common = get_common (&rules->geometry, direction, usable);
-  /* A capsfilter upstream reorders a list of formats by the source's taste, but
-   * leaves the order of structures alone. So RGB, which we like best, and then
-   * each family, has a structure of its own. */
-  if (direction == GST_PAD_SRC) {
-    g_autoptr (GstStructure) rgb =
-        gst_structure_new ("video/x-raw", "format", G_TYPE_STRING, "RGB", NULL);
-
-    append_family (result, common, rgb, with_cuda);
-  }
   append_families (result, common, families, with_cuda);
 
   cgs_geometry_log (&rules->geometry, rules->element, direction, caps);
@@ -164,56 +205,6 @@ cgs_caps_transform (const CgsCapsRules *rules, GstPadDirection direction,
         caps, direction == GST_PAD_SINK ? "sink" : "src", filter);
   }
   return possible;
-}
-
-/* 0 for 8 bits, 1 for deeper integers and 2 for float. */
-static gint
-precision_of (const CgsFormat *format)
-{
-  return format->is_float ? 2 : format->component[0].depth > 8;
-}
-
-static gboolean
-is_half_float (const CgsFormat *format)
-{
-  return format->is_float && format->word_bytes == 2;
-}
-
-/* The kinds of output, from the one that we like best. */
-enum {
-  SAME_HALF_FLOAT,
-  LOSSLESS_GRAY, /* and two more steps, for each wider one */
-  NARROWER_GRAY = LOSSLESS_GRAY + 3, /* and one more step */
-  FOR_ENCODERS = NARROWER_GRAY + 2,
-  OTHER_HALF_FLOAT,
-  COLOUR,
-};
-
-static gint
-cost_of (const CgsFormat *in, const CgsFormat *out)
-{
-  const gint wider = precision_of (out) - precision_of (in);
-
-  if (is_half_float (out))
-    return is_half_float (in) ? SAME_HALF_FLOAT : OTHER_HALF_FLOAT;
-  if (out->model != CGS_MODEL_GRAY)
-    return out->model == CGS_MODEL_YUV ? FOR_ENCODERS : COLOUR;
-  return wider >= 0 ? LOSSLESS_GRAY + wider : NARROWER_GRAY - 1 - wider;
-}
-
-/* The first structure of @caps that allows @format in that memory, or -1. */
-static gint
-find_format (const GstCaps *caps, const CgsFormat *format, gboolean cuda)
-{
-  g_autoptr (GstStructure) wanted = gst_structure_new (
-      "video/x-raw", "format", G_TYPE_STRING, format->name, NULL);
-
-  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
-    if (names_feature (caps, i, CGS_CAPS_FEATURE_CUDA) == cuda &&
-        gst_structure_can_intersect (gst_caps_get_structure (caps, i), wanted))
-      return (gint) i;
-  }
-  return -1;
 }
 
 /* GStreamer 1.30 adds a range for float, and allows float no other. */
@@ -281,35 +272,26 @@ static GstCaps *
 choose_format (const CgsGeometry *geometry, const CgsVideo *in,
     GstCaps *allowed, GstCaps *downstream, const CgsNeeds *needs)
 {
-  g_autoptr (GstCaps) families = cgs_formats_of (GST_PAD_SRC);
-  g_autoptr (GstCaps) outputs = join_families (families);
-  const GValue *names =
-      gst_structure_get_value (gst_caps_get_structure (outputs, 0), "format");
-  CgsFormat format, best;
-  gint best_index = -1, best_cost = G_MAXINT;
+  const gchar *const *name =
+      outputs_for (cgs_format_precision (&in->format), in->format.is_float);
+  CgsFormat format;
 
-  for (guint i = 0; i < gst_value_list_get_size (names); i++) {
+  for (; *name; name++) {
     gint index = -1;
 
-    cgs_format_describe (
-        &format, g_value_get_string (gst_value_list_get_value (names, i)));
-    if (cost_of (&in->format, &format) >= best_cost ||
-        (needs->format && !g_str_equal (format.name, needs->format)))
+    if (needs->format && !g_str_equal (*name, needs->format))
       continue;
-    if (find_format (downstream, &format, TRUE) >= 0)
-      index = find_format (allowed, &format, TRUE);
+    if (find_format (downstream, *name, TRUE) >= 0)
+      index = find_format (allowed, *name, TRUE);
     if (index < 0)
-      index = find_format (allowed, &format, FALSE);
+      index = find_format (allowed, *name, FALSE);
     if (index >= 0) {
-      best = format;
-      best_index = index;
-      best_cost = cost_of (&in->format, &format);
+      cgs_format_describe (&format, *name);
+      return fixate_to (
+          gst_caps_copy_nth (allowed, index), geometry, in, &format, needs);
     }
   }
-  if (best_index < 0)
-    return gst_caps_new_empty ();
-  return fixate_to (
-      gst_caps_copy_nth (allowed, best_index), geometry, in, &best, needs);
+  return gst_caps_new_empty ();
 }
 
 /* Those of @allowed that need no resizing, or all if there are none. */

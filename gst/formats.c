@@ -2,83 +2,139 @@
 
 #include "gst/formats.h"
 
-#define RAW(formats) "video/x-raw, format={" formats "}; "
-#define BAYER(formats) "video/x-bayer, format={" formats "}; "
-#define CELLS(suffix) "bggr" suffix ",gbrg" suffix ",grbg" suffix ",rggb" suffix
-#define GRAYS "GRAY8,GRAY16_LE,GRAY16_BE,GRAY_F32LE"
+#include "core/loader.h"
+
+#define CELLS(suffix) "bggr" suffix, "gbrg" suffix, "grbg" suffix, "rggb" suffix
 
 /* No component's first sample lies further into a row than this. */
 #define PROBED_BYTES 8
 
-/* The order of these families is a promise, so new formats come after them. */
-/* clang-format off */
-static GstStaticCaps preferred_inputs = GST_STATIC_CAPS (
-    RAW ("RGB,BGR,RGBx,BGRx,xRGB,xBGR,RGBA,BGRA,ARGB,ABGR,RGBP,BGRP,GBR,GBRA")
-    RAW ("ARGB64,RGBA64_LE,RGB10A2_LE,BGR10A2_LE")
-    RAW ("NV12,NV21,I420,YV12,Y42B,Y444,YUY2,UYVY,YVYU,"
-         "P010_10LE,P012_LE,P016_LE,I420_10LE,Y444_16LE")
-    RAW ("RGB_F32LE,RGBA_F32LE,RGBP_F32LE")
-    BAYER (CELLS ("") "," CELLS ("10le") "," CELLS ("12le") ","
-           CELLS ("14le") "," CELLS ("16le"))
-    RAW (GRAYS)
-    RAW ("RGB_F16LE,RGBA_F16LE,RGBP_F16LE,GRAY_F16LE")
-    RAW ("GRAY10,GRAY10m,GRAY10sp,GRAY12,GRAY12m,GRAY12p,GRAY12sp")
-    BAYER (CELLS ("10be") "," CELLS ("12be") "," CELLS ("14be") ","
-           CELLS ("16be") "," CELLS ("10") "," CELLS ("12") "," CELLS ("16") ","
-           CELLS ("10m") "," CELLS ("10sp") ","
-           CELLS ("12m") "," CELLS ("12p") "," CELLS ("12sp")));
+/* The formats that are most common, or that GStreamer may not know. Each comes
+ * before the others of its rank. */
+static const gchar *const named_inputs[] = { "RGB", "BGR", "RGBx", "BGRx",
+  "xRGB", "xBGR", "RGBA", "BGRA", "ARGB64", "RGBA64_LE", "NV12", "NV21", "I420",
+  "YV12", "Y42B", "Y444", "YUY2", "UYVY", "P010_10LE", "RGB_F32LE",
+  "RGBA_F32LE", "RGBP_F32LE", "RGB_F16LE", "RGBA_F16LE", "RGBP_F16LE",
+  CELLS (""), CELLS ("10le"), CELLS ("12le"), CELLS ("14le"), CELLS ("16le"),
+  CELLS ("10be"), CELLS ("12be"), CELLS ("14be"), CELLS ("16be"), CELLS ("10"),
+  CELLS ("12"), CELLS ("16"), CELLS ("10m"), CELLS ("10sp"), CELLS ("12m"),
+  CELLS ("12p"), CELLS ("12sp"), "GRAY8", "GRAY16_LE", "GRAY16_BE",
+  "GRAY_F32LE", "GRAY_F16LE", "GRAY10", "GRAY10m", "GRAY10sp", "GRAY12",
+  "GRAY12m", "GRAY12p", "GRAY12sp", NULL };
 
 static GstStaticCaps outputs = GST_STATIC_CAPS (
-    RAW (GRAYS)
-    RAW ("NV12,I420")
-    RAW ("GRAY_F16LE,RGBx,BGRx,RGBA,BGRA"));
-/* clang-format on */
+    "video/x-raw, format={GRAY8,GRAY16_LE,GRAY16_BE,GRAY_F32LE,GRAY_F16LE}; "
+    "video/x-raw, format={NV12,I420}; "
+    "video/x-raw, format={RGBx,BGRx,RGBA,BGRA}");
 
-static gboolean
-lists (const GstCaps *families, const gchar *name)
+gint
+cgs_format_precision (const CgsFormat *format)
 {
-  g_autoptr (GstCaps) one =
-      gst_caps_new_simple ("video/x-raw", "format", G_TYPE_STRING, name, NULL);
-
-  return gst_caps_can_intersect (one, families);
+  if (format->is_float)
+    return format->word_bytes == 2 ? 11 : 24;
+  return format->component[0].depth;
 }
 
-/* Appends a family of all else that the running GStreamer can unpack. */
-static gpointer
-list_inputs (gpointer unused)
+/* This decides between inputs that lose the same. */
+static gint
+family_of (const CgsFormat *format)
 {
-  GstCaps *families =
-      gst_caps_make_writable (gst_static_caps_get (&preferred_inputs));
-  GstStructure *rest = gst_structure_new_empty ("video/x-raw");
-  GValue names = G_VALUE_INIT;
+  const gboolean deep = cgs_format_precision (format) > 8;
+  CgsLoader loader;
+
+  if (!cgs_loader_find (&loader, format, format->model != CGS_MODEL_RGB))
+    return 7;
+  if (format->model == CGS_MODEL_BAYER)
+    return 6;
+  if (format->is_float)
+    return 5;
+  if (format->model == CGS_MODEL_YUV)
+    return 3 + deep;
+  return g_str_equal (format->name, "RGB") ? 0 : 1 + deep;
+}
+
+/* The lower the rank, the less an output of @precision loses by the input. */
+static gint
+rank_of (const CgsFormat *format, gint precision)
+{
+  const gint lacking = MAX (precision - cgs_format_precision (format), 0);
+
+  return (format->model == CGS_MODEL_GRAY) << 16 | lacking << 8 |
+      family_of (format);
+}
+
+static gint
+compare_ranks (gconstpointer a, gconstpointer b, gpointer precision)
+{
+  return rank_of (a, GPOINTER_TO_INT (precision)) -
+      rank_of (b, GPOINTER_TO_INT (precision));
+}
+
+static GArray *
+describe_inputs (void)
+{
+  GArray *inputs = g_array_new (FALSE, FALSE, sizeof (CgsFormat));
   guint count;
-  const GstVideoFormat *formats = gst_video_formats_raw (&count);
+  const GstVideoFormat *known = gst_video_formats_raw (&count);
+  CgsFormat format;
 
-  gst_value_list_init (&names, count);
+  for (const gchar *const *name = named_inputs; *name; name++) {
+    cgs_format_describe (&format, *name);
+    g_array_append_val (inputs, format);
+  }
   for (guint i = 0; i < count; i++) {
-    const GstVideoFormatInfo *info = gst_video_format_get_info (formats[i]);
-    GValue name = G_VALUE_INIT;
+    const gchar *name = gst_video_format_get_info (known[i])->name;
 
-    if (info->unpack_func && !lists (families, info->name)) {
-      g_value_init (&name, G_TYPE_STRING);
-      g_value_set_static_string (&name, info->name);
+    if (!g_strv_contains (named_inputs, name) &&
+        cgs_format_describe (&format, name))
+      g_array_append_val (inputs, format);
+  }
+  return inputs;
+}
+
+static gpointer
+list_inputs (gpointer precision)
+{
+  g_autoptr (GArray) inputs = describe_inputs ();
+  const CgsFormat *format = (CgsFormat *) inputs->data;
+  const CgsFormat *end = format + inputs->len;
+  GstCaps *ranks = gst_caps_new_empty ();
+
+  g_array_sort_with_data (inputs, compare_ranks, precision);
+  while (format < end) {
+    const CgsFormat *first = format;
+    GstStructure *s = gst_structure_new_empty (
+        first->model == CGS_MODEL_BAYER ? "video/x-bayer" : "video/x-raw");
+    GValue names = G_VALUE_INIT;
+
+    g_value_init (&names, GST_TYPE_LIST);
+    for (; format < end && !compare_ranks (first, format, precision);
+         format++) {
+      GValue name = G_VALUE_INIT;
+
+      g_value_set_string (g_value_init (&name, G_TYPE_STRING), format->name);
       gst_value_list_append_and_take_value (&names, &name);
     }
+    gst_structure_take_value (s, "format", &names);
+    gst_caps_append_structure (ranks, s);
   }
-  gst_structure_take_value (rest, "format", &names);
-  gst_caps_append_structure (families, rest);
-  GST_MINI_OBJECT_FLAG_SET (families, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-  return families;
+  GST_MINI_OBJECT_FLAG_SET (ranks, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  return ranks;
 }
 
 GstCaps *
-cgs_formats_of (GstPadDirection direction)
+cgs_input_formats (gint precision)
 {
-  static GOnce inputs = G_ONCE_INIT;
+  static GOnce lists[25];
 
-  if (direction == GST_PAD_SRC)
-    return gst_static_caps_get (&outputs);
-  return gst_caps_ref (g_once (&inputs, list_inputs, NULL));
+  return gst_caps_ref (
+      g_once (&lists[precision], list_inputs, GINT_TO_POINTER (precision)));
+}
+
+GstCaps *
+cgs_output_formats (void)
+{
+  return gst_static_caps_get (&outputs);
 }
 
 /* Describes planes in which a pixel is @words words, one for each component. */

@@ -8,9 +8,15 @@
 
 #include <gst/video/video.h>
 
-/* The formats of a pad, as one structure for each family, in our order of
- * preference. */
-GstCaps *cgs_formats_of (GstPadDirection direction);
+/* The formats of a pad, best first, with one structure for those that are
+ * equally good. A capsfilter reorders a list of formats by its neighbour's
+ * taste, but leaves the order of structures alone. @precision is the output's.
+ */
+GstCaps *cgs_input_formats (gint precision);
+GstCaps *cgs_output_formats (void);
+
+/* The significant bits of a sample, which are at most 24. */
+gint cgs_format_precision (const CgsFormat *format);
 
 /* Returns FALSE if neither GStreamer nor we know a format of that name. */
 gboolean cgs_format_describe (CgsFormat *format, const gchar *name);

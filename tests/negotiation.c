@@ -13,7 +13,7 @@ GST_START_TEST (a_source_is_asked_for_rgb)
     { "", "", RAW "format=GRAY8, colorimetry=1:2:7:1" },
     { "video/x-raw,width=64,height=48 ! queue !", "", RAW "format=GRAY8" },
     { "", "videoconvert !", RAW "format=GRAY8" },
-    { "", "video/x-raw,format=GRAY16_BE !", RAW "format=GRAY16_BE" },
+    { "", "video/x-raw,format={GRAY16_BE,GRAY8} !", RAW "format=GRAY8" },
     { "", "video/x-raw,format=I420 !", RAW "format=I420, colorimetry=2:3:7:1" },
     { "", "video/x-raw,width=33,height=7 !", RAW "width=33, height=7" },
     { "", "video/x-raw(ANY) !", RAW "format=GRAY8" },
@@ -34,28 +34,34 @@ GST_START_TEST (a_source_is_asked_for_rgb)
 }
 GST_END_TEST;
 
-static void
-expect_choice (const gchar *offered, const gchar *chosen)
+GST_START_TEST (the_input_loses_least)
 {
-  GstElement *pipeline = rig_pipeline_new (
-      "videotestsrc num-buffers=1 ! %s ! cudagrayscale name=gray ! fakesink",
-      offered);
-
-  rig_pipeline_run (pipeline);
-  rig_expect_caps (pipeline, "sink", chosen);
-  rig_pipeline_free (pipeline);
-}
-
-GST_START_TEST (families_are_preferred_in_order)
-{
-  static const gchar *const cases[][2] = {
-    { RAW "format={GRAY8,YUY2,ARGB64,BGRx}", RAW "format=BGRx" },
-    { RAW "format={GRAY8,YUY2,ARGB64}", RAW "format=ARGB64" },
-    { RAW "format={GRAY8,YUY2}", RAW "format=YUY2" },
-    { "video/x-bayer", "video/x-bayer" },
+  static const gchar *const cases[][3] = {
+    { RAW "format={GRAY8,YUY2,ARGB64,BGRx}", "GRAY8", RAW "format=BGRx" },
+    { RAW "format={GRAY8,YUY2,ARGB64}", "GRAY8", RAW "format=ARGB64" },
+    { RAW "format={GRAY8,v210,YUY2}", "{GRAY16_LE,GRAY8}", RAW "format=YUY2" },
+    { RAW "format={GRAY8,GBR_10LE}", "GRAY8", RAW "format=GBR_10LE" },
+    { RAW "format={RGB16,YUY2}", "GRAY8", RAW "format=YUY2" },
+    { RAW "format={GRAY16_LE,RGB16}", "GRAY16_LE", RAW "format=RGB16" },
+    { RAW "format={YUY2,v210}", "GRAY16_LE", RAW "format=v210" },
+    { RAW "format={RGB,v210,AYUV64}", "{NV12,GRAY16_BE}", RAW "format=AYUV64" },
+    { RAW "format={RGB,GBR_10LE,GBR_12LE}", "GRAY_F32LE",
+        RAW "format=GBR_12LE" },
+    { RAW "format={GRAY8,GRAY16_BE}", "GRAY16_LE", RAW "format=GRAY16_BE" },
+    { RAW "format={GRAY16_LE,GRAY8}", "GRAY8", RAW "format=GRAY8" },
+    { RAW "format=GRAY8; video/x-bayer", "GRAY8", "video/x-bayer" },
   };
 
-  expect_choice (cases[__i__][0], cases[__i__][1]);
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    GstElement *pipeline = rig_pipeline_new (
+        "videotestsrc num-buffers=1 ! %s ! cudagrayscale name=gray ! " RAW
+        "format=%s ! fakesink",
+        cases[i][0], cases[i][1]);
+
+    rig_pipeline_run (pipeline);
+    rig_expect_caps (pipeline, "sink", cases[i][2]);
+    rig_pipeline_free (pipeline);
+  }
 }
 GST_END_TEST;
 
@@ -98,60 +104,7 @@ GST_START_TEST (the_output_loses_least)
 }
 GST_END_TEST;
 
-/* Checks one kind of memory in @caps, whose order is that of preference. */
-static void
-expect_released_first (
-    GstCaps *caps, const gchar *filter, gboolean (*released) (const gchar *))
-{
-  g_autoptr (GstCaps) wanted = gst_caps_from_string (filter);
-  const gchar *later = NULL;
-
-  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
-    g_autoptr (GstCaps) one = gst_caps_copy_nth (caps, i);
-    const GValue *list =
-        gst_structure_get_value (gst_caps_get_structure (caps, i), "format");
-    const gboolean many = GST_VALUE_HOLDS_LIST (list);
-
-    if (!gst_caps_can_intersect (one, wanted))
-      continue;
-    for (guint j = 0; j < (many ? gst_value_list_get_size (list) : 1); j++) {
-      const gchar *name =
-          g_value_get_string (many ? gst_value_list_get_value (list, j) : list);
-
-      if (!released (name))
-        later = name;
-      else if (later)
-        ck_abort_msg ("%s is preferred to %s", later, name);
-    }
-  }
-  fail_unless (later != NULL);
-}
-
-GST_START_TEST (released_formats_come_first_on_both_pads)
-{
-  g_autoptr (Rig) rig = rig_new ("");
-  g_autoptr (GstCaps) sink = NULL;
-  g_autoptr (GstCaps) src = NULL;
-
-  sink = gst_pad_peer_query_caps (rig->harness->srcpad, NULL);
-  src = gst_pad_peer_query_caps (rig->harness->sinkpad, NULL);
-  expect_released_first (sink, "video/x-raw; video/x-bayer", released_input);
-  expect_released_first (src, "video/x-raw", released_output);
-}
-GST_END_TEST;
-
-GST_START_TEST (a_source_is_asked_for_a_released_format)
-{
-  static const gchar *const cases[][2] = {
-    { RAW "format={AYUV64,RGB16,GBR_10LE,GRAY8}", RAW "format=GRAY8" },
-    { RAW "format={ARGB64_LE,v210,YUY2}", RAW "format=YUY2" },
-  };
-
-  expect_choice (cases[__i__][0], cases[__i__][1]);
-}
-GST_END_TEST;
-
-GST_START_TEST (colour_and_half_floats_are_last_resorts)
+GST_START_TEST (any_gray_comes_before_yuv_and_colour)
 {
   static const gchar *const cases[][3] = {
     { "BGRx", "{BGRx,RGBA,NV12}", "NV12" },
@@ -160,9 +113,9 @@ GST_START_TEST (colour_and_half_floats_are_last_resorts)
     { "BGRx", "{BGRx,GRAY_F16LE}", "GRAY_F16LE" },
     { "NV12", "{RGB,YUY2,BGRA}", "BGRA" },
     { "RGB", "{GRAY_F16LE,GRAY_F32LE}", "GRAY_F32LE" },
-    { "RGB", "{GRAY_F16LE,NV12}", "NV12" },
-    { "ARGB64", "{GRAY_F16LE,GRAY8}", "GRAY8" },
-    { "RGB_F32LE", "{GRAY_F16LE,GRAY8}", "GRAY8" },
+    { "RGB", "{NV12,GRAY_F16LE}", "GRAY_F16LE" },
+    { "ARGB64", "{GRAY8,GRAY_F16LE}", "GRAY_F16LE" },
+    { "RGB_F32LE", "{GRAY8,GRAY_F16LE}", "GRAY_F16LE" },
     { "RGB_F16LE", "ANY", "GRAY_F16LE" },
     { "RGBP_F16LE", "{GRAY_F32LE,GRAY_F16LE}", "GRAY_F16LE" },
     { "RGBA_F16LE", "{GRAY8,GRAY16_LE,GRAY_F32LE}", "GRAY_F32LE" },
@@ -398,11 +351,9 @@ static void
 add_tests (TCase *tcase)
 {
   tcase_add_loop_test (tcase, a_source_is_asked_for_rgb, 0, 7);
-  tcase_add_loop_test (tcase, families_are_preferred_in_order, 0, 4);
+  tcase_add_test (tcase, the_input_loses_least);
   tcase_add_test (tcase, the_output_loses_least);
-  tcase_add_test (tcase, released_formats_come_first_on_both_pads);
-  tcase_add_loop_test (tcase, a_source_is_asked_for_a_released_format, 0, 2);
-  tcase_add_test (tcase, colour_and_half_floats_are_last_resorts);
+  tcase_add_test (tcase, any_gray_comes_before_yuv_and_colour);
   tcase_add_test (tcase, caps_need_no_frame_rate_and_no_peer);
   tcase_add_test (tcase, gray_passes_through_when_nothing_would_change);
   tcase_add_test (tcase, timing_flags_and_metas_are_kept);

@@ -28,7 +28,7 @@ described_inputs (void)
   g_autoptr (GstCaps) caps = NULL;
 
   gst_init (NULL, NULL);
-  caps = gst_caps_normalize (cgs_formats_of (GST_PAD_SINK));
+  caps = gst_caps_normalize (cgs_input_formats (8));
   for (guint i = 0; i < gst_caps_get_size (caps); i++) {
     const gchar *name =
         gst_structure_get_string (gst_caps_get_structure (caps, i), "format");
