@@ -21,7 +21,6 @@ typedef struct {
 } Range;
 
 static const Fractions presets[] = {
-  [CGS_WEIGHTS_AUTO] = { { 2989, 5870, 1140 }, 10000 },
   [CGS_WEIGHTS_NTSC] = { { 2989, 5870, 1140 }, 10000 },
   [CGS_WEIGHTS_BT601] = { { 2990, 5870, 1140 }, 10000 },
   [CGS_WEIGHTS_BT709] = { { 2126, 7152, 722 }, 10000 },
@@ -40,13 +39,23 @@ cgs_settings_default (void)
   return settings;
 }
 
+static bool
+is_custom (const CgsSettings *settings)
+{
+  return settings->weights == CGS_WEIGHTS_CUSTOM ||
+      (settings->weights == CGS_WEIGHTS_AUTO && settings->has_custom);
+}
+
+/* The sum of ntsc, 0.9999, would show in 16 bits. */
 static Fractions
-get_fractions (const CgsSettings *settings)
+get_fractions (const CgsSettings *settings, CgsSample out)
 {
   const int *custom = settings->custom;
 
-  if (settings->weights == CGS_WEIGHTS_CUSTOM)
+  if (is_custom (settings))
     return (Fractions){ { custom[0], custom[1], custom[2] }, CGS_CUSTOM_UNIT };
+  if (settings->weights == CGS_WEIGHTS_AUTO)
+    return presets[out == CGS_U16 ? CGS_WEIGHTS_BT601 : CGS_WEIGHTS_NTSC];
   return presets[settings->weights];
 }
 
@@ -244,9 +253,9 @@ cgs_plan_init (CgsPlan *plan, const CgsCoding *tagged, const CgsCoding *out,
   const CgsFormat *format = in.format;
   const bool yuv = format->model == CGS_MODEL_YUV;
   const bool own_luma = format->model == CGS_MODEL_GRAY ||
-      (yuv && settings->weights == CGS_WEIGHTS_AUTO);
+      (yuv && settings->weights == CGS_WEIGHTS_AUTO && !settings->has_custom);
   const int bits = significant_bits (format, settings);
-  const Fractions fractions = get_fractions (settings);
+  const Fractions fractions = get_fractions (settings, store_of (out->format));
   const Range from = get_range (&in, bits);
   const Range to = get_range (out, out->format->component[0].depth);
   const double sum = own_luma ? 1 : sum_of (&fractions);

@@ -36,6 +36,7 @@ typedef enum {
 typedef struct {
   CgsWeights weights;
   int custom[3]; /* R, G, B in 1 / CGS_CUSTOM_UNIT */
+  bool has_custom; /* @custom has been set, so auto means custom */
   int input_bits; /* 8 to 16, or 0 for the format's own */
   CgsRange input_range;
   double gain, offset; /* applied to gray that runs from 0 to 1 */

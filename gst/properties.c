@@ -64,7 +64,7 @@ set_custom_weights (CgsOptions *options, const GValue *array, GError **refusal)
     return;
   }
   memcpy (options->settings.custom, custom, sizeof (custom));
-  options->custom_weights_set++;
+  options->settings.has_custom = true;
 }
 
 static void

@@ -27,7 +27,6 @@ typedef struct {
   CgsGeometry geometry; /* as it is in force, which negotiation decides */
   gboolean agreed; /* negotiation has put @geometry in force */
   gboolean settling; /* a call may have set only a part of @wanted so far */
-  guint custom_weights_set; /* counts how often that property was set */
   guint version; /* changes whenever any property is set */
 } CgsOptions;
 

@@ -22,7 +22,9 @@ static const GEnumValue backends[] = {
 };
 
 static const GEnumValue weights[] = {
-  { CGS_WEIGHTS_AUTO, "ntsc for RGB and Bayer, the stream's own luma for YUV",
+  { CGS_WEIGHTS_AUTO,
+      "custom once custom-weights is set. Otherwise the stream's own luma for "
+      "YUV, and ntsc for RGB and Bayer, or bt601 into 16 bits",
       "auto" },
   { CGS_WEIGHTS_NTSC, "0.2989 R + 0.5870 G + 0.1140 B (sums to 0.9999)",
       "ntsc" },
@@ -117,8 +119,9 @@ install_values (GObjectClass *klass)
           CONTROLLABLE));
   INSTALL (klass, settings.custom,
       gst_param_spec_array ("custom-weights", "Custom weights",
-          "The red, green and blue weights for weights=custom, each from -3 to "
-          "3 and rounded to 0.0001, as in \"<-1,2,-1>\"",
+          "The red, green and blue weights, each from -3 to 3 and rounded to "
+          "0.0001, as in \"<-1,2,-1>\". They apply unless weights names a "
+          "preset",
           /* A specification of the elements would admit one type of number. */
           NULL, SET_ANY_TIME));
   INSTALL (klass, settings.gain,

@@ -158,12 +158,6 @@ make_plan (CgsStream *self, const CgsVideo *video, const CgsOptions *options,
       plan->weight[0], plan->weight[1], plan->weight[2], plan->weight[3],
       plan->scale, plan->offset);
 
-  if (options->custom_weights_set != self->options.custom_weights_set &&
-      options->settings.weights != CGS_WEIGHTS_CUSTOM) {
-    GST_ELEMENT_WARNING (self->element, LIBRARY, SETTINGS,
-        ("custom-weights has no effect unless weights=custom is set too"),
-        (NULL));
-  }
   self->options = *options;
   self->max_threads = cgs_workers_limit (options->n_threads);
   self->running = self->planned = TRUE;

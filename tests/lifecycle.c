@@ -222,19 +222,14 @@ GST_START_TEST (many_elements_convert_at_once)
 }
 GST_END_TEST;
 
-GST_START_TEST (custom_weights_are_rounded_and_warned_of_once)
+GST_START_TEST (custom_weights_are_rounded)
 {
   g_autoptr (Rig) rig = rig_new ("custom-weights=\"<0.33333,-1,3>\"");
-  g_autoptr (Picture) in = picture_new ("RGB", 8, 2, NULL);
   g_auto (GValue) array = G_VALUE_INIT;
 
   g_object_get_property (G_OBJECT (rig->element), "custom-weights", &array);
   fail_unless (
       g_value_get_double (gst_value_array_get_value (&array, 0)) == 0.3333);
-  rig_check (rig, in, "GRAY8");
-  rig_check (rig, in, "GRAY16_LE");
-  rig_expect (
-      rig->bus, GST_MESSAGE_WARNING, GST_LIBRARY_ERROR, "*weights=custom*");
 }
 GST_END_TEST;
 
@@ -419,7 +414,7 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, caps_change_at_any_frame);
   tcase_add_test (tcase, properties_change_between_frames_only);
   tcase_add_test (tcase, many_elements_convert_at_once);
-  tcase_add_test (tcase, custom_weights_are_rounded_and_warned_of_once);
+  tcase_add_test (tcase, custom_weights_are_rounded);
   tcase_add_loop_test (tcase, a_bad_value_stops_a_start_but_not_a_stream, 0, 4);
   tcase_add_test (tcase, stats_name_the_back_end);
   tcase_add_test (tcase, a_small_frame_starts_no_threads);

@@ -17,13 +17,12 @@ typedef struct {
 } Source;
 
 static void
-get_weights (const Recipe *recipe, Triple weights)
+get_weights (const Recipe *recipe, const Picture *out, Triple weights)
 {
   static const struct {
     const gchar *name;
     Triple weights;
   } presets[] = {
-    { "auto", { 0.2989, 0.5870, 0.1140 } },
     { "ntsc", { 0.2989, 0.5870, 0.1140 } },
     { "bt601", { 0.299, 0.587, 0.114 } },
     { "bt709", { 0.2126, 0.7152, 0.0722 } },
@@ -31,11 +30,13 @@ get_weights (const Recipe *recipe, Triple weights)
     { "opencv", { 9798 / 32768., 19235 / 32768., 3735 / 32768. } },
     { "average", { 1 / 3., 1 / 3., 1 / 3. } },
   };
+  const gchar *name = recipe->weights;
 
+  if (!name || g_str_equal (name, "auto"))
+    name = !out->is_float && out->bits == 16 ? "bt601" : "ntsc";
   memcpy (weights, recipe->custom, sizeof (Triple));
   for (gsize i = 0; i < G_N_ELEMENTS (presets); i++) {
-    if (g_str_equal (
-            presets[i].name, recipe->weights ? recipe->weights : "auto"))
+    if (g_str_equal (presets[i].name, name))
       memcpy (weights, presets[i].weights, sizeof (Triple));
   }
 }
@@ -388,7 +389,7 @@ reference_compare (const Picture *in, const Picture *out, const Recipe *recipe)
 
   if ((resized && !recipe->resizes) || out->width > width)
     return g_strdup ("the size is wrong");
-  get_weights (recipe, weights);
+  get_weights (recipe, out, weights);
   s = luma
       ? 1
       : fmax (1, fabs (weights[0]) + fabs (weights[1]) + fabs (weights[2]));
