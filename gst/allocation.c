@@ -38,11 +38,13 @@ cgs_allocation_propose (GstElement *element, const CgsStream *stream,
       !cgs_video_measure (&video, NULL))
     return FALSE;
 
-  /* Without these, cameras, decoders and videocrop would copy their frames. */
+  /* Without this, cameras and decoders would copy their frames. */
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
   /* CUDA producers do best with their own pool, on their own stream. */
   if (video.cuda) {
+    /* videocrop cannot copy CUDA memory. In system memory it must, since an
+     * overlay between it and us would draw outside the crop. */
+    gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
     GST_DEBUG_OBJECT (element, "input pool: none, since it is CUDA memory");
     return TRUE;
   }

@@ -526,6 +526,5 @@ gst_cuda_grayscale_init (GstCudaGrayscale *self)
   /* Otherwise a source that can make gray would be asked for gray, and we would
    * convert nothing. */
   gst_base_transform_set_prefer_passthrough (trans, FALSE);
-  gst_base_transform_set_qos_enabled (trans, TRUE);
   gst_base_transform_set_gap_aware (trans, TRUE);
 }

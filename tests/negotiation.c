@@ -240,7 +240,7 @@ GST_START_TEST (a_camera_neither_copies_nor_stalls)
   fail_unless (gst_pad_peer_query (rig->harness->srcpad, query));
   fail_unless (
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL));
-  fail_unless (gst_query_find_allocation_meta (
+  fail_if (gst_query_find_allocation_meta (
       query, GST_VIDEO_CROP_META_API_TYPE, NULL));
   gst_query_parse_nth_allocation_pool (query, 0, NULL, &size, &held, &most);
   fail_unless (size == in->size && held == 1 && most == 0);
@@ -303,7 +303,7 @@ GST_START_TEST (downstream_changes_its_allocation)
 }
 GST_END_TEST;
 
-GST_START_TEST (no_latency_is_added_and_late_frames_are_dropped)
+GST_START_TEST (no_latency_is_added_and_no_late_frame_is_dropped)
 {
   g_autoptr (Rig) rig = rig_new ("");
   g_autoptr (Picture) in = picture_new ("YUY2", 64, 8, NULL);
@@ -321,7 +321,7 @@ GST_START_TEST (no_latency_is_added_and_late_frames_are_dropped)
     GST_BUFFER_PTS (buffer) = (1 + 9 * i) * GST_SECOND;
     fail_unless_equals_int (
         gst_harness_push (rig->harness, buffer), GST_FLOW_OK);
-    fail_unless_equals_int (gst_harness_buffers_received (rig->harness), i);
+    fail_unless_equals_int (gst_harness_buffers_received (rig->harness), i + 1);
   }
 }
 GST_END_TEST;
@@ -360,7 +360,7 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, a_camera_neither_copies_nor_stalls);
   tcase_add_test (tcase, the_proposed_pool_serves_every_format);
   tcase_add_test (tcase, downstream_changes_its_allocation);
-  tcase_add_test (tcase, no_latency_is_added_and_late_frames_are_dropped);
+  tcase_add_test (tcase, no_latency_is_added_and_no_late_frame_is_dropped);
   tcase_add_loop_test (
       tcase, whole_frames_never_go_into_buffers_for_fields, 0, 2);
 }
