@@ -62,9 +62,6 @@ GST_START_TEST (every_pair_in_every_kind_of_memory)
       g_autofree gchar *caps = out_caps (outputs[j], cuda_out);
       g_autoptr (GstBuffer) out = NULL;
 
-      /* The later formats are many, so each takes a third of the outputs. */
-      if (!released_input (in->format) && (i + j) % 3 != 0)
-        continue;
       rig_set (rig, "weights", (i + j) % 2 ? "auto" : "bt709");
       out = convert (
           rig, in, gst_buffer_ref (buffer), cuda_in && !in->is_bayer, caps);

@@ -116,5 +116,4 @@ test('rows-aarch64', find_program('scripts/aarch64'),
   args: [rows, exact_float_args], env: envs['cpu'], suite: 'tools', priority: 1, timeout: 300)
 
 subdir('fuzz')
-subdir('released')
 subdir('tools')

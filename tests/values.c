@@ -75,10 +75,6 @@ GST_START_TEST (every_pair_matches_the_reference_and_the_cpu)
         g_autoptr (Picture) out = NULL;
         g_autoptr (Picture) cpu_out = NULL;
 
-        /* The later formats are many, so each case takes a quarter of the
-         * outputs. */
-        if (!released_input (*format) && j / 2 % G_N_ELEMENTS (cases) != i)
-          continue;
         use_preset (rig, preset);
         use_preset (cpu, preset);
         out = rig_convert (rig, in, outputs[j / 2]);

@@ -1,7 +1,6 @@
 # Pictures and the reference, which the benchmark uses too.
 picture_args = have_cuda ? ['-DHAVE_CUDA'] : []
-picture_sources = files('guard.c', 'half.c', 'packing.c', 'picture.c', 'reference.c',
-  'released.c')
+picture_sources = files('guard.c', 'half.c', 'packing.c', 'picture.c', 'reference.c')
 picture_deps = [gst_video_dep, gst_cuda_dep, m_dep]
 if gst_cuda_dep.found()
   picture_args += '-DHAVE_GST_CUDA'

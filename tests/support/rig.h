@@ -7,7 +7,6 @@
 
 #include "guard.h"
 #include "reference.h"
-#include "released.h"
 
 #include <gst/check/gstcheck.h>
 #include <gst/check/gstharness.h>
