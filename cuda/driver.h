@@ -8,51 +8,44 @@
 
 #include <cuda.h>
 
-/* From CUDA 11.8, a launch can have a higher priority than its stream. */
-#if CUDA_VERSION >= 11080
-#define CGS_IF_LAUNCH_PRIORITY(code) code
-#else
-#define CGS_IF_LAUNCH_PRIORITY(code)
-#endif
-
 /* cuda.h renames many of these to versioned symbols, which the table follows.
  */
-#define CGS_FOR_EACH_DRIVER_CALL(X)             \
-  X (cuCtxGetStreamPriorityRange)               \
-  X (cuCtxPopCurrent)                           \
-  X (cuCtxPushCurrent)                          \
-  X (cuDeviceGet)                               \
-  X (cuDeviceGetCount)                          \
-  X (cuDeviceGetName)                           \
-  X (cuDevicePrimaryCtxRelease)                 \
-  X (cuDevicePrimaryCtxRetain)                  \
-  X (cuEventCreate)                             \
-  X (cuEventDestroy)                            \
-  X (cuEventQuery)                              \
-  X (cuEventRecord)                             \
-  X (cuEventSynchronize)                        \
-  X (cuGetErrorName)                            \
-  X (cuGetErrorString)                          \
-  X (cuInit)                                    \
-  X (cuLaunchKernel)                            \
-  CGS_IF_LAUNCH_PRIORITY (X (cuLaunchKernelEx)) \
-  X (cuMemAlloc)                                \
-  X (cuMemAllocHost)                            \
-  X (cuMemFree)                                 \
-  X (cuMemFreeHost)                             \
-  X (cuMemHostRegister)                         \
-  X (cuMemHostUnregister)                       \
-  X (cuMemcpy2DAsync)                           \
-  X (cuMemcpyAsync)                             \
-  X (cuMemsetD2D8Async)                         \
-  X (cuModuleGetFunction)                       \
-  X (cuModuleLoadData)                          \
-  X (cuModuleUnload)                            \
-  X (cuPointerGetAttributes)                    \
-  X (cuStreamCreateWithPriority)                \
-  X (cuStreamDestroy)                           \
-  X (cuStreamSynchronize)                       \
-  X (cuStreamWaitEvent)                         \
+#define CGS_FOR_EACH_DRIVER_CALL(X) \
+  X (cuCtxGetStreamPriorityRange)   \
+  X (cuCtxPopCurrent)               \
+  X (cuCtxPushCurrent)              \
+  X (cuDeviceGet)                   \
+  X (cuDeviceGetCount)              \
+  X (cuDeviceGetName)               \
+  X (cuDevicePrimaryCtxRelease)     \
+  X (cuDevicePrimaryCtxRetain)      \
+  X (cuEventCreate)                 \
+  X (cuEventDestroy)                \
+  X (cuEventQuery)                  \
+  X (cuEventRecord)                 \
+  X (cuEventSynchronize)            \
+  X (cuGetErrorName)                \
+  X (cuGetErrorString)              \
+  X (cuInit)                        \
+  X (cuLaunchKernel)                \
+  X (cuLaunchKernelEx)              \
+  X (cuMemAlloc)                    \
+  X (cuMemAllocHost)                \
+  X (cuMemFree)                     \
+  X (cuMemFreeHost)                 \
+  X (cuMemHostRegister)             \
+  X (cuMemHostUnregister)           \
+  X (cuMemcpy2DAsync)               \
+  X (cuMemcpyAsync)                 \
+  X (cuMemsetD2D8Async)             \
+  X (cuModuleGetFunction)           \
+  X (cuModuleLoadData)              \
+  X (cuModuleUnload)                \
+  X (cuPointerGetAttributes)        \
+  X (cuStreamCreateWithPriority)    \
+  X (cuStreamDestroy)               \
+  X (cuStreamSynchronize)           \
+  X (cuStreamWaitEvent)             \
   X (cuThreadExchangeStreamCaptureMode)
 
 typedef struct {

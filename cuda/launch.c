@@ -82,7 +82,6 @@ cgs_kernels_launch (const CgsKernels *kernels, const CgsJob *job,
   cgs_grid_deal (&grid, job, first_row, end_row);
   function = function_of (kernels, &grid);
 
-#if CUDA_VERSION >= 11080
   if (kernels->priority != 0) {
     CUlaunchAttribute priority = { .id = CU_LAUNCH_ATTRIBUTE_PRIORITY,
       .value.priority = kernels->priority };
@@ -92,7 +91,6 @@ cgs_kernels_launch (const CgsKernels *kernels, const CgsJob *job,
     return CGS_CALL (
         error, cuLaunchKernelEx, &config, function, arguments, NULL);
   }
-#endif
   return CGS_CALL (error, cuLaunchKernel, function, grid.blocks,
       grid.block_rows, grid.layers, CGS_BLOCK_THREADS, 1, 1, 0, stream,
       arguments, NULL);

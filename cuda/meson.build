@@ -7,9 +7,9 @@ nvcc = find_program('nvcc',
 have_cuda = nvcc.found()
 no_cuda_reason = 'It needs nvcc on PATH, in CUDA_PATH or in /usr/local/cuda'
 
-# The kernels use __grid_constant__, which came with CUDA 11.7, and the
+# Launches use cuLaunchKernelEx, which came with CUDA 11.8. The kernels use the
 # instruction cvt.pack, which came with sm_72.
-oldest_nvcc = '11.7'
+oldest_nvcc = '11.8'
 lowest_arch = '72'
 
 if have_cuda

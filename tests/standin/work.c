@@ -152,7 +152,6 @@ cuLaunchKernel (CUfunction f, unsigned int gridDimX, unsigned int gridDimY,
       hStream, standin_resolve (hStream)->priority, gridDimX, kernelParams);
 }
 
-#if CUDA_VERSION >= 11080
 CUresult
 cuLaunchKernelEx (const CUlaunchConfig *config, CUfunction f,
     void **kernelParams, void **extra)
@@ -167,4 +166,3 @@ cuLaunchKernelEx (const CUlaunchConfig *config, CUfunction f,
   return queue_kernel (
       config->hStream, priority, config->gridDimX, kernelParams);
 }
-#endif

@@ -48,7 +48,7 @@ def expect_cpu_only(release, message):
 
 
 def test_old_nvcc_falls_back_to_the_cpu():
-    expect_cpu_only("11.6", "is from CUDA 11.6, and the kernels need CUDA 11.7")
+    expect_cpu_only("11.7", "is from CUDA 11.7, and the kernels need CUDA 11.8")
 
 
 def test_nvcc_without_a_version_falls_back_to_the_cpu():
@@ -57,11 +57,11 @@ def test_nvcc_without_a_version_falls_back_to_the_cpu():
 
 def test_old_nvcc_is_an_error_if_cuda_is_enabled():
     succeeded, output = configure("9.2", "-Dcuda=enabled")
-    assert not succeeded and "is from CUDA 9.2, and the kernels need CUDA 11.7" in output, output
+    assert not succeeded and "is from CUDA 9.2, and the kernels need CUDA 11.8" in output, output
 
 
 def test_oldest_nvcc_and_lowest_arch_are_taken():
-    succeeded, output = configure("11.7", "-Dcuda-archs=72,80,120")
+    succeeded, output = configure("11.8", "-Dcuda-archs=72,80,120")
     assert succeeded and "yes, for sm_72, sm_80\n" in output, output
     assert "cuda/launch.c" in compile_commands()
 
