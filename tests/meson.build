@@ -6,7 +6,8 @@ endif
 rig_deps = [picture_dep, gst_check_dep, gst_app_dep, gst_allocators_dep, cpu_dep, cuda_dep,
   dependency('gmodule-no-export-2.0'), dependency('gstreamer-controller-1.0')]
 case_sources = files('support/cases.c', 'support/described.c', '../gst/formats.c')
-rig_sources = case_sources + files('support/pipeline.c', 'support/rig.c', 'support/run.c')
+rig_sources = case_sources + files('support/pipeline.c', 'support/rig.c', 'support/run.c',
+  'support/traffic.c')
 if have_cuda
   rig_sources += files('support/model.c')
 endif
@@ -56,6 +57,7 @@ suites = [
   ['window', everywhere, true],
   ['negotiation', everywhere, true],
   ['lifecycle', everywhere, true],
+  ['states', everywhere, true],
   ['large', ['cpu', 'cuda'], true],
   ['nodriver', ['no-driver'], true],
   ['faults', ['standin'], have_cuda],
@@ -94,8 +96,9 @@ foreach suite : suites
         args: part == '' ? [] : [part],
         env: envs[backend],
         depends: backend == 'standin' ? [plugin, standin] : [plugin],
-        suite: [backend, {'large': 'large', 'lifecycle': 'threads', 'values': 'threads',
-          'pins': 'threads', 'sharing': 'threads', 'unfinished': 'threads'}.get(name, [])],
+        suite: [backend, {'large': 'large', 'lifecycle': 'threads', 'states': 'threads',
+          'values': 'threads', 'pins': 'threads', 'sharing': 'threads',
+          'unfinished': 'threads'}.get(name, [])],
         is_parallel: not alone,
         priority: alone ? -1 : {'large': 1}.get(name, 0),
         timeout: 600,
