@@ -44,6 +44,7 @@ new_flat (
   new_flat (                    \
       format, NULL, (type[]){ __VA_ARGS__ }, sizeof ((type[]){ __VA_ARGS__ }))
 
+/* The first run has the default weights, and the second the others in turn. */
 GST_START_TEST (every_pair_matches_the_reference_and_the_cpu)
 {
   static const struct {
@@ -56,7 +57,7 @@ GST_START_TEST (every_pair_matches_the_reference_and_the_cpu)
   g_auto (GStrv) outputs = rig_formats ("src");
   g_autoptr (Rig) rig = rig_new ("");
   g_autoptr (Rig) cpu = rig_new ("backend=cpu");
-  guint turn = 0;
+  guint turn = 0, seed = 0;
 
   for (gchar **format = inputs; *format; format++) {
     for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
@@ -68,18 +69,18 @@ GST_START_TEST (every_pair_matches_the_reference_and_the_cpu)
 
       if (cases[i].padding >= 0)
         picture_lay_out (in, cases[i].lead, cases[i].padding, FALSE);
-      picture_randomise (in, turn);
-      for (guint j = 0; j < 2 * g_strv_length (outputs); j++) {
+      picture_randomise (in, seed++);
+      for (guint j = 0; outputs[j]; j++) {
         const gsize preset =
-            j % 2 ? 1 + turn++ % (G_N_ELEMENTS (presets) - 1) : 0;
+            __i__ ? 1 + turn++ % (G_N_ELEMENTS (presets) - 1) : 0;
         g_autoptr (Picture) out = NULL;
         g_autoptr (Picture) cpu_out = NULL;
 
         use_preset (rig, preset);
         use_preset (cpu, preset);
-        out = rig_convert (rig, in, outputs[j / 2]);
-        cpu_out = rig_convert (cpu, in, outputs[j / 2]);
-        fail_unless_equals_string (out->format, outputs[j / 2]);
+        out = rig_convert (rig, in, outputs[j]);
+        cpu_out = rig_convert (cpu, in, outputs[j]);
+        fail_unless_equals_string (out->format, outputs[j]);
         rig_verify (rig, in, out);
         fail_unless (picture_equal (out, cpu_out),
             "%s to %s differs from the CPU", *format, out->format);
@@ -182,10 +183,11 @@ GST_START_TEST (neutral_colours_keep_their_value)
   g_autoptr (Picture) mid = FLAT ("RGB", guint8, 128);
   g_autoptr (Picture) white = FLAT ("RGB", guint8, 255);
 
-  rig_expect_flat (rig, white, "GRAY16_LE", 65528);
+  rig_expect_flat (rig, white, "GRAY16_LE", 65535);
   rig_expect_flat (rig, white, "NV12", 235);
-  rig_set (rig, "weights", "bt601");
   rig_expect_flat (rig, mid, "GRAY16_LE", 32896);
+  rig_set (rig, "weights", "ntsc");
+  rig_expect_flat (rig, white, "GRAY16_LE", 65528);
 
   for (gint i = 0; i < 3 * 256; i++)
     ramp->data[i] = i / 3;
@@ -197,6 +199,59 @@ GST_START_TEST (neutral_colours_keep_their_value)
     for (gint v = 0; v < 256; v++)
       fail_unless_equals_int (out->data[v], v);
   }
+}
+GST_END_TEST;
+
+GST_START_TEST (every_deep_neutral_keeps_its_level)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in = picture_new ("RGBA64_LE", 256, 256, NULL);
+  g_autoptr (Picture) out = NULL;
+
+  for (gint i = 0; i < 4 * 65536; i++)
+    GST_WRITE_UINT16_LE (in->data + 2 * (gsize) i, i % 4 == 3 ? 65535 : i / 4);
+  out = rig_convert (rig, in, __i__ ? "GRAY16_BE" : "GRAY16_LE");
+  for (gint level = 0; level < 65536; level++)
+    fail_unless_equals_int (
+        (gint) reference_code (out, level % 256, level / 256), level);
+}
+GST_END_TEST;
+
+/* Each level fills three rows, so the middle one has no other neighbours. */
+GST_START_TEST (every_bayer_neutral_keeps_its_level)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in = picture_new ("rggb12le", 67, 3 * 4096, NULL);
+  g_autoptr (Picture) out = NULL;
+
+  for (gint y = 0; y < in->height; y++) {
+    for (gsize x = 0; x < (gsize) in->width; x++)
+      GST_WRITE_UINT16_LE (picture_row (in, 0, y) + 2 * x, y / 3);
+  }
+  out = rig_convert (rig, in, "GRAY16_LE");
+  for (gint level = 0; level < 4096; level++) {
+    for (gint x = 0; x < in->width; x++) {
+      fail_unless_equals_int ((gint) reference_code (out, x, 3 * level + 1),
+          (level * 65535 + 2047) / 4095);
+    }
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (custom_weights_alone_are_in_force)
+{
+  g_autoptr (Rig) rig = rig_new ("custom-weights=\"<1,0,0>\"");
+  g_autoptr (Picture) rgb = FLAT ("RGB", guint8, 255, 0, 0);
+  g_autoptr (Picture) yuv =
+      new_flat ("v308", "colorimetry=1:4:0:0", (guint8[]){ 100, 128, 178 }, 3);
+
+  rig_expect_flat (rig, rgb, "GRAY8", 255);
+  rig_expect_flat (rig, rgb, "GRAY16_LE", 65535);
+  /* Red is Y + 1.402 (V - 128). */
+  rig_expect_flat (rig, yuv, "GRAY8", 170);
+  rig_set (rig, "weights", "bt601");
+  rig_expect_flat (rig, rgb, "GRAY8", 76);
+  rig_expect_flat (rig, yuv, "GRAY8", 100);
 }
 GST_END_TEST;
 
@@ -275,7 +330,7 @@ GST_START_TEST (samples_past_their_depth_are_clamped)
   g_autoptr (Picture) bayer = FLAT ("rggb10le", guint16, 1024);
   g_autoptr (Picture) yuv = FLAT ("I420_10LE", guint16, 1024);
 
-  rig_expect_flat (rig, bayer, "GRAY16_LE", 65528);
+  rig_expect_flat (rig, bayer, "GRAY16_LE", 65535);
   rig_expect_flat (rig, yuv, "GRAY8", 255);
 }
 GST_END_TEST;
@@ -427,11 +482,15 @@ GST_END_TEST;
 static void
 add_tests (TCase *tcase)
 {
-  tcase_add_test (tcase, every_pair_matches_the_reference_and_the_cpu);
+  tcase_add_loop_test (
+      tcase, every_pair_matches_the_reference_and_the_cpu, 0, 2);
   tcase_add_loop_test (tcase, all_colours_are_exact, 0, 3);
   tcase_add_test (tcase, kernelbot_task_holds);
   tcase_add_test (tcase, primaries_in_every_channel_order);
   tcase_add_test (tcase, neutral_colours_keep_their_value);
+  tcase_add_loop_test (tcase, every_deep_neutral_keeps_its_level, 0, 2);
+  tcase_add_test (tcase, every_bayer_neutral_keeps_its_level);
+  tcase_add_test (tcase, custom_weights_alone_are_in_force);
   tcase_add_loop_test (tcase, limited_luma_expands_at_any_size, 0, 3);
   tcase_add_test (tcase, ranges_follow_the_caps);
   tcase_add_test (tcase, input_bits_rescale_and_clamp);
