@@ -49,7 +49,6 @@ GST_START_TEST (the_input_loses_least)
         RAW "format=GBR_12LE" },
     { RAW "format={GRAY8,GRAY16_BE}", "GRAY16_LE", RAW "format=GRAY16_BE" },
     { RAW "format={GRAY16_LE,GRAY8}", "GRAY8", RAW "format=GRAY8" },
-    { RAW "format=GRAY8; video/x-bayer", "GRAY8", "video/x-bayer" },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
@@ -62,6 +61,20 @@ GST_START_TEST (the_input_loses_least)
     rig_expect_caps (pipeline, "sink", cases[i][2]);
     rig_pipeline_free (pipeline);
   }
+}
+GST_END_TEST;
+
+/* A capsfilter would put its own order on these two media types. */
+GST_START_TEST (bayer_comes_before_gray)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (GstCaps) offer =
+      gst_caps_from_string (RAW "format=GRAY8; video/x-bayer, format=rggb");
+  g_autoptr (GstCaps) caps =
+      gst_pad_peer_query_caps (rig->harness->srcpad, offer);
+
+  fail_unless (gst_structure_has_name (
+      gst_caps_get_structure (caps, 0), "video/x-bayer"));
 }
 GST_END_TEST;
 
@@ -352,6 +365,7 @@ add_tests (TCase *tcase)
 {
   tcase_add_loop_test (tcase, a_source_is_asked_for_rgb, 0, 7);
   tcase_add_test (tcase, the_input_loses_least);
+  tcase_add_test (tcase, bayer_comes_before_gray);
   tcase_add_test (tcase, the_output_loses_least);
   tcase_add_test (tcase, any_gray_comes_before_yuv_and_colour);
   tcase_add_test (tcase, caps_need_no_frame_rate_and_no_peer);
