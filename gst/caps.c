@@ -165,7 +165,7 @@ get_common (
 
     gst_structure_set_name (s, "video/x-raw");
     gst_structure_remove_fields (
-        s, "format", "colorimetry", "chroma-site", NULL);
+        s, "format", "colorimetry", "chroma-site", "depth", "bpp", NULL);
     cgs_geometry_transform (geometry, direction, s);
     common = gst_caps_merge_structure_full (common, s,
         new_features (FALSE,

@@ -128,12 +128,13 @@ make_plan (CgsStream *self, const CgsVideo *video, const CgsOptions *options,
   const CgsCoding out = cgs_video_coding (&self->out);
   const CgsPlan *plan = &self->plan;
   CgsCoding in = cgs_video_coding (video);
+  CgsSettings settings = options->settings;
   CgsFormat unpacked;
 
-  self->unpacks = !cgs_plan_init (&self->plan, &in, &out, &options->settings);
+  if (settings.input_bits == 0)
+    settings.input_bits = video->depth;
+  self->unpacks = !cgs_plan_init (&self->plan, &in, &out, &settings);
   if (self->unpacks) {
-    CgsSettings settings = options->settings;
-
     cgs_format_describe_unpacked (&unpacked, self->in.gst_format);
     in.format = &unpacked;
     /* Float has one range and one depth, even once it is unpacked to integers.

@@ -51,6 +51,17 @@ parse_colorimetry (CgsVideo *video, const gchar *text)
   colorimetry->primaries = tagged.primaries;
 }
 
+/* aravissrc says so that 16-bit samples hold fewer bits. */
+static void
+parse_depth (CgsVideo *video, const GstStructure *s)
+{
+  gint depth;
+
+  if (gst_structure_get_int (s, "depth", &depth) && depth >= 8 &&
+      depth < video->format.component[0].depth)
+    video->depth = depth;
+}
+
 gint
 cgs_video_fields (const CgsVideo *video)
 {
@@ -90,6 +101,7 @@ cgs_video_parse (CgsVideo *video, const GstCaps *caps)
       s, "pixel-aspect-ratio", &video->par_n, &video->par_d);
   video->cuda = gst_caps_features_contains (
       gst_caps_get_features (caps, 0), CGS_CAPS_FEATURE_CUDA);
+  parse_depth (video, s);
   parse_colorimetry (video, gst_structure_get_string (s, "colorimetry"));
   return TRUE;
 }
@@ -197,7 +209,8 @@ cgs_video_may_be_packed (const CgsVideo *video)
 gboolean
 cgs_video_pack (CgsVideo *video, CgsPacking packing, gint bits, GError **error)
 {
-  const gint depth = bits > 0 ? bits : video->format.component[0].depth;
+  const gint stated = bits > 0 ? bits : video->depth;
+  const gint depth = stated > 0 ? stated : video->format.component[0].depth;
 
   if (packing == CGS_PACKING_NONE || !cgs_video_may_be_packed (video))
     return TRUE;

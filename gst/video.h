@@ -26,6 +26,7 @@ typedef struct {
   GstVideoFormat gst_format; /* UNKNOWN where GStreamer has none */
   gint width, height;
   gint rows; /* in a buffer, which may hold one field */
+  gint depth; /* of the samples, if the caps give less than the format, or 0 */
   gint par_n, par_d; /* the pixel aspect ratio, or zeros if caps have none */
   GstVideoInterlaceMode interlace_mode;
   GstVideoFieldOrder field_order;

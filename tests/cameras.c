@@ -172,6 +172,49 @@ GST_START_TEST (two_byte_samples_have_other_names_and_byte_orders)
 }
 GST_END_TEST;
 
+/* aravissrc gives these caps to Mono12 and Mono12Packed. */
+GST_START_TEST (depth_in_the_caps_serves_for_input_bits)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in = picture_new ("GRAY16_LE", 8, 2, "depth=12, bpp=16");
+  g_autoptr (Picture) packed =
+      picture_new_packed ("GRAY16_LE", 8, 2, PACKING_GIGE, 12);
+  g_autoptr (GstCaps) out = NULL;
+
+  picture_fill (in, 0, "\xff\x0f", 2);
+  rig_expect_flat (rig, in, "GRAY8", 255);
+  rig_expect_flat (rig, in, "GRAY16_LE", 65535);
+  out = gst_pad_get_current_caps (rig->harness->sinkpad);
+  fail_if (gst_structure_has_field (gst_caps_get_structure (out, 0), "depth"));
+  fail_if (gst_structure_has_field (gst_caps_get_structure (out, 0), "bpp"));
+  set_bits (rig, 16);
+  rig_expect_flat (rig, in, "GRAY8", 16);
+
+  set_bits (rig, 0);
+  rig_set (rig, "input-packing", "gige");
+  gst_caps_replace (&packed->caps, in->caps);
+  picture_fill (packed, 0, "\xff", 1);
+  rig_expect_flat (rig, packed, "GRAY8", 255);
+}
+GST_END_TEST;
+
+GST_START_TEST (a_depth_that_is_no_samples_is_ignored)
+{
+  static const gchar *const cases[][2] = { { "RGB", "depth=24, bpp=24" },
+    { "GRAY8", "depth=8" }, { "GRAY16_LE", "depth=0" },
+    { "rggb10le", "depth=16" }, { "P010_10LE", "depth=8" },
+    { "GRAY_F32LE", "depth=12" } };
+  g_autoptr (Rig) rig = rig_new ("");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (Picture) in =
+        picture_new_random (cases[i][0], 8, 4, cases[i][1]);
+
+    rig_check (rig, in, "GRAY16_LE");
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (packed_rows_may_be_padded)
 {
   static const gchar *const formats[] = { "GRAY16_LE", "grbg16le" };
@@ -303,6 +346,8 @@ add_tests (TCase *tcase)
   tcase_add_loop_test (tcase, tcamsrc_names_its_packings, 0, 5);
   tcase_add_loop_test (
       tcase, two_byte_samples_have_other_names_and_byte_orders, 0, 7);
+  tcase_add_test (tcase, depth_in_the_caps_serves_for_input_bits);
+  tcase_add_test (tcase, a_depth_that_is_no_samples_is_ignored);
   tcase_add_loop_test (tcase, packed_rows_may_be_padded, 0, 6);
   tcase_add_loop_test (tcase, packed_seams_do_not_show, 0, 3);
   tcase_add_loop_test (tcase, a_packed_buffer_asks_for_input_packing, 0, 6);
