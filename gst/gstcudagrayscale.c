@@ -207,13 +207,15 @@ gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
   const gboolean is_caps = GST_EVENT_TYPE (event) == GST_EVENT_CAPS;
+  const gboolean is_sticky = GST_EVENT_IS_STICKY (event) != 0;
 
   /* A pad takes events a moment before its element has started. */
   if (GST_EVENT_IS_SERIALIZED (event) && !self->started) {
     gst_event_unref (event);
     return FALSE;
   }
-  if (GST_EVENT_IS_STICKY (event))
+  /* Only serialized events hold the stream lock. */
+  if (is_sticky && GST_EVENT_IS_SERIALIZED (event))
     cgs_stream_forget_source (self->stream);
   if (is_caps) {
     GstCaps *caps;
