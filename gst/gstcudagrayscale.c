@@ -228,10 +228,10 @@ gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
     cgs_converter_drain (&self->converter);
   }
-  /* Caps that a stop or a flush has kept from going on are not refused, which
-   * would be an error upstream. They are tried again with the next buffer. */
+  /* A sticky event that a stop or a flush has kept from going on is not
+   * refused, which would be an error upstream. */
   return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (trans, event) ||
-      (is_caps && is_flushing (trans->srcpad));
+      (is_sticky && is_flushing (trans->srcpad));
 }
 
 static gboolean
@@ -398,6 +398,12 @@ gst_cuda_grayscale_generate_output (GstBaseTransform *trans, GstBuffer **outbuf)
 
   if (!trans->queued_buf)
     return GST_FLOW_OK;
+  /* A pad that stops forgets that it had to negotiate, so the output caps may
+   * not suit the crop. */
+  if (is_flushing (trans->srcpad)) {
+    gst_clear_buffer (&trans->queued_buf);
+    return GST_FLOW_FLUSHING;
+  }
   ret = cgs_converter_convert (
       &self->converter, g_steal_pointer (&trans->queued_buf), outbuf);
   if (ret == GST_FLOW_OK)
