@@ -40,6 +40,7 @@ struct _GstCudaGrayscale {
   CgsStream *stream;
   CgsConverter converter;
   gboolean was_sent_caps;
+  GstCaps *out_caps; /* the last that the stream was given */
   gchar *negotiation_error; /* the last one, until a frame gets through */
 };
 
@@ -114,6 +115,7 @@ gst_cuda_grayscale_stop (GstBaseTransform *trans)
   cgs_converter_drain (&self->converter);
   cgs_properties_agree (self->properties, NULL);
   cgs_stream_reset (self->stream);
+  gst_clear_caps (&self->out_caps);
   g_clear_pointer (&self->negotiation_error, g_free);
   GST_PAD_STREAM_UNLOCK (trans->sinkpad);
   return TRUE;
@@ -337,8 +339,25 @@ gst_cuda_grayscale_set_caps (
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
   g_autoptr (GError) error = NULL;
 
-  return cgs_stream_set_caps (self->stream, incaps, outcaps, &error) ||
-      fail_negotiation (self, error);
+  if (!cgs_stream_set_caps (self->stream, incaps, outcaps, &error))
+    return fail_negotiation (self, error);
+  gst_caps_replace (&self->out_caps, outcaps);
+  return TRUE;
+}
+
+/* A flush can keep caps that we have taken from reaching the source pad. If the
+ * next negotiation ends with the caps that the pads still have, the base class
+ * does not set them again. */
+static gboolean
+restore_caps (GstCudaGrayscale *self, GstQuery *allocation)
+{
+  GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
+  g_autoptr (GstCaps) in = gst_pad_get_current_caps (trans->sinkpad);
+  GstCaps *out;
+
+  gst_query_parse_allocation (allocation, &out, NULL);
+  return (self->out_caps && gst_caps_is_equal (out, self->out_caps)) ||
+      (in && gst_cuda_grayscale_set_caps (trans, in, out));
 }
 
 static gboolean
@@ -357,6 +376,8 @@ gst_cuda_grayscale_decide_allocation (GstBaseTransform *trans, GstQuery *query)
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
   g_autoptr (GError) error = NULL;
 
+  if (!restore_caps (self, query))
+    return FALSE;
   return cgs_allocation_decide (GST_ELEMENT (self), self->stream,
              self->processor.context, self->processor.shared,
              cgs_converter_is_stream_ordered (&self->converter), query,
