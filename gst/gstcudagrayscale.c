@@ -132,8 +132,19 @@ is_flushing (GstPad *pad)
   return flushing;
 }
 
-/* A stop or a flush makes any negotiation fail, and the base class would warn
- * of that. */
+static gboolean
+takes_no_caps (GstPad *pad)
+{
+  gboolean closed;
+
+  GST_OBJECT_LOCK (pad);
+  closed = GST_PAD_IS_FLUSHING (pad) || GST_PAD_IS_EOS (pad);
+  GST_OBJECT_UNLOCK (pad);
+  return closed;
+}
+
+/* A stop, a flush or the end of the stream makes any negotiation fail, and the
+ * base class would warn of that. */
 static gboolean
 gst_cuda_grayscale_post_message (GstElement *element, GstMessage *message)
 {
@@ -142,7 +153,7 @@ gst_cuda_grayscale_post_message (GstElement *element, GstMessage *message)
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
     gst_message_parse_warning (message, &warning, NULL);
   if (g_error_matches (warning, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT) &&
-      is_flushing (GST_BASE_TRANSFORM_SRC_PAD (element))) {
+      takes_no_caps (GST_BASE_TRANSFORM_SRC_PAD (element))) {
     gst_message_unref (message);
     return TRUE;
   }
