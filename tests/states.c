@@ -203,6 +203,40 @@ GST_START_TEST (an_allocation_query_after_a_stop_fails)
 }
 GST_END_TEST;
 
+/* Negotiates a new crop while the source pad takes no caps, and takes the crop
+ * back. */
+GST_START_TEST (a_negotiation_that_is_cut_short_leaves_no_trace)
+{
+  g_autoptr (Bench) bench = bench_new ();
+  g_autoptr (GstQuery) query = gst_query_new_allocation (bench->caps, TRUE);
+
+  walk (bench, "4sctf");
+  g_object_set (bench->element, "crop-left", 8, NULL);
+  if (__i__)
+    gst_pad_send_event (bench->pads[0], gst_event_new_eos ());
+  else
+    gst_pad_push_event (bench->pads[1], gst_event_new_flush_start ());
+  gst_pad_query (bench->pads[0], query);
+  g_object_set (bench->element, "crop-left", 0, NULL);
+  expect_working (bench);
+}
+GST_END_TEST;
+
+/* A stop begins with the source pad, while upstream still runs. */
+GST_START_TEST (a_stop_that_has_begun_brings_no_error)
+{
+  g_autoptr (Bench) bench = bench_new ();
+
+  walk (bench, "4sctf");
+  gst_pad_set_active (bench->pads[1], FALSE);
+  g_object_set (bench->element, "crop-left", 8, NULL);
+  walk (bench, "sct");
+  fail_unless_equals_int (
+      gst_pad_chain (bench->pads[0], gst_buffer_ref (bench->red)),
+      GST_FLOW_FLUSHING);
+}
+GST_END_TEST;
+
 static void
 check_query (GstPad *pad, GstQuery *query, gint place)
 {
@@ -360,9 +394,16 @@ fire_events (Bench *bench)
 
   for (guint i = 0; i < events->len; i++) {
     GstEvent *event = events->pdata[i];
+    const gboolean ends_flush = GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP;
 
-    if (traffic_event_suits (event, pad) && !traffic_event_is_ordered (event))
-      gst_pad_send_event (pad, gst_event_ref (event));
+    if (!traffic_event_suits (event, pad) || traffic_event_is_ordered (event))
+      continue;
+    /* This takes the segment away, so on either pad it waits for the frames. */
+    if (ends_flush)
+      GST_PAD_STREAM_LOCK (bench->pads[0]);
+    gst_pad_send_event (pad, gst_event_ref (event));
+    if (ends_flush)
+      GST_PAD_STREAM_UNLOCK (bench->pads[0]);
   }
 }
 
@@ -461,45 +502,76 @@ new_raw_file (void)
   return path;
 }
 
-#define FILE_SOURCE "filesrc name=file ! " INPUT
+/* This stands in for a capsfilter, which ends the stream with an error if it is
+ * stopped or flushed just as it sends its caps. */
+static GstPadProbeReturn
+send_caps_first (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  if (GST_EVENT_TYPE (GST_PAD_PROBE_INFO_EVENT (info)) == GST_EVENT_SEGMENT) {
+    g_autoptr (GstCaps) caps = gst_caps_from_string (INPUT);
 
-static const struct {
+    gst_pad_send_event (GST_PAD_PEER (pad), gst_event_new_caps (caps));
+  }
+  return GST_PAD_PROBE_OK;
+}
+
+#define FILE_SOURCE "filesrc name=file blocksize=9216"
+
+typedef struct {
   const gchar *before, *after;
   GstFormat seek;
-} neighbours[] = {
-  { "videotestsrc", "fakesink", GST_FORMAT_UNDEFINED },
-  { "videotestsrc ! queue", "queue ! fakesink", GST_FORMAT_UNDEFINED },
-  { FILE_SOURCE, "fakesink", GST_FORMAT_UNDEFINED },
-  { "videotestsrc", "fakesink", GST_FORMAT_TIME },
-  { FILE_SOURCE, "fakesink", GST_FORMAT_BYTES },
-};
+} Neighbours;
 
-GST_START_TEST (an_early_stop_is_silent)
+/* The stops go to NULL and to @other in turn. */
+static void
+stop_early (const Neighbours *neighbours, GstState other)
 {
-  GstElement *pipeline = rig_pipeline_new ("%s ! cudagrayscale ! %s",
-      neighbours[__i__].before, neighbours[__i__].after);
+  GstElement *pipeline = rig_pipeline_new (
+      "%s ! cudagrayscale ! %s", neighbours->before, neighbours->after);
   g_autoptr (GstElement) file =
       gst_bin_get_by_name (GST_BIN (pipeline), "file");
   g_autofree gchar *path = new_raw_file ();
   gint complaints = 0;
 
-  if (file)
+  if (file) {
     g_object_set (file, "location", path, NULL);
+    gst_pad_add_probe (file->srcpads->data, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+        send_caps_first, NULL, NULL);
+  }
   gst_bus_set_sync_handler (
       GST_ELEMENT_BUS (pipeline), count_complaint, &complaints, NULL);
   for (guint i = count_stops (); i > 0; i--) {
     set_state (pipeline, GST_STATE_PLAYING);
     wait_up_to_2_ms ();
-    if (neighbours[__i__].seek) {
+    if (neighbours->seek) {
       gst_element_seek_simple (
-          pipeline, neighbours[__i__].seek, GST_SEEK_FLAG_FLUSH, 0);
+          pipeline, neighbours->seek, GST_SEEK_FLAG_FLUSH, 0);
       g_usleep (g_random_int_range (0, 500));
     }
-    set_state (pipeline, GST_STATE_NULL + i % 2);
+    set_state (pipeline, i % 2 ? other : GST_STATE_NULL);
   }
   rig_pipeline_free (pipeline);
   unlink (path);
   fail_unless_equals_int (complaints, 0);
+}
+
+GST_START_TEST (an_early_stop_is_silent)
+{
+  stop_early (&(Neighbours){ .before = "videotestsrc", .after = "fakesink" },
+      GST_STATE_NULL);
+}
+GST_END_TEST;
+
+GST_START_TEST (stops_beside_queues_files_and_seeks_are_silent)
+{
+  static const Neighbours cases[] = {
+    { "videotestsrc ! queue", "queue ! fakesink", GST_FORMAT_UNDEFINED },
+    { FILE_SOURCE, "fakesink", GST_FORMAT_UNDEFINED },
+    { "videotestsrc", "fakesink", GST_FORMAT_TIME },
+    { FILE_SOURCE, "fakesink", GST_FORMAT_BYTES },
+  };
+
+  stop_early (&cases[__i__], GST_STATE_READY);
 }
 GST_END_TEST;
 
@@ -545,14 +617,18 @@ add_tests (TCase *tcase)
 
   tcase_add_test (tcase, an_allocation_query_after_a_stop_fails);
   tcase_add_loop_test (
+      tcase, a_negotiation_that_is_cut_short_leaves_no_trace, 0, 2);
+  tcase_add_test (tcase, a_stop_that_has_begun_brings_no_error);
+  tcase_add_loop_test (
       tcase, every_query_is_answered_in_every_state, 0, n_places);
   tcase_add_loop_test (
       tcase, every_event_passes_unless_the_element_is_stopped, 0, n_places);
   tcase_add_loop_test (
       tcase, every_property_keeps_its_value_in_every_state, 0, n_places);
   tcase_add_test (tcase, a_storm_during_changes_of_state_does_no_harm);
+  tcase_add_test (tcase, an_early_stop_is_silent);
   tcase_add_loop_test (
-      tcase, an_early_stop_is_silent, 0, G_N_ELEMENTS (neighbours));
+      tcase, stops_beside_queues_files_and_seeks_are_silent, 0, 4);
   tcase_add_test (tcase, a_stop_during_a_ramp_is_silent);
 }
 
