@@ -280,6 +280,12 @@ gst_cuda_grayscale_query (
 
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
     return answer_caps_query (trans, direction, query);
+  /* The base class would read its segment without a lock, while a flush or a
+   * start may reset it. We hold no frame back, so our peers know as well. */
+  if (GST_QUERY_TYPE (query) == GST_QUERY_POSITION) {
+    return gst_pad_peer_query (
+        direction == GST_PAD_SRC ? trans->sinkpad : trans->srcpad, query);
+  }
   /* Unlike buffers and events, these still reach a pad that has stopped. They
    * hold its stream lock, which a stop takes after it has set the pad flushing.
    */
