@@ -89,7 +89,8 @@ GST_END_TEST;
 GST_START_TEST (the_seams_of_a_large_crop_do_not_show)
 {
   static const gchar *const inputs[][2] = { { "grbg12le", NULL },
-    { "NV12", NULL }, { "I420_10LE", "interlace-mode=interleaved" } };
+    { "NV12", NULL }, { "I420_10LE", "interlace-mode=interleaved" },
+    { "rggb12p", NULL }, { "v210", NULL }, { "NV12_64Z32", NULL } };
   const Recipe recipe = {
     .weights = "bt709", .left = 3, .top = 7, .bottom = 2
   };
@@ -143,7 +144,7 @@ static void
 add_tests (TCase *tcase)
 {
   tcase_add_test (tcase, a_crop_equals_converting_the_whole_and_cutting_it);
-  tcase_add_loop_test (tcase, the_seams_of_a_large_crop_do_not_show, 0, 3);
+  tcase_add_loop_test (tcase, the_seams_of_a_large_crop_do_not_show, 0, 6);
   tcase_add_loop_test (tcase, a_crop_outside_the_picture_is_refused, 0, 3);
   tcase_add_test (tcase, regions_of_interest_move_with_the_crop);
 }

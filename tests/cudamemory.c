@@ -43,17 +43,15 @@ GST_START_TEST (every_pair_in_every_kind_of_memory)
 
   for (guint i = 0; i < 2 * g_strv_length (inputs); i++) {
     g_autoptr (Picture) in = picture_new (inputs[i / 2], 99, 7, NULL);
+    const guint64 host_frames = rig_stat (rig->element, "host-frames");
     g_autoptr (GstBuffer) buffer = NULL;
 
-    /* A rare format goes by the host. */
-    if (described_is_rare (in->format))
-      continue;
     if (i % 2)
       picture_lay_out (in, 1, 2, i % 4 == 1);
     picture_randomise (in, i);
     if (!cuda_in)
       buffer = picture_wrap (in);
-    else if (i % 2)
+    else if (i % 2 || described_is_rare (in->format))
       buffer = gpu_upload_verbatim (context, in);
     else
       buffer = gpu_upload_pitched (context, NULL, in);
@@ -67,9 +65,12 @@ GST_START_TEST (every_pair_in_every_kind_of_memory)
           rig, in, gst_buffer_ref (buffer), cuda_in && !in->is_bayer, caps);
       fail_unless_equals_int (gpu_pitch (out) > 0, cuda_out);
     }
+    /* Only a rare format goes by the host. */
+    if (cuda_in && !described_is_rare (in->format)) {
+      fail_unless_equals_uint64 (
+          rig_stat (rig->element, "host-frames"), host_frames);
+    }
   }
-  if (cuda_in)
-    fail_unless_equals_uint64 (rig_stat (rig->element, "host-frames"), 0);
   gst_object_unref (context);
 }
 GST_END_TEST;

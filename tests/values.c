@@ -283,9 +283,12 @@ GST_START_TEST (ranges_follow_the_caps)
   static const gchar *const inputs[][2] = { { "RGB", "colorimetry=2:1:7:1" },
     { "ARGB64", "colorimetry=2:1:7:1" }, { "GRAY8", "colorimetry=bt709" },
     { "GRAY16_BE", "colorimetry=bt601" }, { "I420", "colorimetry=1:4:0:0" },
-    { "NV12", "colorimetry=sRGB" }, { "RGB_F32LE", NULL }, { "GRAY8", NULL } };
+    { "NV12", "colorimetry=sRGB" }, { "RGB_F32LE", NULL }, { "GRAY8", NULL },
+    { "RGB_F16LE", NULL }, { "GBR_10BE", "colorimetry=2:1:7:1" },
+    { "v210", "colorimetry=1:4:0:0" }, { "RGB16", "colorimetry=2:1:7:1" } };
   static const gchar *const outputs[] = { "GRAY8", "GRAY8, colorimetry=2:4:0:0",
-    "GRAY16_LE, colorimetry=bt709", "NV12, colorimetry=1:4:0:0", "I420" };
+    "GRAY16_LE, colorimetry=bt709", "NV12, colorimetry=1:4:0:0", "I420", "BGRx",
+    "GRAY_F16LE" };
   g_autoptr (Rig) rig = rig_new ("");
   g_autoptr (Picture) no_matrix =
       new_flat ("I420", "colorimetry=1:0:0:0", (guint8[]){ 16 }, 1);
@@ -308,7 +311,7 @@ GST_START_TEST (input_bits_rescale_and_clamp)
   static const guint16 samples[] = { 0, 2048, 4095, 5000 };
   static const guint8 gray[] = { 0, 128, 255, 255 };
   g_autoptr (Rig) rig = rig_new ("input-bits=12");
-  g_autoptr (Picture) deep = picture_new ("P016_LE", 67, 5, NULL);
+  g_auto (GStrv) inputs = rig_formats ("sink");
 
   for (gsize i = 0; i < G_N_ELEMENTS (formats); i++) {
     for (gsize j = 0; j < G_N_ELEMENTS (samples); j++) {
@@ -319,8 +322,12 @@ GST_START_TEST (input_bits_rescale_and_clamp)
       rig_check (rig, in, "GRAY16_LE");
     }
   }
-  picture_randomise (deep, 1);
-  rig_check (rig, deep, "GRAY16_LE");
+  for (guint i = 0; inputs[i]; i++) {
+    g_autoptr (Picture) in = picture_new (inputs[i], 67, 5, NULL);
+
+    picture_randomise (in, i);
+    rig_check (rig, in, "GRAY16_LE");
+  }
 }
 GST_END_TEST;
 

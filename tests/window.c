@@ -66,7 +66,7 @@ GST_END_TEST;
 GST_START_TEST (four_k_keeps_its_accuracy_at_any_ratio)
 {
   static const gchar *const inputs[] = { "RGB", "NV12", "RGBA64_LE",
-    "P010_10LE", "RGB_F32LE", "rggb12le" };
+    "P010_10LE", "RGB_F32LE", "rggb12le", "RGB_F16LE", "v210" };
   static const gint sizes[][2] = { { 1, 1 }, { 224, 224 }, { 3839, 2159 } };
   g_autoptr (Picture) in = picture_new (inputs[__i__], 3840, 2160, NULL);
 
@@ -157,7 +157,7 @@ static void
 add_tests (TCase *tcase)
 {
   tcase_add_test (tcase, every_format_with_all_three_together);
-  tcase_add_loop_test (tcase, four_k_keeps_its_accuracy_at_any_ratio, 0, 6);
+  tcase_add_loop_test (tcase, four_k_keeps_its_accuracy_at_any_ratio, 0, 8);
   tcase_add_test (tcase, single_fields_are_cropped_and_resized);
   tcase_add_test (tcase, gain_and_offset_give_known_values);
   tcase_add_loop_test (tcase, the_largest_gain_saturates, 0, 2);

@@ -85,7 +85,7 @@ open_source (const Picture *picture, gint input_bits)
     source.yuv = GST_VIDEO_INFO_IS_YUV (&info);
   }
   if (input_bits && !source.yuv && !picture->packing &&
-      (picture->bits == 16 || (!picture->info && picture->bits > 8)))
+      (picture->bits == 16 || (picture->is_bayer && picture->bits > 8)))
     source.bits = input_bits;
   for (gint c = 0; c < 3; c++)
     set_levels (&source, c);
