@@ -1,5 +1,6 @@
 fuzz_objects = plugin.extract_all_objects(recursive: false)
-fuzz_sources = files('buffers.c', 'caps.c', 'downstream.c', 'input.c', 'properties.c', 'target.c')
+fuzz_sources = files('buffers.c', 'caps.c', 'downstream.c', 'input.c', 'properties.c', 'target.c',
+  '../support/traffic.c')
 
 test('fuzz-replay',
   executable('fuzz-replay', 'replay.c', fuzz_sources, objects: fuzz_objects, dependencies: element_deps),

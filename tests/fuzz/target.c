@@ -5,6 +5,8 @@
 
 #include "fuzz.h"
 
+#include "../support/traffic.h"
+
 #include <stdlib.h>
 
 #define MAX_STEPS 8
@@ -17,6 +19,7 @@ typedef struct {
   GstPad *upstream;
   GstCaps *caps;
   Downstream downstream;
+  gboolean announced; /* the element has had stream-start, caps and a segment */
 } Stream;
 
 static void
@@ -127,14 +130,100 @@ push_frames (Stream *stream)
   gst_buffer_unref (recipe.empty);
 }
 
-static void
-start (Stream *stream)
+static gboolean
+is_running (const Stream *stream)
 {
-  gst_element_set_state (stream->element, GST_STATE_PLAYING);
+  return GST_STATE (stream->element) >= GST_STATE_PAUSED;
+}
+
+/* Upstream stops with the element, as it would in a pipeline. */
+static void
+set_state (Stream *stream, GstState state)
+{
+  GST_INFO ("The state becomes %s", gst_element_state_get_name (state));
+  gst_element_set_state (stream->element, state);
+  if (!is_running (stream)) {
+    gst_pad_set_active (stream->upstream, FALSE);
+    stream->announced = FALSE;
+  }
+}
+
+/* Sends the events that must come before a frame, if they are missing. */
+static void
+announce (Stream *stream)
+{
+  if (stream->announced || !is_running (stream))
+    return;
   gst_pad_set_active (stream->upstream, TRUE);
   gst_pad_push_event (stream->upstream, gst_event_new_stream_start ("fuzz"));
   push_caps (stream);
   push_segment (stream);
+  stream->announced = TRUE;
+}
+
+static GstPad *
+take_pad (Stream *stream)
+{
+  return take (&stream->input, 2) ? stream->element->srcpads->data
+                                  : stream->element->sinkpads->data;
+}
+
+static void
+send_query (Stream *stream)
+{
+  g_autoptr (GPtrArray) queries = traffic_queries (stream->caps);
+  GstQuery *query = queries->pdata[take (&stream->input, queries->len)];
+  GstPad *pad = take_pad (stream);
+
+  if (traffic_query_suits (query, pad)) {
+    GST_INFO_OBJECT (pad, "A peer asks %" GST_PTR_FORMAT, query);
+    gst_pad_query (pad, query);
+  }
+}
+
+static void
+send_event (Stream *stream)
+{
+  g_autoptr (GPtrArray) events = traffic_events (stream->caps);
+  GstEvent *event = events->pdata[take (&stream->input, events->len)];
+  GstPad *pad = take_pad (stream);
+
+  /* A running element gets the ordered events from other steps. */
+  if (!traffic_event_suits (event, pad) ||
+      (traffic_event_is_ordered (event) && is_running (stream)))
+    return;
+  GST_INFO_OBJECT (pad, "A peer sends %" GST_PTR_FORMAT, event);
+  gst_pad_send_event (pad, gst_event_ref (event));
+  /* A flush takes the segment away. */
+  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
+    stream->announced = FALSE;
+}
+
+/* Changes of state, queries, events and properties, with no frame between. */
+static void
+wander (Stream *stream)
+{
+  Input *input = &stream->input;
+
+  for (guint count = 1 + take (input, 8); count > 0; count--) {
+    switch (take (input, 5)) {
+      case 1:
+        set_state (stream, GST_STATE_PLAYING - take (input, 4));
+        break;
+      case 2:
+        send_event (stream);
+        break;
+      case 3:
+        take_property (input, stream->element);
+        break;
+      case 4:
+        announce (stream);
+        break;
+      default:
+        send_query (stream);
+        break;
+    }
+  }
 }
 
 static void
@@ -159,13 +248,14 @@ take_step (Stream *stream)
       push_segment (stream);
       break;
     case 7:
-      gst_pad_set_active (stream->upstream, FALSE);
-      gst_element_set_state (stream->element, GST_STATE_READY);
-      start (stream);
+      set_state (stream, GST_STATE_READY);
+      set_state (stream, GST_STATE_PLAYING);
       break;
     default:
+      wander (stream);
       break;
   }
+  announce (stream);
   push_frames (stream);
 }
 
@@ -204,7 +294,8 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
   choose_output (&stream);
   for (guint count = take (&stream.input, 6); count > 0; count--)
     take_property (&stream.input, stream.element);
-  start (&stream);
+  set_state (&stream, GST_STATE_PLAYING);
+  announce (&stream);
   push_frames (&stream);
   for (guint i = 0; i < MAX_STEPS && stream.input.size > 0; i++)
     take_step (&stream);
