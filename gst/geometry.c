@@ -82,6 +82,32 @@ swap_field_order (GstStructure *s)
     gst_structure_set (s, "field-order", G_TYPE_STRING, TOP_FIRST, NULL);
 }
 
+/* Whether the views of the stereo layout in @s are no longer where it says. */
+static gboolean
+cuts_views (const CgsGeometry *geometry, const GstStructure *s)
+{
+  const gchar *mode = gst_structure_get_string (s, "multiview-mode");
+  const gboolean across = geometry->left > 0 || geometry->right > 0;
+  const gboolean down = geometry->top > 0 || geometry->bottom > 0;
+  const gboolean resizes = geometry->resize != CGS_RESIZE_NONE;
+
+  switch (gst_video_multiview_mode_from_caps_string (mode ? mode : "mono")) {
+    case GST_VIDEO_MULTIVIEW_MODE_SIDE_BY_SIDE:
+      return across;
+    case GST_VIDEO_MULTIVIEW_MODE_TOP_BOTTOM:
+      return down;
+    case GST_VIDEO_MULTIVIEW_MODE_COLUMN_INTERLEAVED:
+      return across || resizes;
+    case GST_VIDEO_MULTIVIEW_MODE_ROW_INTERLEAVED:
+      return down || resizes;
+    case GST_VIDEO_MULTIVIEW_MODE_SIDE_BY_SIDE_QUINCUNX:
+    case GST_VIDEO_MULTIVIEW_MODE_CHECKERBOARD:
+      return across || down || resizes;
+    default:
+      return FALSE;
+  }
+}
+
 void
 cgs_geometry_transform (
     const CgsGeometry *geometry, GstPadDirection direction, GstStructure *s)
@@ -96,6 +122,8 @@ cgs_geometry_transform (
     gst_structure_remove_field (s, PAR);
   if (cgs_geometry_swaps_fields (geometry))
     swap_field_order (s);
+  if (cuts_views (geometry, s))
+    gst_structure_remove_fields (s, "multiview-mode", "multiview-flags", NULL);
 }
 
 CgsRectangle

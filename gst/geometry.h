@@ -24,8 +24,8 @@ cgs_geometry_swaps_fields (const CgsGeometry *geometry)
   return geometry->top % 2 != 0;
 }
 
-/* Changes the sizes and the field order in @s, of the pad of @direction, to
- * those that the other pad can have. */
+/* Changes the sizes, the field order and the stereo layout in @s, of the pad of
+ * @direction, to those that the other pad can have. */
 void cgs_geometry_transform (
     const CgsGeometry *geometry, GstPadDirection direction, GstStructure *s);
 

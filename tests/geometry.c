@@ -202,6 +202,41 @@ GST_START_TEST (an_odd_crop_swaps_the_field_order)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_stereo_layout_that_is_cut_is_not_passed_on)
+{
+  static const struct {
+    const gchar *mode, *properties;
+    gboolean kept;
+  } cases[] = {
+    { "side-by-side", "crop-right=8", FALSE },
+    { "side-by-side", "crop-top=2 resize=area", TRUE },
+    { "top-bottom", "crop-bottom=4", FALSE },
+    { "top-bottom", "crop-left=2", TRUE },
+    { "row-interleaved", "resize=area", FALSE },
+    { "column-interleaved", "crop-left=1", FALSE },
+    { "checkerboard", "crop-top=1", FALSE },
+    { "checkerboard", "", TRUE },
+    { "left", "crop-left=2 crop-top=2", TRUE },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (Rig) rig = rig_new (cases[i].properties);
+    g_autofree gchar *field =
+        g_strconcat ("multiview-mode=", cases[i].mode, NULL);
+    g_autoptr (Picture) in = picture_new_random ("RGB", 16, 8, field);
+    g_autoptr (GstCaps) out = NULL;
+
+    rig_check (rig, in,
+        strstr (cases[i].properties, "resize") ? "GRAY8, height=4" : "ANY");
+    out = gst_pad_get_current_caps (rig->harness->sinkpad);
+    fail_unless_equals_string (
+        gst_structure_get_string (
+            gst_caps_get_structure (out, 0), "multiview-mode"),
+        cases[i].kept ? cases[i].mode : NULL);
+  }
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tcase)
 {
@@ -209,6 +244,7 @@ add_tests (TCase *tcase)
   tcase_add_loop_test (
       tcase, a_source_is_asked_for_the_size_that_the_crop_needs, 0, 2);
   tcase_add_loop_test (tcase, what_cannot_be_made_does_not_negotiate, 0, 7);
+  tcase_add_test (tcase, a_stereo_layout_that_is_cut_is_not_passed_on);
   tcase_add_test (tcase, positions_move_with_the_picture);
   tcase_add_test (tcase, a_foreign_meta_is_not_passed_on_unmoved);
   tcase_add_loop_test (tcase, an_odd_crop_swaps_the_field_order, 0, 2);
