@@ -146,6 +146,18 @@ nearest (const GstStructure *s, const gchar *field, gdouble wanted)
   return value;
 }
 
+/* Multiplies two fractions, to the nearest ratio that fits in integers. */
+static void
+multiply (gint a_n, gint a_d, gint64 b_n, gint64 b_d, gint *n, gint *d)
+{
+  if (MAX (b_n, b_d) > G_MAXINT ||
+      !gst_util_fraction_multiply (a_n, a_d, (gint) b_n, (gint) b_d, n, d)) {
+    const gdouble ratio = (gdouble) a_n / a_d * (gdouble) b_n / (gdouble) b_d;
+
+    gst_util_double_to_fraction (CLAMP (ratio, 1e-9, 1e9), n, d);
+  }
+}
+
 /* Takes the largest size that keeps the picture's shape, as far as @s allows.
  * The pixel aspect ratio makes up for any difference. */
 void
@@ -171,12 +183,9 @@ cgs_geometry_fixate (
       s, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
 
   /* Rounding one side is no change of shape. */
-  if (fabs (width - height * shape) > step * MAX (shape, 1) / 2 &&
-      !(gst_util_fraction_multiply (
-            in_n, in_d, crop.width, width, &par_n, &par_d) &&
-          gst_util_fraction_multiply (
-              par_n, par_d, height, crop.height, &par_n, &par_d)))
-    return;
+  if (fabs (width - height * shape) > step * MAX (shape, 1) / 2)
+    multiply (in_n, in_d, crop.width * (gint64) height,
+        crop.height * (gint64) width, &par_n, &par_d);
   if (gst_structure_has_field (s, PAR))
     gst_structure_fixate_field_nearest_fraction (s, PAR, par_n, par_d);
   else if (in->par_n > 0 || par_n != par_d)

@@ -49,6 +49,24 @@ GST_START_TEST (sizes_and_aspect_ratios_are_negotiated)
 }
 GST_END_TEST;
 
+GST_START_TEST (a_ratio_that_does_not_fit_is_approximated)
+{
+  const gdouble exact = 4320. / 4739 * 3839 / 1021 * 1019 / 2159;
+  g_autoptr (Rig) rig = rig_new ("resize=area");
+  g_autoptr (GstCaps) in =
+      gst_caps_from_string (RAW "format=GRAY8, width=3839, height=2159, "
+                                "pixel-aspect-ratio=4320/4739");
+  g_autoptr (GstCaps) out = NULL;
+  gint n, d;
+
+  rig_negotiate (rig, in, "GRAY8, width=1021, height=1019");
+  out = gst_pad_get_current_caps (rig->harness->sinkpad);
+  fail_unless (gst_structure_get_fraction (
+      gst_caps_get_structure (out, 0), "pixel-aspect-ratio", &n, &d));
+  fail_unless (G_APPROX_VALUE ((gdouble) n / d, exact, 1e-9), "%d/%d", n, d);
+}
+GST_END_TEST;
+
 GST_START_TEST (a_source_is_asked_for_the_size_that_the_crop_needs)
 {
   GstElement *pipeline = rig_pipeline_new (
@@ -245,6 +263,7 @@ add_tests (TCase *tcase)
       tcase, a_source_is_asked_for_the_size_that_the_crop_needs, 0, 2);
   tcase_add_loop_test (tcase, what_cannot_be_made_does_not_negotiate, 0, 7);
   tcase_add_test (tcase, a_stereo_layout_that_is_cut_is_not_passed_on);
+  tcase_add_test (tcase, a_ratio_that_does_not_fit_is_approximated);
   tcase_add_test (tcase, positions_move_with_the_picture);
   tcase_add_test (tcase, a_foreign_meta_is_not_passed_on_unmoved);
   tcase_add_loop_test (tcase, an_odd_crop_swaps_the_field_order, 0, 2);
