@@ -39,6 +39,7 @@ struct _GstCudaGrayscale {
   gboolean started;
   CgsStream *stream;
   CgsConverter converter;
+  CgsReframer reframer;
   gboolean was_sent_caps;
   GstCaps *out_caps; /* the last that the stream was given */
   gchar *negotiation_error; /* the last one, until a frame gets through */
@@ -86,9 +87,10 @@ static gboolean
 gst_cuda_grayscale_start (GstBaseTransform *trans)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
+  const CgsOptions options = cgs_properties_read (self->properties);
   g_autoptr (GError) error = NULL;
 
-  if (!cgs_properties_check (self->properties, &error)) {
+  if (!cgs_options_check (&options, &error)) {
     cgs_report_error (GST_ELEMENT (self), error);
     return FALSE;
   }
@@ -98,7 +100,8 @@ gst_cuda_grayscale_start (GstBaseTransform *trans)
     .stats = self->stats,
     .backend = self->processor.backend,
     .context = self->processor.context,
-    .stream_ordered = cgs_properties_read (self->properties).stream_ordered };
+    .stream_ordered = options.stream_ordered };
+  self->reframer = (CgsReframer){ 0 };
   self->was_sent_caps = FALSE;
   self->started = TRUE;
   GST_PAD_STREAM_UNLOCK (trans->sinkpad);
@@ -182,10 +185,11 @@ follow_geometry (GstCudaGrayscale *self)
   const CgsOptions options = cgs_properties_read (self->properties);
   g_autoptr (GstCaps) caps = NULL;
 
-  if (cgs_reframe_is_due (&options))
+  if (cgs_reframe_is_worth_a_try (&self->reframer, &options, trans->srcpad))
     caps = gst_pad_get_current_caps (trans->sinkpad);
   if (caps)
-    cgs_reframe (trans, self->properties, get_rules (self).with_cuda, caps);
+    cgs_reframe (&self->reframer, trans, self->properties,
+        get_rules (self).with_cuda, caps);
 }
 
 static void
@@ -234,7 +238,8 @@ gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
     GstCaps *caps;
 
     gst_event_parse_caps (event, &caps);
-    cgs_reframe (trans, self->properties, get_rules (self).with_cuda, caps);
+    cgs_reframe (&self->reframer, trans, self->properties,
+        get_rules (self).with_cuda, caps);
     self->was_sent_caps = TRUE;
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
     g_clear_pointer (&self->negotiation_error, g_free);

@@ -4,6 +4,7 @@ gst_cuda_dep = dependency('gstreamer-cuda-1.0', version: '>= 1.22',
 )
 
 element_sources = files(
+  'adoption.c',
   'allocation.c',
   'caps.c',
   'converter.c',

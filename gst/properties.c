@@ -3,14 +3,13 @@
 #include "gst/properties.h"
 
 #include "core/error.h"
-#include "gst/report.h"
 
 #include <math.h>
 
 struct _CgsProperties {
   GstElement *element; /* its object lock guards the rest */
   CgsOptions options;
-  GHashTable *refusals; /* from a property to why its last value was refused */
+  GValue bad_weights; /* custom-weights as it was set, if it cannot be used */
   GHashTable *unsettled; /* geometry properties whose notify signal is due */
   GThread *syncing; /* the thread that is setting controlled values, if any */
 };
@@ -23,8 +22,6 @@ cgs_properties_new (GstElement *element)
   self->element = element;
   self->options.device_id = -1;
   self->options.settings = cgs_settings_default ();
-  self->refusals =
-      g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_error_free);
   self->unsettled = g_hash_table_new (NULL, NULL);
   return self;
 }
@@ -32,7 +29,7 @@ cgs_properties_new (GstElement *element)
 void
 cgs_properties_free (CgsProperties *properties)
 {
-  g_hash_table_unref (properties->refusals);
+  g_value_unset (&properties->bad_weights);
   g_hash_table_unref (properties->unsettled);
   g_free (properties);
 }
@@ -40,8 +37,9 @@ cgs_properties_free (CgsProperties *properties)
 /* We refuse bad weights ourselves. GObject's range check would only log a
  * warning, and let the pipeline run with other values. */
 static void
-set_custom_weights (CgsOptions *options, const GValue *array, GError **refusal)
+set_custom_weights (CgsProperties *self, const GValue *array)
 {
+  CgsOptions *options = &self->options;
   gboolean valid = gst_value_array_get_size (array) == 3;
   gint custom[3];
 
@@ -55,12 +53,10 @@ set_custom_weights (CgsOptions *options, const GValue *array, GError **refusal)
     valid = valid && fabs (weight) <= CGS_CUSTOM_LIMIT;
     custom[i] = valid ? (gint) lround (weight * CGS_CUSTOM_UNIT) : 0;
   }
+  options->has_bad_weights = !valid;
+  g_value_unset (&self->bad_weights);
   if (!valid) {
-    cgs_error_set (refusal, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-        CGS_HERE,
-        "custom-weights needs three numbers from -%d to %d, as in "
-        "\"<-1,2,-1>\"",
-        CGS_CUSTOM_LIMIT, CGS_CUSTOM_LIMIT);
+    g_value_copy (array, g_value_init (&self->bad_weights, GST_TYPE_ARRAY));
     return;
   }
   memcpy (options->settings.custom, custom, sizeof (custom));
@@ -68,8 +64,14 @@ set_custom_weights (CgsOptions *options, const GValue *array, GError **refusal)
 }
 
 static void
-get_custom_weights (const CgsOptions *options, GValue *array)
+get_custom_weights (const CgsProperties *self, GValue *array)
 {
+  const CgsOptions *options = &self->options;
+
+  if (options->has_bad_weights) {
+    g_value_copy (&self->bad_weights, array);
+    return;
+  }
   for (guint i = 0; i < 3; i++) {
     GValue weight = G_VALUE_INIT;
 
@@ -78,17 +80,6 @@ get_custom_weights (const CgsOptions *options, GValue *array)
         &weight, (gdouble) options->settings.custom[i] / CGS_CUSTOM_UNIT);
     gst_value_array_append_and_take_value (array, &weight);
   }
-}
-
-static void
-set_input_bits (CgsOptions *options, guint bits, GError **refusal)
-{
-  if (bits > 0 && bits < 8) {
-    cgs_error_set (refusal, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-        CGS_HERE, "input-bits must be 0 or from 8 to 16, not %u", bits);
-    return;
-  }
-  options->settings.input_bits = (gint) bits;
 }
 
 static gpointer
@@ -139,40 +130,27 @@ cgs_properties_set (
     CgsProperties *properties, guint id, const GValue *value, GParamSpec *pspec)
 {
   CgsOptions *options = &properties->options;
-  g_autoptr (GError) refusal = NULL;
 
   GST_OBJECT_LOCK (properties->element);
   if (id == CGS_PROPERTY_ID (settings.custom))
-    set_custom_weights (options, value, &refusal);
-  else if (id == CGS_PROPERTY_ID (settings.input_bits))
-    set_input_bits (options, g_value_get_uint (value), &refusal);
+    set_custom_weights (properties, value);
   else
     set_field (field_of (options, id), value);
   options->version++;
   if (is_geometry (id) && properties->syncing != g_thread_self ())
     g_hash_table_add (properties->unsettled, pspec);
-
-  /* A bad value keeps a stream from starting, but does not end a running one.
-   */
-  g_hash_table_remove (properties->refusals, pspec);
-  if (refusal && GST_STATE (properties->element) < GST_STATE_PAUSED)
-    g_hash_table_insert (
-        properties->refusals, pspec, g_steal_pointer (&refusal));
   GST_OBJECT_UNLOCK (properties->element);
-
-  if (refusal)
-    cgs_report_refusal (properties->element, refusal);
 }
 
 void
 cgs_properties_get (CgsProperties *properties, guint id, GValue *value)
 {
-  CgsOptions options = cgs_properties_read (properties);
-
+  GST_OBJECT_LOCK (properties->element);
   if (id == CGS_PROPERTY_ID (settings.custom))
-    get_custom_weights (&options, value);
+    get_custom_weights (properties, value);
   else
-    get_field (field_of (&options, id), value);
+    get_field (field_of (&properties->options, id), value);
+  GST_OBJECT_UNLOCK (properties->element);
 }
 
 void
@@ -226,71 +204,20 @@ cgs_properties_agree (CgsProperties *properties, const CgsGeometry *geometry)
   GST_OBJECT_UNLOCK (properties->element);
 }
 
-static void
-announce_refusal (
-    CgsProperties *self, const gchar *const *names, const GError *reason)
-{
-  for (; *names; names++)
-    g_object_notify (G_OBJECT (self->element), *names);
-  cgs_report_refusal (self->element, reason);
-}
-
-void
-cgs_properties_refuse_layout (CgsProperties *properties,
-    const CgsOptions *refused, const CgsOptions *in_force, const GError *reason)
-{
-  static const gchar *const names[] = { "input-stride", "input-packing",
-    "input-bits", NULL };
-  CgsOptions *options = &properties->options;
-  gboolean unchanged;
-
-  GST_OBJECT_LOCK (properties->element);
-  unchanged = options->input_stride == refused->input_stride &&
-      options->input_packing == refused->input_packing &&
-      options->settings.input_bits == refused->settings.input_bits;
-  if (unchanged) {
-    options->input_stride = in_force->input_stride;
-    options->input_packing = in_force->input_packing;
-    options->settings.input_bits = in_force->settings.input_bits;
-    options->version++;
-  }
-  GST_OBJECT_UNLOCK (properties->element);
-  if (unchanged)
-    announce_refusal (properties, names, reason);
-}
-
-void
-cgs_properties_refuse_geometry (
-    CgsProperties *properties, const CgsGeometry *refused, const GError *reason)
-{
-  static const gchar *const names[] = { "crop-left", "crop-right", "crop-top",
-    "crop-bottom", "resize", NULL };
-  CgsOptions *options = &properties->options;
-  gboolean unchanged;
-
-  GST_OBJECT_LOCK (properties->element);
-  unchanged = memcmp (&options->wanted, refused, sizeof (*refused)) == 0;
-  if (unchanged) {
-    options->wanted = options->geometry;
-    options->version++;
-  }
-  GST_OBJECT_UNLOCK (properties->element);
-  if (unchanged)
-    announce_refusal (properties, names, reason);
-}
-
 gboolean
-cgs_properties_check (CgsProperties *properties, GError **error)
+cgs_options_check (const CgsOptions *options, GError **error)
 {
-  GHashTableIter iter;
-  gpointer refusal;
-  gboolean refused;
+  const gint bits = options->settings.input_bits;
 
-  GST_OBJECT_LOCK (properties->element);
-  g_hash_table_iter_init (&iter, properties->refusals);
-  refused = g_hash_table_iter_next (&iter, NULL, &refusal);
-  if (refused)
-    g_propagate_error (error, g_error_copy (refusal));
-  GST_OBJECT_UNLOCK (properties->element);
-  return !refused;
+  if (options->has_bad_weights) {
+    return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+        "custom-weights needs three numbers from -%d to %d, as in "
+        "\"<-1,2,-1>\"",
+        CGS_CUSTOM_LIMIT, CGS_CUSTOM_LIMIT);
+  }
+  if (bits > 0 && bits < 8) {
+    return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+        "input-bits must be 0 or from 8 to 16, not %d", bits);
+  }
+  return TRUE;
 }

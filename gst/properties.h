@@ -23,6 +23,7 @@ typedef struct {
   guint input_stride;
   CgsPacking input_packing;
   CgsSettings settings;
+  gboolean has_bad_weights; /* @settings then has the last good ones */
   CgsGeometry wanted; /* as the properties were set */
   CgsGeometry geometry; /* as it is in force, which negotiation decides */
   gboolean agreed; /* negotiation has put @geometry in force */
@@ -61,15 +62,5 @@ CgsOptions cgs_properties_read (CgsProperties *properties);
 void cgs_properties_agree (
     CgsProperties *properties, const CgsGeometry *geometry);
 
-/* These set properties back to the values in force, and warn with @reason:
- * those that say where a frame lies, or the crop and resize. They do nothing if
- * one of those has changed since @refused was read, so that the next frame can
- * try the new value. */
-void cgs_properties_refuse_layout (CgsProperties *properties,
-    const CgsOptions *refused, const CgsOptions *in_force,
-    const GError *reason);
-void cgs_properties_refuse_geometry (CgsProperties *properties,
-    const CgsGeometry *refused, const GError *reason);
-
-/* Fails if a property was last given a value that it cannot take. */
-gboolean cgs_properties_check (CgsProperties *properties, GError **error);
+/* Fails if a value cannot be used with any video. */
+gboolean cgs_options_check (const CgsOptions *options, GError **error);

@@ -3,6 +3,7 @@
 #include "gst/reframe.h"
 
 #include "core/error.h"
+#include "gst/adoption.h"
 #include "gst/debug.h"
 
 gboolean
@@ -53,38 +54,65 @@ only_moves (const CgsGeometry *a, const CgsGeometry *b, const CgsVideo *in)
       (gint64) a->top + a->bottom == (gint64) b->top + b->bottom;
 }
 
-void
-cgs_reframe (GstBaseTransform *element, CgsProperties *properties,
-    gboolean with_cuda, GstCaps *in)
-{
-  const CgsOptions options = cgs_properties_read (properties);
-  const CgsCapsRules rules = { GST_ELEMENT (element), options.wanted,
-    with_cuda };
-  g_autoptr (GstCaps) current = gst_pad_get_current_caps (element->srcpad);
-  g_autoptr (GstCaps) out = NULL;
-  g_autoptr (GError) refusal = NULL;
+typedef struct {
+  GstBaseTransform *element;
+  gboolean with_cuda;
+  GstCaps *in;
   CgsVideo video;
+  GstCaps *out; /* for the geometry that fits, unless that only moves */
+} Trial;
 
-  /* Before the first caps there is no last geometry to keep. */
-  if (!options.agreed || !cgs_video_parse (&video, in)) {
-    cgs_properties_agree (properties, &options.wanted);
-    return;
-  }
-  if (!cgs_reframe_is_due (&options))
-    return;
+static gboolean
+geometry_fits (const CgsOptions *options, gpointer data, GError **error)
+{
+  Trial *trial = data;
+  const CgsCapsRules rules = { GST_ELEMENT (trial->element), options->wanted,
+    trial->with_cuda };
 
-  if (only_moves (&options.wanted, &options.geometry, &video))
-    cgs_geometry_check_crop (&options.wanted, &video, &refusal);
-  else
-    out = try_geometry (element->srcpad, &rules, in, &refusal);
-  if (refusal) {
-    cgs_properties_refuse_geometry (properties, &options.wanted, refusal);
+  if (only_moves (&options->wanted, &options->geometry, &trial->video))
+    return cgs_geometry_check_crop (&options->wanted, &trial->video, error);
+  trial->out = try_geometry (trial->element->srcpad, &rules, trial->in, error);
+  return trial->out != NULL;
+}
+
+void
+cgs_reframe (CgsReframer *reframer, GstBaseTransform *element,
+    CgsProperties *properties, gboolean with_cuda, GstCaps *in)
+{
+  static const gsize fields[] = { offsetof (CgsOptions, wanted.left),
+    offsetof (CgsOptions, wanted.right), offsetof (CgsOptions, wanted.top),
+    offsetof (CgsOptions, wanted.bottom),
+    offsetof (CgsOptions, wanted.resize) };
+  static const CgsGroup group = { fields, G_N_ELEMENTS (fields),
+    geometry_fits };
+  CgsOptions options = cgs_properties_read (properties), in_force = options;
+  g_autoptr (GstCaps) current = gst_pad_get_current_caps (element->srcpad);
+  Trial trial = { .element = element, .with_cuda = with_cuda, .in = in };
+
+  if (options.agreed && options.settling)
     return;
+  reframer->tried = options.wanted;
+  in_force.wanted = options.geometry;
+  /* Before the first caps there is no last geometry to keep. If none fits, the
+   * negotiation fails over the wanted one. */
+  if (options.agreed && cgs_video_parse (&trial.video, in)) {
+    cgs_adopt (&group, &options, &in_force, &trial, &reframer->refused,
+        GST_ELEMENT (element), NULL);
   }
   cgs_properties_agree (properties, &options.wanted);
-  if (out && !(current && gst_caps_is_equal (out, current))) {
+  if (trial.out && !(current && gst_caps_is_equal (trial.out, current))) {
     GST_DEBUG_OBJECT (
-        element, "the new crop or resize needs %" GST_PTR_FORMAT, out);
+        element, "the new crop or resize needs %" GST_PTR_FORMAT, trial.out);
     gst_base_transform_reconfigure_src (element);
   }
+  gst_clear_caps (&trial.out);
+}
+
+gboolean
+cgs_reframe_is_worth_a_try (
+    const CgsReframer *reframer, const CgsOptions *options, GstPad *srcpad)
+{
+  return memcmp (&options->wanted, &reframer->tried, sizeof (CgsGeometry)) !=
+      0 ||
+      (reframer->refused && gst_pad_needs_reconfigure (srcpad));
 }

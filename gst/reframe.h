@@ -10,11 +10,21 @@
 
 #include <gst/base/gstbasetransform.h>
 
-/* Puts the geometry that the properties ask for in force, for input caps @in.
- * If it cannot be used, the last one stays, with a warning. The output is
- * negotiated again only if its caps would change. */
-void cgs_reframe (GstBaseTransform *element, CgsProperties *properties,
-    gboolean with_cuda, GstCaps *in);
+/* It starts out zeroed. */
+typedef struct {
+  CgsGeometry tried; /* the last that was wanted */
+  guint refused; /* its values that are not in force */
+} CgsReframer;
 
-/* Whether cgs_reframe () has anything to do. */
+/* Puts the geometry that the properties ask for in force, for input caps @in,
+ * as far as it can be used. The output is negotiated again only if its caps
+ * would change. */
+void cgs_reframe (CgsReframer *reframer, GstBaseTransform *element,
+    CgsProperties *properties, gboolean with_cuda, GstCaps *in);
+
+/* Whether cgs_reframe () could change anything for the present input caps. */
+gboolean cgs_reframe_is_worth_a_try (
+    const CgsReframer *reframer, const CgsOptions *options, GstPad *srcpad);
+
+/* Whether the wanted geometry is not the one in force. */
 gboolean cgs_reframe_is_due (const CgsOptions *options);

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/workers.h"
+#include "gst/adoption.h"
 #include "gst/debug.h"
 #include "gst/formats.h"
 #include "gst/interop/interop.h"
@@ -19,6 +20,7 @@ struct _CgsStream {
 
   /* What is in force, from the first frame that is admitted. */
   CgsOptions options;
+  guint refused; /* the wanted values that are not */
   CgsPlan plan;
   gboolean unpacks; /* the plan is for the unpacked form of the input */
   guint max_threads;
@@ -165,25 +167,18 @@ make_plan (CgsStream *self, const CgsVideo *video, const CgsOptions *options,
   return TRUE;
 }
 
-/* Finds the frame in its buffer by @options, and puts those in force if so. */
-static gboolean
-try_options (CgsStream *self, const CgsOptions *options, CgsOwnedFrame *owned,
-    GError **error)
-{
-  const CgsLayoutHints hints = hints_of (self, options);
-  const CgsVideo *video = &self->in;
-  CgsVideo packed;
+typedef struct {
+  CgsStream *stream;
+  CgsOwnedFrame *owned;
+} Trial;
 
-  if (options->input_packing != CGS_PACKING_NONE) {
-    packed = *video;
-    video = &packed;
-    if (!cgs_video_pack (&packed, options->input_packing,
-            options->settings.input_bits, error))
-      return FALSE;
-  }
-  return cgs_layout_find (&owned->layout, video, owned->input, &hints, error) &&
-      ((self->planned && options->version == self->options.version) ||
-          make_plan (self, video, options, error));
+static gboolean
+is_planned_for (const CgsStream *self, const CgsOptions *options)
+{
+  return self->planned && options->version == self->options.version &&
+      options->input_stride == self->options.input_stride &&
+      options->input_packing == self->options.input_packing &&
+      options->settings.input_bits == self->options.settings.input_bits;
 }
 
 /* Sources flag the buffers that hold no whole frame. Where only the size of a
@@ -199,24 +194,52 @@ lacks_frame (const CgsStream *self, const CgsOwnedFrame *owned)
               gst_buffer_get_size (owned->input) < self->whole_size));
 }
 
+/* Finds the frame in its buffer by @options, and puts those in force if so. */
+static gboolean
+options_fit (const CgsOptions *options, gpointer data, GError **error)
+{
+  Trial *trial = data;
+  CgsStream *self = trial->stream;
+  CgsOwnedFrame *owned = trial->owned;
+  const CgsLayoutHints hints = hints_of (self, options);
+  const CgsVideo *video = &self->in;
+  CgsVideo packed;
+
+  /* A part of a frame says nothing against the wanted values. */
+  if (lacks_frame (self, owned))
+    return CGS_FAIL (
+        error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "There is no frame");
+  if (!cgs_options_check (options, error))
+    return FALSE;
+  if (options->input_packing != CGS_PACKING_NONE) {
+    packed = *video;
+    video = &packed;
+    if (!cgs_video_pack (&packed, options->input_packing,
+            options->settings.input_bits, error))
+      return FALSE;
+  }
+  return cgs_layout_find (&owned->layout, video, owned->input, &hints, error) &&
+      (is_planned_for (self, options) ||
+          make_plan (self, video, options, error));
+}
+
 /* Properties take effect here, between frames. New values that do not fit the
  * buffer give way to the last ones that did, so they cannot end a stream. */
 static gboolean
-follow_properties (CgsStream *self, const CgsOptions *options,
-    CgsOwnedFrame *owned, GError **error)
+follow_properties (
+    CgsStream *self, CgsOptions options, CgsOwnedFrame *owned, GError **error)
 {
-  g_autoptr (GError) refusal = NULL;
+  static const gsize fields[] = { offsetof (CgsOptions, input_stride),
+    offsetof (CgsOptions, input_packing),
+    offsetof (CgsOptions, settings.input_bits),
+    offsetof (CgsOptions, has_bad_weights) };
+  static const CgsGroup group = { fields, G_N_ELEMENTS (fields), options_fit };
+  Trial trial = { self, owned };
 
-  if (try_options (self, options, owned, &refusal))
-    return TRUE;
-  if (self->running && !lacks_frame (self, owned) &&
-      try_options (self, &self->options, owned, NULL)) {
-    cgs_properties_refuse_layout (
-        self->properties, options, &self->options, refusal);
-    return TRUE;
-  }
-  g_propagate_error (error, g_steal_pointer (&refusal));
-  return FALSE;
+  if (!self->running)
+    return options_fit (&options, &trial, error);
+  return cgs_adopt (&group, &options, &self->options, &trial, &self->refused,
+      GST_ELEMENT (self->element), error);
 }
 
 /* The stream goes on after a buffer that lacks its frame. Returns whether the
@@ -274,7 +297,7 @@ cgs_stream_admit (CgsStream *stream, CgsOwnedFrame *owned, GError **error)
   const CgsOptions options = cgs_properties_read (stream->properties);
   const CgsRectangle crop = cgs_geometry_crop (&options.geometry, &stream->in);
   const gboolean found = meet_source (stream, error) &&
-      follow_properties (stream, &options, owned, error);
+      follow_properties (stream, options, owned, error);
   CgsFrame *frame = &owned->frame;
 
   if (skip_missing_frame (stream, owned)) {

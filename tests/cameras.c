@@ -302,7 +302,7 @@ GST_START_TEST (a_stream_keeps_its_last_good_depth)
   rig_expect (rig->bus, GST_MESSAGE_WARNING, GST_LIBRARY_ERROR,
       "*input-bits*Keeping the last value");
   g_object_get (rig->element, "input-bits", &bits, NULL);
-  fail_unless_equals_int (bits, 12);
+  fail_unless_equals_int (bits, 14);
 }
 GST_END_TEST;
 
@@ -319,7 +319,7 @@ GST_START_TEST (a_stream_refuses_a_packing_that_has_no_depth)
   rig_expect (rig->bus, GST_MESSAGE_WARNING, GST_LIBRARY_ERROR,
       "*input-bits*Keeping the last value");
   g_object_get (rig->element, "input-packing", &packing, NULL);
-  fail_unless_equals_int (packing, 0);
+  fail_unless_equals_int (packing, PACKING_MIPI);
 }
 GST_END_TEST;
 

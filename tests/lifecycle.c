@@ -245,8 +245,9 @@ GST_START_TEST (a_bad_value_stops_a_start_but_not_a_stream)
   GstElement *element = rig_element_new ("weights=custom");
   g_autoptr (Picture) in = picture_new ("ARGB64", 8, 2, NULL);
   g_autoptr (Picture) before = NULL;
-  g_autoptr (Picture) after = NULL;
   g_autoptr (Rig) rig = NULL;
+  g_auto (GValue) kept = G_VALUE_INIT;
+  g_auto (GValue) bad = G_VALUE_INIT;
 
   gst_util_set_object_arg (G_OBJECT (element), names[0], names[1]);
   fail_unless_equals_int (gst_element_set_state (element, GST_STATE_PAUSED),
@@ -260,9 +261,16 @@ GST_START_TEST (a_bad_value_stops_a_start_but_not_a_stream)
   picture_randomise (in, 1);
   before = rig_convert (rig, in, "GRAY8");
   rig_set (rig, names[0], names[1]);
+  g_object_get_property (G_OBJECT (element), names[0], &kept);
+  fail_unless (gst_value_deserialize (
+      g_value_init (&bad, G_VALUE_TYPE (&kept)), names[1]));
+  fail_unless (gst_value_compare (&kept, &bad) == GST_VALUE_EQUAL);
+  for (gint i = 0; i < 2; i++) {
+    g_autoptr (Picture) after = rig_convert (rig, in, "GRAY8");
+
+    fail_unless (picture_equal (before, after));
+  }
   rig_expect (rig->bus, GST_MESSAGE_WARNING, GST_LIBRARY_ERROR, names[3]);
-  after = rig_convert (rig, in, "GRAY8");
-  fail_unless (picture_equal (before, after));
 }
 GST_END_TEST;
 

@@ -91,10 +91,23 @@ GST_START_TEST (a_crop_does_not_wait_for_its_notify_handlers)
 }
 GST_END_TEST;
 
+/* Converts @in, which must give what the @in_force properties would. */
+static void
+expect_in_force (Rig *rig, const Picture *in, const gchar *in_force)
+{
+  g_autoptr (Rig) twin = rig_new (in_force);
+  g_autoptr (Picture) out = NULL;
+
+  gst_harness_push (rig->harness, picture_wrap (in));
+  out = rig_pull (rig);
+  rig_verify (twin, in, out);
+}
+
 GST_START_TEST (a_new_size_is_negotiated_or_refused_while_playing)
 {
   g_autoptr (Rig) rig = rig_new ("");
   g_autoptr (Picture) in = picture_new_random ("GRAY8", 64, 48, NULL);
+  gint left;
 
   rig_check (rig, in, "GRAY8, width=[32,64]");
   rig_set (rig, "crop-left", "9");
@@ -102,7 +115,10 @@ GST_START_TEST (a_new_size_is_negotiated_or_refused_while_playing)
   rig_expect_caps (rig->element, "src", RAW "width=55");
 
   rig_set (rig, "crop-left", __i__ ? "64" : "33");
-  rig_check_buffer (rig, in, picture_wrap (in));
+  for (gint i = 0; i < 2; i++)
+    expect_in_force (rig, in, "crop-left=9");
+  g_object_get (rig->element, "crop-left", &left, NULL);
+  fail_unless_equals_int (left, __i__ ? 64 : 33);
   rig_expect (rig->bus, GST_MESSAGE_WARNING, GST_LIBRARY_ERROR,
       __i__ ? "*leaves nothing*last value" : "*leaves 31x48*last value");
   rig_expect_caps (rig->element, "src", RAW "width=55");
@@ -110,6 +126,55 @@ GST_START_TEST (a_new_size_is_negotiated_or_refused_while_playing)
   rig_set (rig, "crop-left", "0");
   rig_check_buffer (rig, in, picture_wrap (in));
   rig_expect_caps (rig->element, "src", RAW "width=64");
+}
+GST_END_TEST;
+
+GST_START_TEST (a_bad_value_costs_no_other_its_own)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in = picture_new_random ("RGB", 640, 480, NULL);
+
+  rig_check (rig, in, "GRAY8");
+  rig_set (rig, "crop-top", "80");
+  rig_set (rig, "resize", "area");
+  rig_set (rig, "crop-left", "700");
+  rig_set (rig, "input-bits", "3");
+  rig_set (rig, "gain", "0.5");
+  expect_in_force (rig, in, "crop-top=80 gain=0.5");
+  rig_expect (
+      rig->bus, GST_MESSAGE_WARNING, GST_LIBRARY_ERROR, "crop-left=700*");
+  rig_expect (rig->bus, GST_MESSAGE_WARNING, GST_LIBRARY_ERROR, "input-bits*");
+  rig_expect_caps (rig->element, "src", RAW "width=640, height=400");
+
+  gst_harness_set_sink_caps_str (rig->harness, RAW "width=64, height=40");
+  expect_in_force (rig, in, "crop-top=80 resize=area gain=0.5");
+  rig_expect_caps (rig->element, "src", RAW "width=64, height=40");
+
+  /* A second bad value has a warning of its own. */
+  rig_set (rig, "crop-bottom", "400");
+  expect_in_force (rig, in, "crop-top=80 resize=area gain=0.5");
+  rig_expect (rig->bus, GST_MESSAGE_WARNING, GST_LIBRARY_ERROR,
+      "crop-left=0*crop-bottom=400*");
+}
+GST_END_TEST;
+
+GST_START_TEST (a_refused_value_comes_into_force_once_it_fits)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in = picture_new_random ("RGB", 64, 8, NULL);
+  g_autoptr (Picture) wider = picture_new_random ("RGB", 104, 8, NULL);
+
+  rig_check (rig, in, "GRAY8, width=64");
+  rig_set (rig, "crop-left", "40");
+  expect_in_force (rig, in, "");
+  rig_expect (rig->bus, GST_MESSAGE_WARNING, GST_LIBRARY_ERROR, "*24x8*");
+  if (__i__)
+    gst_harness_set_src_caps (rig->harness, gst_caps_ref (wider->caps));
+  else
+    gst_harness_set_sink_caps_str (rig->harness, RAW "format=GRAY8");
+  expect_in_force (rig, __i__ ? wider : in, "crop-left=40");
+  rig_expect_caps (
+      rig->element, "src", __i__ ? RAW "width=64" : RAW "width=24");
 }
 GST_END_TEST;
 
@@ -140,9 +205,8 @@ GST_START_TEST (a_refusal_does_not_undo_a_later_value)
       __i__ ? set_gain : set_good_crop, rig, NULL);
   gst_buffer_unref (
       gst_harness_push_and_pull (rig->harness, picture_wrap (in)));
-  if (__i__)
-    rig_expect (rig->bus, GST_MESSAGE_WARNING, GST_LIBRARY_ERROR, "*31x48*");
-  rig_check_buffer (rig, in, picture_wrap (in));
+  rig_expect (rig->bus, GST_MESSAGE_WARNING, GST_LIBRARY_ERROR, "*31x48*");
+  expect_in_force (rig, in, __i__ ? "gain=0.5" : "crop-left=9");
   rig_expect_caps (
       rig->element, "src", __i__ ? RAW "width=64" : RAW "width=55");
   g_object_get (rig->element, "gain", &gain, NULL);
@@ -214,6 +278,26 @@ GST_START_TEST (a_controller_drives_the_crop_and_the_values)
 }
 GST_END_TEST;
 
+GST_START_TEST (each_ramp_through_bad_crops_warns_once)
+{
+  const gint frames = 30000;
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in = picture_new_random ("RGB", 64, 2, NULL);
+
+  control (rig, "crop-left", 0, frames);
+  rig_negotiate (rig, in->caps, "GRAY8");
+  for (gint i = 0; i < frames + 100; i++) {
+    GstBuffer *buffer = picture_wrap (in);
+
+    GST_BUFFER_PTS (buffer) = i % frames * GST_SECOND / frames;
+    gst_buffer_unref (gst_harness_push_and_pull (rig->harness, buffer));
+  }
+  for (gint i = 0; i < 2; i++)
+    rig_expect (
+        rig->bus, GST_MESSAGE_WARNING, GST_LIBRARY_ERROR, "crop-left=64 *");
+}
+GST_END_TEST;
+
 /* While an application sets the gain, GObject holds back the notifications of
  * every thread. */
 GST_START_TEST (a_controlled_crop_waits_for_no_other_property)
@@ -276,6 +360,10 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, a_crop_does_not_wait_for_its_notify_handlers);
   tcase_add_loop_test (
       tcase, a_new_size_is_negotiated_or_refused_while_playing, 0, 2);
+  tcase_add_test (tcase, a_bad_value_costs_no_other_its_own);
+  tcase_add_loop_test (
+      tcase, a_refused_value_comes_into_force_once_it_fits, 0, 2);
+  tcase_add_test (tcase, each_ramp_through_bad_crops_warns_once);
   tcase_add_loop_test (tcase, a_refusal_does_not_undo_a_later_value, 0, 2);
   tcase_add_test (tcase, smaller_caps_that_the_crop_empties_are_an_error);
   tcase_add_test (tcase, a_controller_drives_the_crop_and_the_values);
