@@ -68,17 +68,20 @@ cgs_allocation_decide (GstElement *element, CgsStream *stream,
     CgsCudaContext *context, GstObject *shared, gboolean stream_ordered,
     GstQuery *query, GError **error)
 {
-  const CgsVideo *out = cgs_stream_output (stream);
   const gboolean has_entry = gst_query_get_n_allocation_pools (query) > 0;
   const gboolean takes_meta =
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   g_autoptr (GstBufferPool) proposed = NULL;
   g_autoptr (GstBufferPool) pool = NULL;
   GstAllocationParams params = { 0 };
-  guint size = out->default_layout.size, held = 0;
+  guint size, held = 0;
   GstCaps *caps;
+  CgsVideo out;
 
   gst_query_parse_allocation (query, &caps, NULL);
+  if (!cgs_video_from_caps (&out, caps, error))
+    return FALSE;
+  size = out.default_layout.size;
   if (has_entry)
     gst_query_parse_nth_allocation_pool (
         query, 0, &proposed, NULL, &held, NULL);
@@ -86,9 +89,9 @@ cgs_allocation_decide (GstElement *element, CgsStream *stream,
     gst_query_parse_nth_allocation_param (query, 0, NULL, &params);
   cgs_stream_set_takes_meta (stream, takes_meta);
 
-  pool = out->cuda
+  pool = out.cuda
       ? cgs_interop_pool_new (
-            shared, context, out, proposed, stream_ordered, &size, error)
+            shared, context, &out, proposed, stream_ordered, &size, error)
       : cgs_host_pool_new (context, caps, size, &params, takes_meta);
   if (!pool)
     return FALSE;

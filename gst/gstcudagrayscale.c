@@ -41,7 +41,6 @@ struct _GstCudaGrayscale {
   CgsConverter converter;
   CgsReframer reframer;
   gboolean was_sent_caps;
-  GstCaps *out_caps; /* the last that the stream was given */
   gchar *negotiation_error; /* the last one, until a frame gets through */
 };
 
@@ -118,7 +117,6 @@ gst_cuda_grayscale_stop (GstBaseTransform *trans)
   cgs_converter_drain (&self->converter);
   cgs_properties_agree (self->properties, NULL);
   cgs_stream_reset (self->stream);
-  gst_clear_caps (&self->out_caps);
   g_clear_pointer (&self->negotiation_error, g_free);
   GST_PAD_STREAM_UNLOCK (trans->sinkpad);
   return TRUE;
@@ -231,9 +229,10 @@ gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
     gst_event_unref (event);
     return FALSE;
   }
-  /* Only serialized events hold the stream lock. */
-  if (is_sticky && GST_EVENT_IS_SERIALIZED (event))
-    cgs_stream_forget_source (self->stream);
+  /* Another source may follow, with the same caps. */
+  if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START ||
+      GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
+    cgs_stream_forget_caps (self->stream);
   if (is_caps) {
     GstCaps *caps;
 
@@ -361,25 +360,8 @@ gst_cuda_grayscale_set_caps (
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
   g_autoptr (GError) error = NULL;
 
-  if (!cgs_stream_set_caps (self->stream, incaps, outcaps, &error))
-    return fail_negotiation (self, error);
-  gst_caps_replace (&self->out_caps, outcaps);
-  return TRUE;
-}
-
-/* A flush can keep caps that we have taken from reaching the source pad. If the
- * next negotiation ends with the caps that the pads still have, the base class
- * does not set them again. */
-static gboolean
-restore_caps (GstCudaGrayscale *self, GstQuery *allocation)
-{
-  GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
-  g_autoptr (GstCaps) in = gst_pad_get_current_caps (trans->sinkpad);
-  GstCaps *out;
-
-  gst_query_parse_allocation (allocation, &out, NULL);
-  return (self->out_caps && gst_caps_is_equal (out, self->out_caps)) ||
-      (in && gst_cuda_grayscale_set_caps (trans, in, out));
+  return cgs_stream_set_caps (self->stream, incaps, outcaps, &error) ||
+      fail_negotiation (self, error);
 }
 
 static gboolean
@@ -398,8 +380,7 @@ gst_cuda_grayscale_decide_allocation (GstBaseTransform *trans, GstQuery *query)
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
   g_autoptr (GError) error = NULL;
 
-  if (!restore_caps (self, query))
-    return FALSE;
+  cgs_stream_forget_caps (self->stream);
   return cgs_allocation_decide (GST_ELEMENT (self), self->stream,
              self->processor.context, self->processor.shared,
              cgs_converter_is_stream_ordered (&self->converter), query,

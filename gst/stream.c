@@ -13,9 +13,8 @@
 struct _CgsStream {
   GstBaseTransform *element;
   CgsProperties *properties;
-  CgsVideo tagged; /* the input, as its caps describe it */
   CgsVideo in, out;
-  gboolean knows_source; /* @in has been corrected for it */
+  gboolean knows_caps; /* they are the pads', and corrected for the source */
   gboolean takes_meta;
 
   /* What is in force, from the first frame that is admitted. */
@@ -58,9 +57,8 @@ cgs_stream_free (CgsStream *stream)
   g_free (stream);
 }
 
-gboolean
-cgs_stream_set_caps (
-    CgsStream *stream, GstCaps *in, GstCaps *out, GError **error)
+static gboolean
+read_caps (CgsStream *stream, GstCaps *in, GstCaps *out, GError **error)
 {
   const CgsOptions options = cgs_properties_read (stream->properties);
   CgsVideo from, to;
@@ -69,14 +67,20 @@ cgs_stream_set_caps (
       !cgs_video_from_caps (&to, out, error) ||
       !cgs_geometry_check (&options.geometry, &from, &to, error))
     return FALSE;
+  stream->in = from;
+  stream->out = to;
+  stream->knows_caps = stream->planned = FALSE;
+  return TRUE;
+}
+
+gboolean
+cgs_stream_set_caps (
+    CgsStream *stream, GstCaps *in, GstCaps *out, GError **error)
+{
   GST_INFO_OBJECT (
       stream->element, "%" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, in, out);
-  stream->tagged = stream->in = from;
-  stream->knows_source = FALSE;
-  stream->out = to;
-  stream->planned = FALSE;
   stream->whole_size = 0;
-  return TRUE;
+  return read_caps (stream, in, out, error);
 }
 
 const CgsVideo *
@@ -98,22 +102,25 @@ cgs_stream_set_takes_meta (CgsStream *stream, gboolean takes_meta)
 }
 
 void
-cgs_stream_forget_source (CgsStream *stream)
+cgs_stream_forget_caps (CgsStream *stream)
 {
-  stream->knows_source = FALSE;
+  stream->knows_caps = FALSE;
 }
 
 /* This waits for a buffer, since by then every pad upstream has its caps. */
-static gboolean
-meet_source (CgsStream *self, GError **error)
+static GstFlowReturn
+learn_caps (CgsStream *self, GError **error)
 {
-  if (self->knows_source)
-    return TRUE;
-  self->in = self->tagged;
-  self->planned = FALSE;
-  self->knows_source =
-      cgs_neighbours_correct (&self->in, self->element->sinkpad, error);
-  return self->knows_source;
+  GstPad *sinkpad = self->element->sinkpad;
+  g_autoptr (GstCaps) in = gst_pad_get_current_caps (sinkpad);
+  g_autoptr (GstCaps) out = gst_pad_get_current_caps (self->element->srcpad);
+
+  /* A pad loses its caps when it stops. */
+  if (!in || !out)
+    return GST_FLOW_FLUSHING;
+  self->knows_caps = read_caps (self, in, out, error) &&
+      cgs_neighbours_correct (&self->in, sinkpad, error);
+  return self->knows_caps ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
 static CgsLayoutHints
@@ -295,11 +302,15 @@ GstFlowReturn
 cgs_stream_admit (CgsStream *stream, CgsOwnedFrame *owned, GError **error)
 {
   const CgsOptions options = cgs_properties_read (stream->properties);
+  const GstFlowReturn ret =
+      stream->knows_caps ? GST_FLOW_OK : learn_caps (stream, error);
   const CgsRectangle crop = cgs_geometry_crop (&options.geometry, &stream->in);
-  const gboolean found = meet_source (stream, error) &&
-      follow_properties (stream, options, owned, error);
   CgsFrame *frame = &owned->frame;
+  gboolean found;
 
+  if (ret != GST_FLOW_OK)
+    return ret;
+  found = follow_properties (stream, options, owned, error);
   if (skip_missing_frame (stream, owned)) {
     g_clear_error (error);
     return GST_BASE_TRANSFORM_FLOW_DROPPED;

@@ -22,8 +22,10 @@ gboolean cgs_stream_set_caps (
 const CgsVideo *cgs_stream_input (const CgsStream *stream);
 const CgsVideo *cgs_stream_output (const CgsStream *stream);
 
-/* Says that another source may send the next buffer, with the same caps. */
-void cgs_stream_forget_source (CgsStream *stream);
+/* Makes the next buffer read the caps from the pads, and look at their source.
+ * The base class does not set caps again that the pads still have, even if a
+ * flush has cut a negotiation of others short meanwhile. */
+void cgs_stream_forget_caps (CgsStream *stream);
 
 /* Says whether downstream reads GstVideoMeta. */
 void cgs_stream_set_takes_meta (CgsStream *stream, gboolean takes_meta);
