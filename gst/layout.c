@@ -3,6 +3,7 @@
 #include "gst/layout.h"
 
 #include "gst/interop/interop.h"
+#include "gst/stride.h"
 
 #define FAIL(error, ...) \
   CGS_FAIL (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, __VA_ARGS__)
@@ -48,24 +49,19 @@ from_meta (CgsLayout *layout, const CgsVideo *video, const GstVideoMeta *meta,
   return TRUE;
 }
 
-/* Cameras pad Bayer rows without saying so, which leaves the size of the
- * buffer as the only clue. */
-static void
-infer_bayer (CgsBufferLayout *layout, const CgsVideo *video, gsize size)
+static gboolean
+from_size (
+    CgsBufferLayout *layout, const CgsVideo *video, gsize size, GError **error)
 {
-  const gsize row_bytes = cgs_video_row_bytes (video, 0);
-  const gsize stride = size / video->rows;
+  gsize stride;
 
   layout->sized = TRUE;
-  if (size == layout->planes.size)
-    return;
-  layout->doubtful = TRUE;
-  if (size % video->rows == 0 &&
-      (stride == row_bytes || (stride > row_bytes && stride % 4 == 0))) {
-    layout->source = CGS_LAYOUT_IMPLIED;
-    layout->planes = cgs_video_pitched_layout (video, stride);
-    layout->doubtful = stride >= 2 * row_bytes;
+  layout->unreadable = !cgs_stride_infer (&stride, video, size, error);
+  if (stride != (gsize) layout->planes.stride[0]) {
+    layout->planes.stride[0] = (gssize) stride;
+    layout->planes.size = 0;
   }
+  return !layout->unreadable;
 }
 
 /* Chooses among the descriptions that the buffer comes with. */
@@ -102,10 +98,8 @@ describe (CgsBufferLayout *layout, const CgsVideo *video, GstBuffer *buffer,
   } else {
     layout->source = CGS_LAYOUT_DEFAULT;
     layout->planes = video->default_layout;
-    if (cgs_video_is_packed (video))
-      layout->doubtful = gst_buffer_get_size (buffer) != layout->planes.size;
-    else if (bayer)
-      infer_bayer (layout, video, gst_buffer_get_size (buffer));
+    if (bayer || cgs_video_is_packed (video))
+      return from_size (layout, video, gst_buffer_get_size (buffer), error);
   }
   return TRUE;
 }
@@ -310,44 +304,9 @@ advise (const CgsBufferLayout *layout, const CgsVideo *video,
 static gsize
 plain_size (const CgsBufferLayout *layout)
 {
-  return layout->source == CGS_LAYOUT_PROPERTY
+  return layout->source == CGS_LAYOUT_PROPERTY || layout->sized
       ? (gsize) layout->planes.stride[0] * layout->picture.rows
       : layout->picture.default_layout.size;
-}
-
-gchar *
-cgs_layout_doubt (const CgsBufferLayout *layout, GstBuffer *buffer,
-    const CgsLayoutHints *hints)
-{
-  const CgsVideo *video = &layout->picture;
-  const gsize size = gst_buffer_get_size (buffer);
-  const gboolean is_given = layout->source == CGS_LAYOUT_PROPERTY;
-  const gsize frame_size = plain_size (layout);
-  GString *text;
-
-  if (!layout->doubtful)
-    return NULL;
-  text = g_string_new (NULL);
-  g_string_printf (text, "A buffer of %" G_GSIZE_FORMAT " bytes ", size);
-  if (!is_given &&
-      (video->format.model == CGS_MODEL_BAYER || cgs_video_is_packed (video))) {
-    g_string_append_printf (text,
-        "does not show how its %dx%d %s frame lies in it. Assuming a stride of "
-        "%" G_GSSIZE_FORMAT " bytes. If the picture is wrong, set input-stride",
-        video->width, video->rows, video->format.name,
-        layout->planes.stride[0]);
-  } else {
-    g_string_append_printf (text,
-        "has room for several frames of %" G_GSIZE_FORMAT
-        ", and only the first is converted",
-        frame_size);
-  }
-  if (hints->in_bytes) {
-    g_string_append_printf (text,
-        ". For a raw file, set blocksize=%" G_GSIZE_FORMAT " on filesrc",
-        frame_size);
-  }
-  return g_string_free (text, FALSE);
 }
 
 gboolean
@@ -371,7 +330,7 @@ cgs_layout_find (CgsBufferLayout *layout, const CgsVideo *video,
   if (size < layout->planes.size) {
     g_autofree gchar *cure = advise (layout, video, hints, size);
 
-    layout->too_small = TRUE;
+    layout->unreadable = TRUE;
     return FAIL (error,
         "The buffer is too small: a %dx%d %s frame needs %" G_GSIZE_FORMAT
         " bytes, found %" G_GSIZE_FORMAT "%s",
@@ -382,8 +341,14 @@ cgs_layout_find (CgsBufferLayout *layout, const CgsVideo *video,
     claim_padded_row (layout, i, size);
   if ((layout->source == CGS_LAYOUT_DEFAULT ||
           layout->source == CGS_LAYOUT_PROPERTY) &&
-      size / 2 >= plain_size (layout))
-    layout->doubtful = TRUE;
+      size / 2 >= plain_size (layout)) {
+    return FAIL (error,
+        "A buffer of %" G_GSIZE_FORMAT " bytes has room for several %dx%d %s "
+        "frames of %" G_GSIZE_FORMAT ". Put rawvideoparse ahead to part them, "
+        "or set input-stride if it is one frame of padded rows",
+        size, video->width, video->rows, video->format.name,
+        plain_size (layout));
+  }
   return TRUE;
 }
 

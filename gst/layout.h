@@ -8,10 +8,10 @@
 #include "gst/video.h"
 
 typedef enum {
-  CGS_LAYOUT_DEFAULT, /* GStreamer's default layout */
+  CGS_LAYOUT_DEFAULT, /* GStreamer's default layout, or a stride by the size */
   CGS_LAYOUT_META, /* given by a GstVideoMeta */
   CGS_LAYOUT_PROPERTY, /* given by input-stride */
-  CGS_LAYOUT_IMPLIED, /* by CUDA memory, or by the size of a Bayer buffer */
+  CGS_LAYOUT_IMPLIED, /* by CUDA memory */
 } CgsLayoutSource;
 
 typedef struct {
@@ -24,8 +24,7 @@ typedef struct {
   gsize start[GST_VIDEO_MAX_PLANES], length[GST_VIDEO_MAX_PLANES];
   CgsLayoutSource source;
   gboolean sized; /* the size of the buffer decided the stride */
-  gboolean doubtful; /* the buffer has bytes that the layout does not explain */
-  gboolean too_small; /* that is why cgs_layout_find () failed */
+  gboolean unreadable; /* its size is why cgs_layout_find () failed */
 } CgsBufferLayout;
 
 /* What is known about a stream besides its caps. */
@@ -36,10 +35,6 @@ typedef struct {
 
 gboolean cgs_layout_find (CgsBufferLayout *layout, const CgsVideo *video,
     GstBuffer *buffer, const CgsLayoutHints *hints, GError **error);
-
-/* A warning about a doubtful layout, or NULL. */
-gchar *cgs_layout_doubt (const CgsBufferLayout *layout, GstBuffer *buffer,
-    const CgsLayoutHints *hints);
 
 /* Whether a reader that knows only the caps would find the frame. */
 gboolean cgs_layout_is_default (

@@ -27,6 +27,7 @@ element_sources = files(
   'report.c',
   'stats.c',
   'stream.c',
+  'stride.c',
   'unpack.c',
   'video.c',
 )

@@ -28,7 +28,7 @@ struct _CgsStream {
   gboolean planned; /* the plan was made for the present caps */
 
   gsize whole_size; /* of the last buffer that held a frame of these caps */
-  gboolean warned_of_layout, warned_of_corruption;
+  gboolean warned_of_corruption;
   gchar *logged_route;
 };
 
@@ -196,7 +196,7 @@ lacks_frame (const CgsStream *self, const CgsOwnedFrame *owned)
 {
   return (GST_BUFFER_FLAGS (owned->input) &
              (GST_BUFFER_FLAG_CORRUPTED | GST_BUFFER_FLAG_GAP)) &&
-      (owned->layout.too_small ||
+      (owned->layout.unreadable ||
           (owned->layout.sized &&
               gst_buffer_get_size (owned->input) < self->whole_size));
 }
@@ -276,20 +276,6 @@ skip_missing_frame (CgsStream *self, const CgsOwnedFrame *owned)
   return TRUE;
 }
 
-static void
-warn_of_layout (CgsStream *self, const CgsOwnedFrame *owned)
-{
-  const CgsLayoutHints hints = hints_of (self, &self->options);
-  g_autofree gchar *doubt = self->warned_of_layout
-      ? NULL
-      : cgs_layout_doubt (&owned->layout, owned->input, &hints);
-
-  if (doubt) {
-    self->warned_of_layout = TRUE;
-    GST_ELEMENT_WARNING (self->element, STREAM, FORMAT, ("%s", doubt), (NULL));
-  }
-}
-
 static gboolean
 is_interlaced (const CgsVideo *video, GstBuffer *buffer)
 {
@@ -319,7 +305,6 @@ cgs_stream_admit (CgsStream *stream, CgsOwnedFrame *owned, GError **error)
     return GST_FLOW_ERROR;
   if (owned->layout.sized)
     stream->whole_size = gst_buffer_get_size (owned->input);
-  warn_of_layout (stream, owned);
   owned->unpacks = stream->unpacks;
   owned->may_pin = stream->options.pin_input && !stream->unpacks;
   frame->plan = stream->plan;

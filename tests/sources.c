@@ -6,10 +6,11 @@
 
 GST_START_TEST (bayer_stride_comes_from_the_size)
 {
+  static const gint strides[] = { 37, 38, 40, 48, 64 };
   g_autoptr (Rig) rig = rig_new ("");
 
-  for (gint stride = 37; stride < 74; stride = GST_ROUND_UP_4 (stride + 1)) {
-    const gint padding = stride - 37;
+  for (gsize i = 0; i < G_N_ELEMENTS (strides); i++) {
+    const gint padding = strides[i] - 37;
     g_autoptr (Picture) in = picture_new ("gbrg", 37, 9, NULL);
     GstBuffer *buffer;
 
@@ -28,20 +29,21 @@ GST_START_TEST (bayer_stride_comes_from_the_size)
 }
 GST_END_TEST;
 
-GST_START_TEST (several_frames_in_a_buffer_warn_once)
+GST_START_TEST (several_frames_in_a_buffer_are_an_error)
 {
+  static const gchar *const formats[] = { "GRAY8", "NV12", "RGB_F32LE" };
   g_autoptr (Rig) rig = rig_new ("");
-  g_autoptr (Picture) in = picture_new ("GRAY8", 16, 4, NULL);
+  g_autoptr (Picture) in = picture_new_random (formats[__i__], 16, 4, NULL);
 
-  picture_randomise (in, 1);
   rig_negotiate (rig, in->caps, "GRAY8");
-  if (__i__)
-    rig_stream_bytes (rig);
-  for (gint i = 0; i < 2; i++)
-    rig_check_buffer (
-        rig, in, gst_buffer_append (picture_wrap (in), rig_new_zeroed (64)));
-  rig_expect (rig->bus, GST_MESSAGE_WARNING, GST_STREAM_ERROR,
-      __i__ ? "*only the first*blocksize=64*" : "*only the first is converted");
+  rig_check_buffer (rig, in,
+      gst_buffer_append (picture_wrap (in), rig_new_zeroed (in->size - 1)));
+  rig_expect_refused (rig, rig_new_zeroed (2 * in->size), "*several 16x4*");
+  in->needs_meta = in->info != NULL;
+  if (in->needs_meta) {
+    rig_check_buffer (rig, in,
+        gst_buffer_append (picture_wrap (in), rig_new_zeroed (in->size)));
+  }
 }
 GST_END_TEST;
 
@@ -72,38 +74,51 @@ new_unlabelled (Picture *in, gint stride, gsize spare)
       picture_wrap (in), rig_new_zeroed (padding + spare));
 }
 
-GST_START_TEST (a_guessed_stride_is_named_once_and_can_be_set)
+GST_START_TEST (a_stride_is_taken_only_if_there_is_one_reading)
 {
   static const struct {
     const gchar *format;
-    gint width, height, stride, spare, assumed;
+    gint width, height, stride, spare;
+    const gchar *readings;
   } cases[] = {
-    { "rggb", 1280, 1024, 1280, 1024, 1280 },
-    { "rggb", 640, 480, 640, 640 * 480, 1280 },
-    { "rggb", 100, 8, 256, 0, 256 },
-    /* As Linux's IPU6 driver sizes it. */
-    { "grbg10le", 1928, 1088, 3904, 3904, 3856 },
+    /* The rows are exactly the size. */
+    { "rggb", 2, 4, 4, 0, NULL },
+    { "rggb12le", 1000, 8, 2048, 0, NULL },
+    { "GRAY12p", 133, 5, 204, 0, NULL },
+    { "grbg10m", 1000, 8, 1280, 0, NULL },
+    /* Only one stride fits. */
+    { "rggb", 1280, 1024, 1280, 1024, NULL },
+    /* Only one makes whole rows. The first is as Linux's IPU6 driver has it. */
+    { "grbg10le", 1928, 1088, 3904, 3904, NULL },
+    { "bggr", 1000, 1080, 1024, 8 * 1024, NULL },
+    /* Only one makes whole pages. */
+    { "rggb", 1000, 750, 1008, 1760, NULL },
+    { "rggb", 1280, 1024, 1280, 4096, "1280 or 1284" },
+    { "rggb", 1280, 1024, 1284, 0, "1280 or 1284" },
+    { "rggb", 640, 480, 640, 640 * 480, "640, 768, 1024 or 1280" },
+    { "rggb", 100, 8, 256, 0, "100, 104, 112, 128 or 256" },
+    { "rggb", 1000, 750, 1008, 5, "1000 or 1008" },
+    { "rggb", 100, 9, 104, 4096 - 9 * 104, "100, 104, 112 or 128" },
+    { "GRAY12p", 640, 480, 960, 4 * 480, "960 or 964" },
   };
   g_autoptr (Rig) rig = rig_new ("");
   g_autoptr (Picture) in = picture_new (
       cases[__i__].format, cases[__i__].width, cases[__i__].height, NULL);
   g_autoptr (GstBuffer) buffer =
       new_unlabelled (in, cases[__i__].stride, cases[__i__].spare);
-  g_autofree gchar *warning = g_strdup_printf (
-      "*stride of %d bytes*input-stride", cases[__i__].assumed);
 
   rig_negotiate (rig, in->caps, "GRAY8");
-  for (gint i = 0; i < 2; i++) {
-    g_autoptr (Picture) out = NULL;
+  if (cases[__i__].readings) {
+    g_autofree gchar *message = g_strdup_printf (
+        "*in rows of %s bytes. Set input-stride*", cases[__i__].readings);
 
-    gst_harness_push (rig->harness, gst_buffer_ref (buffer));
-    out = rig_pull (rig);
-    if (cases[__i__].assumed == cases[__i__].stride)
-      rig_verify (rig, in, out);
+    rig_expect_refused (rig, gst_buffer_ref (buffer), message);
+    g_object_set (rig->element, "input-stride", cases[__i__].stride, NULL);
   }
-  rig_expect (rig->bus, GST_MESSAGE_WARNING, GST_STREAM_ERROR, warning);
-  g_object_set (rig->element, "input-stride", cases[__i__].stride, NULL);
-  rig_check_buffer (rig, in, gst_buffer_ref (buffer));
+  if (gst_buffer_get_size (buffer) >= 2UL * cases[__i__].stride * in->height)
+    rig_expect_refused (rig, gst_buffer_ref (buffer), "*room for several*");
+  else
+    rig_check_buffer (rig, in, gst_buffer_ref (buffer));
 }
 GST_END_TEST;
 
@@ -115,9 +130,8 @@ GST_START_TEST (input_stride_hides_no_second_frame)
   rig_negotiate (rig, in->caps, "GRAY8");
   rig_stream_bytes (rig);
   rig_check_buffer (rig, in, new_unlabelled (in, 32, 255));
-  gst_harness_push (rig->harness, new_unlabelled (in, 32, 256));
-  rig_expect (rig->bus, GST_MESSAGE_WARNING, GST_STREAM_ERROR,
-      "*several frames of 256, and only the first*blocksize=256*");
+  rig_expect_refused (
+      rig, new_unlabelled (in, 32, 256), "*several 20x8 * frames of 256.*");
 }
 GST_END_TEST;
 
@@ -233,10 +247,10 @@ static void
 add_tests (TCase *tcase)
 {
   tcase_add_test (tcase, bayer_stride_comes_from_the_size);
-  tcase_add_loop_test (tcase, several_frames_in_a_buffer_warn_once, 0, 2);
+  tcase_add_loop_test (tcase, several_frames_in_a_buffer_are_an_error, 0, 3);
   tcase_add_test (tcase, blocksize_is_advised_only_for_a_stream_of_bytes);
   tcase_add_loop_test (
-      tcase, a_guessed_stride_is_named_once_and_can_be_set, 0, 4);
+      tcase, a_stride_is_taken_only_if_there_is_one_reading, 0, 15);
   tcase_add_loop_test (tcase, input_stride_hides_no_second_frame, 0, 2);
   tcase_add_test (tcase, input_stride_yields_to_metas_and_planar_formats);
   tcase_add_loop_test (
