@@ -128,8 +128,9 @@ process (const CgsConverter *self, GstBuffer *input, GstBuffer **output,
   g_auto (CgsOwnedFrame) owned = { .input = input };
   GstFlowReturn ret = cgs_stream_admit (self->stream, &owned, error);
 
-  if (ret == GST_FLOW_OK &&
-      !cgs_stream_passes_through (self->stream, &owned, self->context))
+  if (ret != GST_FLOW_OK || !owned.input)
+    return ret;
+  if (!cgs_stream_passes_through (self->stream, &owned, self->context))
     ret = add_output (self, &owned, error);
   if (ret != GST_FLOW_OK)
     return ret;

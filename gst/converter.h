@@ -22,8 +22,9 @@ typedef struct {
 /* Whether, with the present caps, frames may be pushed before they are done. */
 gboolean cgs_converter_is_stream_ordered (const CgsConverter *converter);
 
-/* Takes over the reference to @input, and sets @output if it returns
- * GST_FLOW_OK. It posts its errors. */
+/* Takes over the reference to @input, which is NULL to go on with the bytes
+ * that are left of the last. It sets @output if it has a frame, and posts its
+ * errors. */
 GstFlowReturn cgs_converter_convert (
     const CgsConverter *converter, GstBuffer *input, GstBuffer **output);
 

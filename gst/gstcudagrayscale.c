@@ -19,6 +19,7 @@
 #include "gst/allocation.h"
 #include "gst/caps.h"
 #include "gst/converter.h"
+#include "gst/cutter.h"
 #include "gst/debug.h"
 #include "gst/interop/interop.h"
 #include "gst/metas.h"
@@ -221,29 +222,39 @@ static gboolean
 gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
-  const gboolean is_caps = GST_EVENT_TYPE (event) == GST_EVENT_CAPS;
+  GstAdapter *bytes = cgs_stream_bytes (self->stream);
   const gboolean is_sticky = GST_EVENT_IS_STICKY (event) != 0;
+  GstCaps *caps;
 
   /* A pad takes events a moment before its element has started. */
   if (GST_EVENT_IS_SERIALIZED (event) && !self->started) {
     gst_event_unref (event);
     return FALSE;
   }
-  /* Another source may follow, with the same caps. */
-  if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START ||
-      GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
-    cgs_stream_forget_caps (self->stream);
-  if (is_caps) {
-    GstCaps *caps;
-
-    gst_event_parse_caps (event, &caps);
-    cgs_reframe (&self->reframer, trans, self->properties,
-        get_rules (self).with_cuda, caps);
-    self->was_sent_caps = TRUE;
-  } else if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP) {
-    g_clear_pointer (&self->negotiation_error, g_free);
-  } else if (GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
-    cgs_converter_drain (&self->converter);
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_STREAM_START:
+      cgs_cutter_finish (bytes, trans, event);
+      cgs_stream_forget_caps (self->stream);
+      break;
+    case GST_EVENT_CAPS:
+      gst_event_parse_caps (event, &caps);
+      cgs_reframe (&self->reframer, trans, self->properties,
+          get_rules (self).with_cuda, caps);
+      self->was_sent_caps = TRUE;
+      break;
+    case GST_EVENT_FLUSH_STOP:
+      g_clear_pointer (&self->negotiation_error, g_free);
+      /* fall through */
+    case GST_EVENT_SEGMENT:
+      gst_adapter_clear (bytes);
+      cgs_stream_forget_caps (self->stream);
+      break;
+    case GST_EVENT_EOS:
+      cgs_converter_drain (&self->converter);
+      cgs_cutter_finish (bytes, trans, event);
+      break;
+    default:
+      break;
   }
   /* A sticky event that a stop or a flush has kept from going on is not
    * refused, which would be an error upstream. */
@@ -284,6 +295,11 @@ gst_cuda_grayscale_query (
 
   if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
     return answer_caps_query (trans, direction, query);
+  /* A range of the output's bytes is no range of the input's. */
+  if (GST_QUERY_TYPE (query) == GST_QUERY_SCHEDULING) {
+    gst_query_add_scheduling_mode (query, GST_PAD_MODE_PUSH);
+    return TRUE;
+  }
   /* The base class would read its segment without a lock, while a flush or a
    * start may reset it. We hold no frame back, so our peers know as well. */
   if (GST_QUERY_TYPE (query) == GST_QUERY_POSITION) {
@@ -420,7 +436,8 @@ gst_cuda_grayscale_generate_output (GstBaseTransform *trans, GstBuffer **outbuf)
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
   GstFlowReturn ret;
 
-  if (!trans->queued_buf)
+  if (!trans->queued_buf &&
+      gst_adapter_available (cgs_stream_bytes (self->stream)) == 0)
     return GST_FLOW_OK;
   /* A pad that stops forgets that it had to negotiate, so the output caps may
    * not suit the crop. */

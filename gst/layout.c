@@ -64,6 +64,19 @@ from_size (
   return !layout->unreadable;
 }
 
+/* Lays the frame out by the caps and input-stride alone. */
+static void
+from_caps (CgsBufferLayout *layout, const CgsVideo *video, guint stride)
+{
+  if (stride > 0 && video->format.n_planes == 1) {
+    layout->source = CGS_LAYOUT_PROPERTY;
+    layout->planes.stride[0] = stride;
+  } else {
+    layout->source = CGS_LAYOUT_DEFAULT;
+    layout->planes = video->default_layout;
+  }
+}
+
 /* Chooses among the descriptions that the buffer comes with. */
 static gboolean
 describe (CgsBufferLayout *layout, const CgsVideo *video, GstBuffer *buffer,
@@ -85,22 +98,20 @@ describe (CgsBufferLayout *layout, const CgsVideo *video, GstBuffer *buffer,
     return from_meta (&layout->planes, video, meta, error);
   }
 
+  from_caps (layout, video, hints->stride);
+  if (layout->source == CGS_LAYOUT_PROPERTY)
+    return TRUE;
+  if (!info) {
+    return !(bayer || cgs_video_is_packed (video)) ||
+        from_size (layout, video, gst_buffer_get_size (buffer), error);
+  }
   layout->source = CGS_LAYOUT_IMPLIED;
-  if (hints->stride > 0 && video->format.n_planes == 1) {
-    layout->source = CGS_LAYOUT_PROPERTY;
-    layout->planes.stride[0] = hints->stride;
-  } else if (info && GST_VIDEO_INFO_FORMAT (info) == video->gst_format) {
+  if (GST_VIDEO_INFO_FORMAT (info) == video->gst_format)
     copy_planes (
         &layout->planes, video->format.n_planes, info->offset, info->stride);
-  } else if (info) {
+  else
     layout->planes = cgs_video_pitched_layout (video, info->stride[0]);
-    layout->planes.size = 0;
-  } else {
-    layout->source = CGS_LAYOUT_DEFAULT;
-    layout->planes = video->default_layout;
-    if (bayer || cgs_video_is_packed (video))
-      return from_size (layout, video, gst_buffer_get_size (buffer), error);
-  }
+  layout->planes.size = 0;
   return TRUE;
 }
 
@@ -227,6 +238,13 @@ claim_padded_row (CgsBufferLayout *layout, gint plane, gsize size)
     layout->start[plane] -= ABS (stride);
 }
 
+static void
+claim_padded_rows (CgsBufferLayout *layout, gsize size)
+{
+  for (gint i = 1; i < layout->picture.format.n_planes; i++)
+    claim_padded_row (layout, i, size);
+}
+
 /* A crop meta of the caps' size says where the frame lies in a larger picture,
  * whose size the video meta gives. */
 static gboolean
@@ -294,8 +312,9 @@ advise (const CgsBufferLayout *layout, const CgsVideo *video,
         ". If its rows have no padding, set input-stride=%" G_GSIZE_FORMAT,
         row_bytes);
   if (hints->in_bytes)
-    return g_strdup_printf (". For a raw file, set blocksize=%" G_GSIZE_FORMAT
-                            " on filesrc",
+    return g_strdup_printf (". Only filesrc and fdsrc are cut into frames: set "
+                            "blocksize=%" G_GSIZE_FORMAT
+                            " on any other source of raw bytes",
         layout->planes.size);
   return g_strdup (". Check that the caps describe what the source sends");
 }
@@ -309,23 +328,46 @@ plain_size (const CgsBufferLayout *layout)
       : layout->picture.default_layout.size;
 }
 
+static gboolean
+measure_planes (CgsBufferLayout *layout, GError **error)
+{
+  for (gint i = 0; i < layout->picture.format.n_planes; i++) {
+    if (!measure_plane (layout, i, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+cgs_layout_plan (CgsBufferLayout *layout, const CgsVideo *video, guint stride,
+    GError **error)
+{
+  *layout = (CgsBufferLayout){ .picture = *video };
+  from_caps (layout, video, stride);
+  if (!measure_planes (layout, error))
+    return FALSE;
+  layout->planes.size = plain_size (layout);
+  claim_padded_rows (layout, layout->planes.size);
+  return layout->planes.size <= G_MAXUINT32 ||
+      FAIL (error,
+          "With input-stride=%u, a frame takes %" G_GSIZE_FORMAT
+          " bytes, and frames must be under 4 GiB",
+          stride, layout->planes.size);
+}
+
 gboolean
 cgs_layout_find (CgsBufferLayout *layout, const CgsVideo *video,
     GstBuffer *buffer, const CgsLayoutHints *hints, GError **error)
 {
-  const gint n_planes = video->format.n_planes;
   const gsize size = gst_buffer_get_size (buffer);
 
   *layout = (CgsBufferLayout){ 0 };
   layout->picture = *video;
   if (!describe (layout, video, buffer, hints, error) ||
-      !apply_crop_meta (layout, buffer, error))
+      !apply_crop_meta (layout, buffer, error) ||
+      !measure_planes (layout, error))
     return FALSE;
   video = &layout->picture;
-  for (gint i = 0; i < n_planes; i++) {
-    if (!measure_plane (layout, i, error))
-      return FALSE;
-  }
 
   if (size < layout->planes.size) {
     g_autofree gchar *cure = advise (layout, video, hints, size);
@@ -337,8 +379,7 @@ cgs_layout_find (CgsBufferLayout *layout, const CgsVideo *video,
         video->width, video->rows, video->format.name, layout->planes.size,
         size, cure);
   }
-  for (gint i = 1; i < n_planes; i++)
-    claim_padded_row (layout, i, size);
+  claim_padded_rows (layout, size);
   if ((layout->source == CGS_LAYOUT_DEFAULT ||
           layout->source == CGS_LAYOUT_PROPERTY) &&
       size / 2 >= plain_size (layout)) {

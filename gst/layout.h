@@ -36,6 +36,11 @@ typedef struct {
 gboolean cgs_layout_find (CgsBufferLayout *layout, const CgsVideo *video,
     GstBuffer *buffer, const CgsLayoutHints *hints, GError **error);
 
+/* The layout of a frame in a raw file, whose @stride may be 0 for the default.
+ * Its size reaches to the next frame. */
+gboolean cgs_layout_plan (CgsBufferLayout *layout, const CgsVideo *video,
+    guint stride, GError **error);
+
 /* Whether a reader that knows only the caps would find the frame. */
 gboolean cgs_layout_is_default (
     const CgsBufferLayout *layout, const CgsVideo *video, GstBuffer *buffer);

@@ -8,6 +8,7 @@ element_sources = files(
   'allocation.c',
   'caps.c',
   'converter.c',
+  'cutter.c',
   'formats.c',
   'frame.c',
   'geometry.c',

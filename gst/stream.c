@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/workers.h"
 #include "gst/adoption.h"
+#include "gst/cutter.h"
 #include "gst/debug.h"
 #include "gst/formats.h"
 #include "gst/interop/interop.h"
@@ -16,6 +17,8 @@ struct _CgsStream {
   CgsVideo in, out;
   gboolean knows_caps; /* they are the pads', and corrected for the source */
   gboolean takes_meta;
+  gboolean cuts; /* the source ends its buffers anywhere */
+  GstAdapter *bytes; /* that wait to be cut */
 
   /* What is in force, from the first frame that is admitted. */
   CgsOptions options;
@@ -39,6 +42,7 @@ cgs_stream_new (GstBaseTransform *element, CgsProperties *properties)
 
   self->element = element;
   self->properties = properties;
+  self->bytes = gst_adapter_new ();
   return self;
 }
 
@@ -46,14 +50,17 @@ void
 cgs_stream_reset (CgsStream *stream)
 {
   g_free (stream->logged_route);
+  gst_adapter_clear (stream->bytes);
   *stream = (CgsStream){ .element = stream->element,
-    .properties = stream->properties };
+    .properties = stream->properties,
+    .bytes = stream->bytes };
 }
 
 void
 cgs_stream_free (CgsStream *stream)
 {
   g_free (stream->logged_route);
+  g_object_unref (stream->bytes);
   g_free (stream);
 }
 
@@ -95,6 +102,12 @@ cgs_stream_output (const CgsStream *stream)
   return &stream->out;
 }
 
+GstAdapter *
+cgs_stream_bytes (const CgsStream *stream)
+{
+  return stream->bytes;
+}
+
 void
 cgs_stream_set_takes_meta (CgsStream *stream, gboolean takes_meta)
 {
@@ -120,6 +133,8 @@ learn_caps (CgsStream *self, GError **error)
     return GST_FLOW_FLUSHING;
   self->knows_caps = read_caps (self, in, out, error) &&
       cgs_neighbours_correct (&self->in, sinkpad, error);
+  self->cuts = self->element->segment.format == GST_FORMAT_BYTES &&
+      cgs_neighbours_send_bytes (sinkpad);
   return self->knows_caps ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
@@ -194,8 +209,9 @@ is_planned_for (const CgsStream *self, const CgsOptions *options)
 static gboolean
 lacks_frame (const CgsStream *self, const CgsOwnedFrame *owned)
 {
-  return (GST_BUFFER_FLAGS (owned->input) &
-             (GST_BUFFER_FLAG_CORRUPTED | GST_BUFFER_FLAG_GAP)) &&
+  return owned->input &&
+      (GST_BUFFER_FLAGS (owned->input) &
+          (GST_BUFFER_FLAG_CORRUPTED | GST_BUFFER_FLAG_GAP)) &&
       (owned->layout.unreadable ||
           (owned->layout.sized &&
               gst_buffer_get_size (owned->input) < self->whole_size));
@@ -225,9 +241,13 @@ options_fit (const CgsOptions *options, gpointer data, GError **error)
             options->settings.input_bits, error))
       return FALSE;
   }
-  return cgs_layout_find (&owned->layout, video, owned->input, &hints, error) &&
-      (is_planned_for (self, options) ||
-          make_plan (self, video, options, error));
+  if (owned->input
+          ? !cgs_layout_find (
+                &owned->layout, video, owned->input, &hints, error)
+          : !cgs_layout_plan (&owned->layout, video, hints.stride, error))
+    return FALSE;
+  return is_planned_for (self, options) ||
+      make_plan (self, video, options, error);
 }
 
 /* Properties take effect here, between frames. New values that do not fit the
@@ -255,13 +275,12 @@ static gboolean
 skip_missing_frame (CgsStream *self, const CgsOwnedFrame *owned)
 {
   GstBuffer *buffer = owned->input;
-  const gboolean corrupted =
-      GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_CORRUPTED);
 
   if (!lacks_frame (self, owned))
     return FALSE;
   GST_LOG_OBJECT (self->element, "no frame in %" GST_PTR_FORMAT, buffer);
-  if (corrupted && !self->warned_of_corruption) {
+  if (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_CORRUPTED) &&
+      !self->warned_of_corruption) {
     self->warned_of_corruption = TRUE;
     GST_ELEMENT_WARNING (self->element, STREAM, DECODE,
         ("Skipping incomplete frames that the source flags as corrupted"),
@@ -296,13 +315,21 @@ cgs_stream_admit (CgsStream *stream, CgsOwnedFrame *owned, GError **error)
 
   if (ret != GST_FLOW_OK)
     return ret;
+  if (stream->cuts && owned->input)
+    gst_adapter_push (stream->bytes, g_steal_pointer (&owned->input));
   found = follow_properties (stream, options, owned, error);
   if (skip_missing_frame (stream, owned)) {
     g_clear_error (error);
     return GST_BASE_TRANSFORM_FLOW_DROPPED;
   }
-  if (!found)
+  if (!found) {
+    gst_adapter_clear (stream->bytes);
     return GST_FLOW_ERROR;
+  }
+  if (!owned->input)
+    owned->input = cgs_cutter_take (stream->bytes, owned->layout.planes.size);
+  if (!owned->input)
+    return GST_FLOW_OK;
   if (owned->layout.sized)
     stream->whole_size = gst_buffer_get_size (owned->input);
   owned->unpacks = stream->unpacks;

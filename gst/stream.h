@@ -8,6 +8,7 @@
 #include "gst/frame.h"
 #include "gst/properties.h"
 
+#include <gst/base/gstadapter.h>
 #include <gst/base/gstbasetransform.h>
 
 typedef struct _CgsStream CgsStream;
@@ -27,12 +28,16 @@ const CgsVideo *cgs_stream_output (const CgsStream *stream);
  * flush has cut a negotiation of others short meanwhile. */
 void cgs_stream_forget_caps (CgsStream *stream);
 
+/* The bytes of a raw file that have not become a frame yet. */
+GstAdapter *cgs_stream_bytes (const CgsStream *stream);
+
 /* Says whether downstream reads GstVideoMeta. */
 void cgs_stream_set_takes_meta (CgsStream *stream, gboolean takes_meta);
 
 /* Checks the input of @owned, and fills in all that does not need a mapping.
- * Returns GST_BASE_TRANSFORM_FLOW_DROPPED for a buffer that is flagged as
- * having no frame. It sets @error if it returns GST_FLOW_ERROR. */
+ * Bytes of a raw file are kept, and the input is then the next frame of those,
+ * or NULL. Returns GST_BASE_TRANSFORM_FLOW_DROPPED for a buffer that is flagged
+ * as having no frame. It sets @error if it returns GST_FLOW_ERROR. */
 GstFlowReturn cgs_stream_admit (
     CgsStream *stream, CgsOwnedFrame *owned, GError **error);
 

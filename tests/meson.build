@@ -48,6 +48,7 @@ suites = [
   ['values', everywhere, true],
   ['buffers', everywhere, true],
   ['sources', everywhere, true],
+  ['rawfiles', everywhere, true],
   ['formats', everywhere, true],
   ['cameras', everywhere, true],
   ['halves', everywhere, true],

@@ -515,7 +515,7 @@ send_caps_first (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   return GST_PAD_PROBE_OK;
 }
 
-#define FILE_SOURCE "filesrc name=file blocksize=9216"
+#define FILE_SOURCE "filesrc name=file"
 
 typedef struct {
   const gchar *before, *after;

@@ -109,7 +109,7 @@ def resizes_like_opencv():
                                   ((1920, 1080), (640, 360)), ((644, 481), (640, 480))):
         rgb = numpy.random.default_rng(1).integers(0, 256, (height, width, 3), "u1")
         rgb.tofile("in.rgb")
-        launch(f"filesrc location=in.rgb blocksize={rgb.size} ! "
+        launch("filesrc location=in.rgb ! "
                f"video/x-raw,format=RGB,width={width},height={height} ! "
                "cudagrayscale weights=opencv resize=area ! "
                f"video/x-raw,width={size[0]},height={size[1]} ! filesink location=out.raw")
@@ -123,7 +123,7 @@ def equals_opencv():
     cv2, numpy = need_module("cv2"), need_module("numpy")
     colours = numpy.arange(1 << 24, dtype="<u4").view("u1").reshape(4096, 4096, 4)[..., :3].copy()
     colours.tofile("all.rgb")
-    launch(f"filesrc location=all.rgb blocksize={colours.size} ! "
+    launch("filesrc location=all.rgb ! "
            "video/x-raw,format=RGB,width=4096,height=4096 ! cudagrayscale weights=opencv ! "
            "filesink location=out.raw")
     assert Path("out.raw").read_bytes() == cv2.cvtColor(colours, cv2.COLOR_RGB2GRAY).tobytes()
