@@ -23,7 +23,13 @@ gst_dep = dependency('gstreamer-1.0', version: '>= 1.20')
 gst_base_dep = dependency('gstreamer-base-1.0')
 gst_video_dep = dependency('gstreamer-video-1.0')
 gst_allocators_dep = dependency('gstreamer-allocators-1.0')
-gst_codecparsers_dep = dependency('gstreamer-codecparsers-1.0')
+# Some bundles of GStreamer have this library and its headers, but no .pc file.
+gst_codecparsers_dep = dependency('gstreamer-codecparsers-1.0', required: not
+  meson.get_compiler('c').has_header('gst/codecparsers/gsth264parser.h', dependencies: gst_dep))
+if not gst_codecparsers_dep.found()
+  gst_codecparsers_dep = declare_dependency(
+    link_args: gst_dep.get_variable('libdir') / 'libgstcodecparsers-1.0.so.0')
+endif
 
 configure_file(output: 'config.h', configuration: {
   'PACKAGE': '"cudagrayscale"',
