@@ -334,9 +334,9 @@ cgs_caps_fixate (
     unlinked = cgs_caps_transform (rules, GST_PAD_SINK, in, NULL);
   preferred = prefer_same_size (rules, in, unlinked ? unlinked : allowed);
   out = choose_format (&rules->geometry, &video, preferred, downstream, &needs);
-  /* The format that an encoder needs is 4:2:0, which it refuses at odd sizes.
-   */
-  if (!needs.format || has_even_size (out))
+  /* Of the encoders, only JPEG's take 4:2:0 at an odd size. */
+  if (!needs.format ||
+      (needs.full_range ? !gst_caps_is_empty (out) : has_even_size (out)))
     return g_steal_pointer (&out);
   needs.format = NULL;
   return choose_format (

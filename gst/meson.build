@@ -7,6 +7,7 @@ element_sources = files(
   'adoption.c',
   'allocation.c',
   'caps.c',
+  'codec-data.c',
   'converter.c',
   'cutter.c',
   'formats.c',
@@ -31,6 +32,7 @@ element_sources = files(
   'stride.c',
   'unpack.c',
   'video.c',
+  'walk.c',
 )
 if gst_cuda_dep.found()
   element_sources += files(

@@ -2,67 +2,28 @@
 
 #include "gst/neighbours.h"
 
+#include "gst/codec-data.h"
 #include "gst/debug.h"
-#include "gst/formats.h"
+#include "gst/walk.h"
+
+#define H26X_CAPS "video/x-h264; video/x-h265"
 
 static gboolean
-is_named (GstElement *element, const gchar *const *names)
+is_a (GstPad *pad, GstElementFactoryListType kind)
 {
-  GstElementFactory *factory = gst_element_get_factory (element);
+  GstElementFactory *factory = cgs_walk_factory (pad);
 
-  return g_strv_contains (names,
-      factory ? GST_OBJECT_NAME (factory) : G_OBJECT_TYPE_NAME (element));
+  return factory && gst_element_factory_list_is_type (factory, kind);
 }
 
-#define IS_NAMED(element, ...) \
-  is_named (element, (const gchar *const[]){ __VA_ARGS__, NULL })
+/* Sources */
 
-/* The pad of the element that @pad is linked to, past the borders of bins. */
-static GstPad *
-real_peer (GstPad *pad)
+static gboolean
+keeps_buffers (GstPad *before, GstPad *after)
 {
-  GstPad *peer = gst_pad_get_peer (pad);
-
-  while (peer && GST_IS_PROXY_PAD (peer)) {
-    g_autoptr (GstPad) proxy = peer;
-    g_autoptr (GstPad) other_side =
-        (GstPad *) gst_proxy_pad_get_internal (GST_PROXY_PAD (proxy));
-
-    peer = other_side ? gst_pad_get_peer (other_side) : NULL;
-  }
-  return peer;
-}
-
-static gint
-compare_stream (gconstpointer item, gconstpointer id)
-{
-  g_autofree gchar *own = gst_pad_get_stream_id (g_value_get_object (item));
-
-  return g_strcmp0 (own, id);
-}
-
-/* The pad on the other side of its element that carries the stream of @pad. */
-static GstPad *
-other_side (GstPad *pad)
-{
-  g_autoptr (GstIterator) links = gst_pad_iterate_internal_links (pad);
-  g_autofree gchar *id = gst_pad_get_stream_id (pad);
-  g_auto (GValue) found = G_VALUE_INIT;
-  GstPad *only = gst_pad_get_single_internal_link (pad);
-
-  if (only || !links ||
-      !gst_iterator_find_custom (links, compare_stream, &found, id))
-    return only;
-  return g_value_dup_object (&found);
-}
-
-/* The source pad that feeds the element of @srcpad. */
-static GstPad *
-step_upstream (GstPad *srcpad)
-{
-  g_autoptr (GstPad) sinkpad = other_side (srcpad);
-
-  return sinkpad ? real_peer (sinkpad) : NULL;
+  return CGS_IS_NAMED (after, "capsfilter", "capssetter", "identity", "queue",
+      "queue2", "multiqueue", "tee", "valve", "concat", "input-selector",
+      "progressreport", "typefind");
 }
 
 static gboolean
@@ -74,72 +35,208 @@ same_field (const GstCaps *a, const GstCaps *b, const gchar *field)
       0;
 }
 
-/* It compares source pads, since a sink pad gets its caps only after they have
- * gone downstream. A queue's input may be ahead of its output. */
+/* The caps that enter a queue may be newer than those that leave it. A
+ * decoder's input may name a format too, and our own output is right already.
+ */
 static gboolean
-leaves_alone (GstPad *before, GstPad *after)
+keeps_colours (GstPad *before, GstPad *after)
 {
   g_autoptr (GstCaps) in = gst_pad_get_current_caps (before);
   g_autoptr (GstCaps) out = gst_pad_get_current_caps (after);
 
-  return GST_PAD_IS_PROXY_CAPS (after) || !in ||
-      (out && same_field (in, out, "format") &&
-          same_field (in, out, "colorimetry"));
+  if (CGS_IS_NAMED (
+          after, "queue", "queue2", "multiqueue", "concat", "input-selector"))
+    return TRUE;
+  return in && out && same_field (in, out, "format") &&
+      same_field (in, out, "colorimetry") &&
+      !is_a (after, GST_ELEMENT_FACTORY_TYPE_DECODER) &&
+      !CGS_IS_NAMED (after, "cudagrayscale");
 }
 
-/* The source pad of the element that made the format and the colorimetry. */
-static GstPad *
-find_source (GstPad *sinkpad)
+typedef struct {
+  GstPad *pad; /* the source's source pad */
+  GstPad *feed; /* the source pad ahead of the source, or NULL */
+  const gchar *stream;
+  const gchar *colorimetry; /* as our caps have it, or NULL */
+  const CgsVideo *video;
+} Source;
+
+/* A decoder that reads a file by itself gets no caps. */
+static gboolean
+decodes (const Source *source, const gchar *media)
 {
-  GstPad *pad = real_peer (sinkpad);
+  g_autoptr (GstCaps) wanted = NULL;
+  g_autoptr (GstCaps) coded = NULL;
 
-  while (pad) {
-    g_autoptr (GstPad) before = step_upstream (pad);
-
-    if (!before || !leaves_alone (before, pad))
-      break;
-    gst_object_replace ((GstObject **) &pad, GST_OBJECT (before));
-  }
-  return pad;
+  if (!source->feed || !is_a (source->pad, GST_ELEMENT_FACTORY_TYPE_DECODER))
+    return FALSE;
+  wanted = gst_caps_from_string (media);
+  coded = gst_pad_get_current_caps (source->feed);
+  return coded ? gst_caps_can_intersect (coded, wanted)
+               : gst_element_factory_can_sink_any_caps (
+                     cgs_walk_factory (source->pad), wanted);
 }
 
 static gboolean
-is_kind (GstElement *element, GstElementFactoryListType kind,
-    GstPadDirection direction, const gchar *media)
+lacks_codec_data (GstPad *before, GstPad *after)
 {
-  GstElementFactory *factory = gst_element_get_factory (element);
-  g_autoptr (GstCaps) caps = gst_caps_from_string (media);
+  g_autoptr (GstCaps) h26x = gst_caps_from_string (H26X_CAPS);
+  g_autoptr (GstCaps) in = gst_pad_get_current_caps (before);
+  g_autoptr (GstCaps) out = gst_pad_get_current_caps (after);
 
-  return factory && gst_element_factory_list_is_type (factory, kind) &&
-      (direction == GST_PAD_SINK
-              ? gst_element_factory_can_sink_any_caps (factory, caps)
-              : gst_element_factory_can_src_any_caps (factory, caps));
+  return in && out && gst_caps_can_intersect (in, h26x) &&
+      !gst_structure_has_field (gst_caps_get_structure (out, 0), "codec_data");
+}
+
+/* For a decoder that takes a byte stream, codec_data is ahead of the parser. */
+static gboolean
+codec_data_says_full_range (const Source *source)
+{
+  g_autoptr (GstPad) pad =
+      cgs_walk_upstream (source->feed, source->stream, lacks_codec_data);
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+
+  return caps && cgs_walk_carries (pad, source->stream) &&
+      cgs_codec_data_is_full_range (caps);
+}
+
+static gboolean
+has_luma (const Source *source)
+{
+  return source->video->format.model == CGS_MODEL_YUV ||
+      source->video->format.model == CGS_MODEL_GRAY;
+}
+
+static gboolean
+is_v4l2_gray (const Source *source)
+{
+  return source->video->format.model == CGS_MODEL_GRAY &&
+      CGS_IS_NAMED (source->pad, "v4l2src");
+}
+
+static gboolean
+is_untagged_genicam_yuv (const Source *source)
+{
+  return source->video->format.model == CGS_MODEL_YUV && !source->colorimetry &&
+      CGS_IS_NAMED (source->pad, "aravissrc", "pylonsrc", "vmbsrc");
+}
+
+static gboolean
+keeps_jpeg (GstPad *before, GstPad *after)
+{
+  return keeps_buffers (before, after) || CGS_IS_NAMED (after, "jpegparse");
+}
+
+/* FFmpeg writes limited-range JPEG, and only its own decoder can tell. That one
+ * is wrong only where it repeats the tag of v4l2src. */
+static gboolean
+is_jpeg (const Source *source)
+{
+  g_autoptr (GstPad) origin = NULL;
+
+  if (!has_luma (source) || !decodes (source, "image/jpeg"))
+    return FALSE;
+  if (!CGS_IS_NAMED (source->pad, "avdec_mjpeg"))
+    return TRUE;
+  origin = cgs_walk_upstream (source->feed, source->stream, keeps_jpeg);
+  return CGS_IS_NAMED (origin, "v4l2src");
+}
+
+static gboolean
+is_full_range_h26x (const Source *source)
+{
+  return has_luma (source) && decodes (source, H26X_CAPS) &&
+      codec_data_says_full_range (source);
+}
+
+static gboolean
+is_rgb_av1 (const Source *source)
+{
+  GstVideoColorimetry tagged;
+
+  return CGS_IS_NAMED (source->pad, "av1dec") &&
+      g_str_has_prefix (source->video->format.name, "Y444") &&
+      source->colorimetry &&
+      gst_video_colorimetry_from_string (&tagged, source->colorimetry) &&
+      tagged.matrix == GST_VIDEO_COLOR_MATRIX_RGB;
+}
+
+static gboolean
+is_old_deep_png (const Source *source)
+{
+  return source->video->gst_format == GST_VIDEO_FORMAT_ARGB64 &&
+      CGS_IS_NAMED (source->pad, "pngdec") &&
+      !gst_plugin_feature_check_version (
+          GST_PLUGIN_FEATURE (cgs_walk_factory (source->pad)), 1, 22, 4);
+}
+
+typedef enum {
+  FULL_RANGE,
+  FULL_RANGE_BT601,
+  PLANES_ARE_GBR,
+  SCRAMBLED
+} Fault;
+
+static const struct {
+  gboolean (*applies) (const Source *source);
+  Fault fault;
+  const gchar *reason;
+} sources[] = {
+  { is_v4l2_gray, FULL_RANGE, "its gray is full range" },
+  { is_untagged_genicam_yuv, FULL_RANGE, "its untagged YUV is full range" },
+  { is_jpeg, FULL_RANGE_BT601, "JPEG is full range and BT.601" },
+  { is_full_range_h26x, FULL_RANGE, "codec_data says full range" },
+  { is_rgb_av1, PLANES_ARE_GBR, "its planes are G, B and R" },
+  { is_old_deep_png, SCRAMBLED,
+      "pngdec before 1.22.4 scrambles 16-bit RGB, and gives 16-bit RGBA the "
+      "same caps. Use a newer GStreamer, or gdkpixbufdec for 8 bits" },
+};
+
+static void
+read_as_gbr (CgsVideo *video, const gchar *colorimetry)
+{
+  const CgsFormat yuv = video->format;
+
+  video->format.model = CGS_MODEL_RGB;
+  for (gint c = 0; c < 3; c++)
+    video->format.component[c] = yuv.component[(c + 2) % 3];
+  gst_video_colorimetry_from_string (&video->colorimetry, colorimetry);
 }
 
 gboolean
 cgs_neighbours_correct (CgsVideo *video, GstPad *sinkpad, GError **error)
 {
-  g_autoptr (GstPad) pad = find_source (sinkpad);
-  g_autoptr (GstElement) source = pad ? gst_pad_get_parent_element (pad) : NULL;
+  g_autofree gchar *stream = gst_pad_get_stream_id (sinkpad);
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (sinkpad);
-  const CgsModel model = video->format.model;
-  gboolean is_full;
+  g_autoptr (GstPad) pad = cgs_walk_upstream (sinkpad, stream, keeps_colours);
+  g_autoptr (GstPad) feed = pad ? cgs_walk_feed (pad, stream) : NULL;
+  Source source = { pad, feed, stream, NULL, video };
+  gsize i = 0;
 
-  if (!source || !caps)
+  if (!pad || !caps)
     return TRUE;
-  is_full = (model == CGS_MODEL_GRAY && IS_NAMED (source, "v4l2src")) ||
-      (model == CGS_MODEL_YUV &&
-          !gst_structure_has_field (
-              gst_caps_get_structure (caps, 0), "colorimetry") &&
-          IS_NAMED (source, "aravissrc", "pylonsrc", "vmbsrc"));
-  if (is_kind (source, GST_ELEMENT_FACTORY_TYPE_DECODER, GST_PAD_SINK,
-          "image/jpeg")) {
-    is_full = TRUE;
-    video->colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_BT601;
-  }
-  if (is_full) {
-    GST_INFO_OBJECT (sinkpad, "%" GST_PTR_FORMAT " sends full range", source);
-    video->colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
+  source.colorimetry = gst_structure_get_string (
+      gst_caps_get_structure (caps, 0), "colorimetry");
+  while (i < G_N_ELEMENTS (sources) && !sources[i].applies (&source))
+    i++;
+  if (i == G_N_ELEMENTS (sources))
+    return TRUE;
+
+  GST_INFO_OBJECT (
+      sinkpad, "neighbour %" GST_PTR_FORMAT ": %s", pad, sources[i].reason);
+  switch (sources[i].fault) {
+    case FULL_RANGE_BT601:
+      video->colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_BT601;
+      /* fall through */
+    case FULL_RANGE:
+      video->colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
+      break;
+    case PLANES_ARE_GBR:
+      read_as_gbr (video, source.colorimetry);
+      break;
+    case SCRAMBLED:
+      return CGS_FAIL (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, "%s",
+          sources[i].reason);
   }
   return TRUE;
 }
@@ -147,47 +244,93 @@ cgs_neighbours_correct (CgsVideo *video, GstPad *sinkpad, GError **error)
 gboolean
 cgs_neighbours_send_bytes (GstPad *sinkpad)
 {
-  g_autoptr (GstPad) pad = find_source (sinkpad);
-  g_autoptr (GstElement) source = pad ? gst_pad_get_parent_element (pad) : NULL;
+  g_autofree gchar *stream = gst_pad_get_stream_id (sinkpad);
+  g_autoptr (GstPad) pad = cgs_walk_upstream (sinkpad, stream, keeps_buffers);
 
-  return source && IS_NAMED (source, "filesrc", "fdsrc");
+  return pad && CGS_IS_NAMED (pad, "filesrc", "fdsrc");
+}
+
+/* Consumers */
+
+/* What may lie between us and a consumer. encodebin has the last three. */
+static const gchar *const ahead_of_consumer[] = { "queue", "queue2",
+  "multiqueue", "capsfilter", "identity", "videoconvert", "videoconvertscale",
+  "videoscale", "videorate", "GstStreamSplitter", NULL };
+
+/* The caps that each pad on the @way takes. */
+static GPtrArray *
+ask_each (GPtrArray *way)
+{
+  GPtrArray *answers =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_caps_unref);
+
+  for (guint i = 0; i < way->len; i++)
+    g_ptr_array_add (answers, gst_pad_query_caps (way->pdata[i], NULL));
+  return answers;
+}
+
+/* Whether each of the @answers allows some raw video with these @fields. */
+static gboolean
+all_take (GPtrArray *answers, const gchar *fields)
+{
+  g_autofree gchar *text = g_strconcat ("video/x-raw(ANY), ", fields, NULL);
+  g_autoptr (GstCaps) wanted = gst_caps_from_string (text);
+
+  for (guint i = 0; i < answers->len; i++) {
+    if (!gst_caps_can_intersect (answers->pdata[i], wanted))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* videoconvert makes limited range of gray, but keeps the range of YUV. */
+static const gchar *
+format_for_jpeg (GPtrArray *way)
+{
+  g_autoptr (GPtrArray) answers = ask_each (way);
+
+  if (all_take (answers, "format=GRAY8") ||
+      !all_take (answers, "format={I420,YV12,NV12,NV21,Y42B,Y444,YUY2,UYVY}"))
+    return NULL;
+  return all_take (answers, "format=NV12") ? "NV12" : "I420";
+}
+
+/* The 4:2:0 that reaches the encoder unconverted, if there is one. */
+static const gchar *
+format_for_h26x (GPtrArray *way)
+{
+  g_autoptr (GPtrArray) answers = ask_each (way);
+
+  if (!all_take (answers, "width=[2,32768,2], height=[2,32768,2]"))
+    return NULL;
+  if (all_take (answers, "format=NV12"))
+    return "NV12";
+  return all_take (answers, "format=I420") ? "I420" : NULL;
 }
 
 static gboolean
-takes (GstPad *sinkpad, const gchar *format)
+encodes (GstPad *pad, const gchar *media)
 {
-  g_autoptr (GstCaps) wanted = gst_caps_new_simple (
-      "video/x-raw", "format", G_TYPE_STRING, format, NULL);
-  g_autoptr (GstCaps) taken = gst_pad_query_caps (sinkpad, wanted);
+  g_autoptr (GstCaps) caps = gst_caps_from_string (media);
 
-  return !gst_caps_is_empty (taken);
+  return is_a (pad, GST_ELEMENT_FACTORY_TYPE_ENCODER) &&
+      gst_element_factory_can_src_any_caps (cgs_walk_factory (pad), caps);
 }
 
 CgsNeeds
 cgs_neighbours_needs (GstPad *srcpad)
 {
-  g_autoptr (GstPad) pad = real_peer (srcpad);
-  gboolean nv12 = TRUE, i420 = TRUE;
+  g_autoptr (GPtrArray) way = cgs_walk_downstream (srcpad, ahead_of_consumer);
+  GstPad *consumer = way->len > 0 ? way->pdata[way->len - 1] : NULL;
+  CgsNeeds needs = { 0 };
 
-  while (pad) {
-    g_autoptr (GstElement) element = gst_pad_get_parent_element (pad);
-    g_autoptr (GstPad) next = NULL;
-
-    if (!element)
-      break;
-    nv12 = nv12 && takes (pad, "NV12");
-    i420 = i420 && takes (pad, "I420");
-    if (is_kind (element, GST_ELEMENT_FACTORY_TYPE_ENCODER, GST_PAD_SRC,
-            "image/jpeg"))
-      return (CgsNeeds){ .full_range = TRUE };
-    if (is_kind (element, GST_ELEMENT_FACTORY_TYPE_ENCODER, GST_PAD_SRC,
-            "video/x-h264; video/x-h265"))
-      return (CgsNeeds){ .format = nv12 ? "NV12" : i420 ? "I420" : NULL };
-    if (!IS_NAMED (element, "queue", "capsfilter", "videoconvert"))
-      break;
-    next = other_side (pad);
-    gst_object_unref (pad);
-    pad = next ? real_peer (next) : NULL;
+  if (consumer && encodes (consumer, "image/jpeg"))
+    needs = (CgsNeeds){ .format = format_for_jpeg (way), .full_range = TRUE };
+  else if (consumer && encodes (consumer, H26X_CAPS))
+    needs.format = format_for_h26x (way);
+  if (needs.format || needs.full_range) {
+    GST_INFO_OBJECT (srcpad, "neighbour %" GST_PTR_FORMAT ": it needs %s",
+        consumer, needs.full_range ? "its YUV in full range" : "4:2:0");
   }
-  return (CgsNeeds){ 0 };
+  return needs;
 }

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Walking through a pipeline, past the borders of its bins. A pad stands for
+ * its element. Each pad that is returned is a new reference, or NULL. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+/* The registry keeps the factory alive. An element may have none. */
+GstElementFactory *cgs_walk_factory (GstPad *pad);
+
+/* Whether the factory, or else the type, has one of these names. */
+gboolean cgs_walk_is_named (GstPad *pad, const gchar *const *names);
+#define CGS_IS_NAMED(pad, ...) \
+  cgs_walk_is_named (pad, (const gchar *const[]){ __VA_ARGS__, NULL })
+
+/* Whether @stream is the ID of the stream that @pad now has. */
+gboolean cgs_walk_carries (GstPad *pad, const gchar *stream);
+
+/* The source pad that feeds @stream to the element of @srcpad. */
+GstPad *cgs_walk_feed (GstPad *srcpad, const gchar *stream);
+
+/* Whether the element between two source pads is to be walked past. */
+typedef gboolean (*CgsPasses) (GstPad *before, GstPad *after);
+
+/* The first source pad, from @from on, whose element is not walked past. */
+GstPad *cgs_walk_upstream (GstPad *from, const gchar *stream, CgsPasses passes);
+
+/* The sink pads after @srcpad, up to the first that has none of the @names. */
+GPtrArray *cgs_walk_downstream (GstPad *srcpad, const gchar *const *names);
