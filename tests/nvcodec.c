@@ -132,15 +132,15 @@ GST_END_TEST;
 
 /* JPEG is full range, and nvjpegdec says so only if its input caps do. Those of
  * a file do not, so capssetter drops the encoder's. */
-GST_START_TEST (input_range_mends_jpeg)
+GST_START_TEST (jpeg_keeps_its_levels)
 {
   static const guint8 levels[] = { 10, 30, 226 };
   GstElement *pipeline = rig_pipeline_new (
       "videotestsrc num-buffers=1 pattern=solid-color foreground-color=%u ! "
       "video/x-raw,format=RGB,width=640,height=480 ! cudagrayscale ! "
-      "video/x-raw,format=I420,colorimetry=1:4:0:0 ! jpegenc quality=100 ! "
+      "video/x-raw,format=I420 ! jpegenc quality=100 ! "
       "capssetter replace=true caps=image/jpeg,width=640,height=480 ! "
-      "nvjpegdec ! cudagrayscale input-range=full ! appsink name=sink",
+      "nvjpegdec ! cudagrayscale ! appsink name=sink",
       0xff000000 + 0x010101 * levels[__i__]);
   g_autoptr (GstSample) sample = NULL;
   guint8 found = 0;
@@ -271,7 +271,7 @@ add_tests (TCase *tcase)
   if (g_str_equal (subject, "nvjpegdec")) {
     rig_require_element ("jpegenc");
     rig_require_element ("capssetter");
-    tcase_add_loop_test (tcase, input_range_mends_jpeg, 0, 3);
+    tcase_add_loop_test (tcase, jpeg_keeps_its_levels, 0, 3);
     return;
   }
   rig_require_element ("vp8enc");

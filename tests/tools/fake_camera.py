@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Plays a pipeline that starts with aravissrc, on the Fake camera and no other.
 
-    fake_camera.py PIPELINE [WIDTH HEIGHT [FRAME]]
+    fake_camera.py PIPELINE [WIDTH HEIGHT [FRAME [FORMAT...]]]
 
-With FRAME, the camera has Mono12 and Mono12Packed in place of Mono16, and sends that file.
+With FRAME, the camera sends that file. It then offers only Mono8 and each FORMAT, which by
+default are Mono12 and Mono12Packed.
 """
 
 import ctypes
@@ -13,9 +14,7 @@ from ctypes import byref, c_char_p, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 
 NULL, PLAYING, EOS = 1, 4, 1
-TWELVE_BITS = b"""
-<EnumEntry Name="Mono12"><Value>0x01100005</Value></EnumEntry>
-<EnumEntry Name="Mono12Packed"><Value>0x010c0006</Value></EnumEntry>"""
+CODES = {"Mono12": 0x01100005, "Mono12Packed": 0x010c0006, "YUV422Packed": 0x0210001f}
 
 aravis = ctypes.CDLL("libaravis-0.8.so.0")
 gst = ctypes.CDLL("libgstreamer-1.0.so.0")
@@ -33,12 +32,16 @@ def leave_only_the_fake_interface():
     aravis.arv_enable_interface(b"Fake")
 
 
-def offer_twelve_bits():
+def offer(formats):
     size = ctypes.c_size_t()
     text = pointer(aravis.arv_fake_camera_get_genicam_xml,
                    pointer(aravis.arv_fake_camera_new, b"1"), byref(size))
-    Path("camera.xml").write_bytes(re.sub(rb'(?s)<EnumEntry Name="Mono16".*?</EnumEntry>',
-                                          TWELVE_BITS, ctypes.string_at(text, size.value)))
+    entries = "".join(f'<EnumEntry Name="{name}"><Value>{CODES[name]}</Value></EnumEntry>'
+                      for name in formats)
+    xml = ctypes.string_at(text, size.value).decode()
+    for names, replacement in (("Bayer...|RGB8", ""), ("Mono16", entries)):
+        xml = re.sub(f'(?s)<EnumEntry Name="({names})".*?</EnumEntry>', replacement, xml)
+    Path("camera.xml").write_text(xml)
     aravis.arv_set_fake_camera_genicam_filename(b"camera.xml")
 
 
@@ -50,11 +53,11 @@ def fill(buffer, _data, _exposure, _gain, pixel_format):
     ctypes.memmove(pointer(aravis.arv_buffer_get_data, c_void_p(buffer), None), frame, len(frame))
 
 
-def main(description, width=None, height=None, frame=None):
+def main(description, width=None, height=None, frame=None, *formats):
     # This comes before anything that could look for a camera.
     leave_only_the_fake_interface()
     if frame:
-        offer_twelve_bits()
+        offer(formats or ["Mono12", "Mono12Packed"])
     gst.gst_init(None, None)
     description = description.replace("aravissrc", "aravissrc name=source camera-name=Fake_1")
     pipeline = pointer(gst.gst_parse_launch, description.encode(), None)

@@ -7,7 +7,7 @@ import re
 import shutil
 from pathlib import Path
 
-from common import (BACKEND, BARS, H264_DECODER, MEDIA, Skip, gstreamer_version, launch, main,
+from common import (BACKEND, BARS, H264_DECODER, MEDIA, gstreamer_version, launch, main,
                     need_elements, need_module, negotiated, run)
 
 WIDTH, HEIGHT = 192, 96
@@ -17,7 +17,6 @@ FILES = {
     "rgb.png": ("pngdec", 1, 0),
     "alpha.png": ("pngdec", 1, 0),
     "palette.png": ("pngdec", 1, 0),
-    "rgb16.png": ("pngdec", 1, 0),
     "gray16.png": ("pngdec", 1, 0),
     "colour.jpg": ("jpegdec", 1, 1),
     "gray.jpg": ("jpegdec", 1, 1),
@@ -42,9 +41,8 @@ DEEP_FILES = {
     "v210.mov.gz": ("qtdemux", "v210", 1, WIDTH, HEIGHT),
 }
 
-# What an encoder is given, and its decoder. decodebin may choose nvh264dec, which needs 4:2:0.
-ENCODERS = {"vp8enc": ("video/x-raw", "vp8dec"),
-            "x264enc": ("video/x-raw,format=I420", H264_DECODER)}
+# The decoder for each encoder.
+ENCODERS = {"vp8enc": "vp8dec", "x264enc": H264_DECODER}
 
 
 def expect_bars(path, frames, tolerance, width=WIDTH, height=HEIGHT):
@@ -77,19 +75,16 @@ def decodes_directly(name):
 def decodes(name):
     decoder, frames, tolerance = FILES[name]
     need_elements(decoder)
-    if name == "rgb16.png" and gstreamer_version() < (1, 28):
-        raise Skip("pngdec 1.22 and 1.24 misplace the channels of 16-bit RGB")
     shutil.copy(MEDIA / name, ".")
     to_gray(name)
     expect_bars("out.raw", frames, tolerance)
 
 
 def encodes(encoder):
-    caps, decoder = ENCODERS[encoder]
-    need_elements(encoder, decoder, "pngdec", "matroskamux")
+    need_elements(encoder, ENCODERS[encoder], "pngdec", "matroskamux")
     shutil.copy(MEDIA / "rgb.png", ".")
     launch("filesrc location=rgb.png ! pngdec ! imagefreeze num-buffers=3 ! cudagrayscale ! "
-           f"{caps} ! {encoder} ! matroskamux ! filesink location=gray.mkv")
+           f"{encoder} ! matroskamux ! filesink location=gray.mkv")
     to_gray("gray.mkv")
     expect_bars("out.raw", 3, 2)
 

@@ -31,7 +31,6 @@ LAYOUTS = YUV_LAYOUTS | {"GRAY8": (1, [0], 8), "RGB": (3, [0, 1, 2], 8),
                          "RGBA": (4, [0, 1, 2], 8), "BGRx": (4, [0, 1, 2], 8)}
 
 # The decoder for each encoder, and the range that the codec fixes whatever the caps say.
-# x264enc codes GRAY8 as 4:0:0, which nvh264dec refuses.
 CODECS = {"vp8enc": ("vp8dec", "limited"), "x264enc": ("avdec_h264", None),
           "jpegenc": ("jpegdec", "full"), "pngenc": ("pngdec", "full"),
           "avenc_ffv1": ("avdec_ffv1", None)}

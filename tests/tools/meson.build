@@ -1,3 +1,5 @@
+subdir('mocks')
+
 # These run the plugin inside GStreamer's tools, on the back end that it picks.
 python = import('python').find_installation()
 foreach backend : have_cuda ? ['cpu', 'cuda', 'standin'] : ['cpu', 'cuda']
@@ -9,7 +11,8 @@ foreach backend : have_cuda ? ['cpu', 'cuda', 'standin'] : ['cpu', 'cuda']
     'GST_REGISTRY': meson.current_build_dir() / f'registry-tools-@backend@.bin',
     'PYTHONDONTWRITEBYTECODE': '1',
   })
-  names = ['aravis', 'bindings', 'demo', 'docs', 'examples', 'files', 'floats', 'levels']
+  names = ['aravis', 'bindings', 'demo', 'docs', 'examples', 'files', 'floats', 'levels',
+    'neighbours']
   if backend == 'cpu'
     env.prepend('LD_LIBRARY_PATH', no_driver_dir)
   elif backend == 'cuda'
@@ -19,7 +22,7 @@ foreach backend : have_cuda ? ['cpu', 'cuda', 'standin'] : ['cpu', 'cuda']
   endif
   foreach name : names
     test(f'@name@-@backend@', python, args: files(f'@name@.py'),
-      depends: backend == 'standin' ? [standin] : [],
+      depends: backend == 'standin' ? [standin] : mocks,
       env: env, protocol: 'tap', suite: ['tools', backend, name], timeout: 600)
   endforeach
 endforeach
