@@ -283,13 +283,26 @@ all_take (GPtrArray *answers, const gchar *fields)
   return TRUE;
 }
 
+/* rtpjpegpay drops gray JPEG without an error. */
+static gboolean
+feeds_rtp (GstPad *encoder)
+{
+  static const gchar *const between[] = { "queue", "capsfilter", "jpegparse",
+    NULL };
+  g_autoptr (GstPad) srcpad = gst_pad_get_single_internal_link (encoder);
+  g_autoptr (GPtrArray) way = cgs_walk_downstream (srcpad, between);
+
+  return way->len > 0 && CGS_IS_NAMED (way->pdata[way->len - 1], "rtpjpegpay");
+}
+
 /* videoconvert makes limited range of gray, but keeps the range of YUV. */
 static const gchar *
 format_for_jpeg (GPtrArray *way)
 {
   g_autoptr (GPtrArray) answers = ask_each (way);
 
-  if (all_take (answers, "format=GRAY8") ||
+  if ((all_take (answers, "format=GRAY8") &&
+          !feeds_rtp (way->pdata[way->len - 1])) ||
       !all_take (answers, "format={I420,YV12,NV12,NV21,Y42B,Y444,YUY2,UYVY}"))
     return NULL;
   return all_take (answers, "format=NV12") ? "NV12" : "I420";

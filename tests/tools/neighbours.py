@@ -306,6 +306,12 @@ def to_jpeg(encoder, caps, way, levels=WEDGE, width=WIDTH):
     expect_cuda_memory(encoder, way)
 
 
+def to_rtp():
+    encode("jpegenc ! queue ! rtpjpegpay ! rtpjpegdepay")
+    decode("jpegdec idct-method=islow")
+    expect(WEDGE, 1)
+
+
 def to_h26x(encoder, way):
     codec = "h265" if "265" in encoder else "h264"
     decoder = need_elements(f"avdec_{codec}|nv{codec}dec")[0]
@@ -344,6 +350,7 @@ def encoder_cases():
     yield "jpegenc at an odd size", to_jpeg, "jpegenc", "", f"videoconvert ! {i420}", WEDGE, 321
     yield "caps win over jpegenc", to_jpeg, "jpegenc", \
         "video/x-raw,format=I420,colorimetry=bt601 ! ", "", [16, 30, 126, 222, 235]
+    yield "jpegenc ahead of rtpjpegpay", to_rtp
     yield "jpegenc keeps gray", gives, "videoconvert ! jpegenc", "GRAY8"
     yield "caps win over x264enc", gives, "video/x-raw,format=GRAY8 ! videoconvert ! x264enc", \
         "GRAY8"
