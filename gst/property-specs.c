@@ -146,7 +146,7 @@ install_input (GObjectClass *klass)
   INSTALL (klass, settings.input_range,
       g_param_spec_enum ("input-range", "Input range",
           "Overrides the range in the caps, for sources that lose it, such as "
-          "nvjpegdec. It has no effect on float",
+          "y4mdec. It has no effect on float",
           register_enum ("GstCudaGrayscaleRange", ranges), CGS_RANGE_AUTO,
           SET_ANY_TIME));
   INSTALL (klass, input_packing,
