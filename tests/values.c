@@ -231,8 +231,11 @@ GST_START_TEST (every_bayer_neutral_keeps_its_level)
   out = rig_convert (rig, in, "GRAY16_LE");
   for (gint level = 0; level < 4096; level++) {
     for (gint x = 0; x < in->width; x++) {
-      fail_unless_equals_int ((gint) reference_code (out, x, 3 * level + 1),
-          (level * 65535 + 2047) / 4095);
+      const gdouble found = reference_code (out, x, 3 * level + 1);
+
+      /* The manual's bound. Few of these levels are whole numbers. */
+      if (fabs (found - level * 65535. / 4095) > 0.55)
+        ck_abort_msg ("level %d gives %g", level, found);
     }
   }
 }
