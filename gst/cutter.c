@@ -2,8 +2,6 @@
 
 #include "gst/cutter.h"
 
-#include "gst/debug.h"
-
 GstBuffer *
 cgs_cutter_take (GstAdapter *bytes, gsize size)
 {
@@ -22,38 +20,37 @@ cgs_cutter_take (GstAdapter *bytes, gsize size)
   return frame;
 }
 
-/* Downstream or the application may end a stream in the middle of a file. */
+/* Downstream or the application may end a stream in the middle of a frame. A
+ * source that reaches its end numbers the EOS as it did the segment. */
 static gboolean
-was_stopped (GstBaseTransform *element)
+was_stopped (GstBaseTransform *element, GstEvent *eos)
 {
-  gint64 position, length;
+  g_autoptr (GstEvent) segment =
+      gst_pad_get_sticky_event (element->sinkpad, GST_EVENT_SEGMENT, 0);
 
   return gst_pad_get_last_flow_return (element->srcpad) != GST_FLOW_OK ||
-      (gst_pad_peer_query_position (
-           element->sinkpad, GST_FORMAT_BYTES, &position) &&
-          gst_pad_peer_query_duration (
-              element->sinkpad, GST_FORMAT_BYTES, &length) &&
-          position < length);
+      !segment || gst_event_get_seqnum (segment) != gst_event_get_seqnum (eos);
 }
 
 void
 cgs_cutter_finish (GstAdapter *bytes, GstBaseTransform *element, GstEvent *end)
 {
   const gsize left = gst_adapter_available (bytes);
-  g_autoptr (GstQuery) drain = NULL;
+  g_autoptr (GstMessage) message = NULL;
+  g_autoptr (GError) error = NULL;
 
-  if (left == 0)
-    return;
   gst_adapter_clear (bytes);
-  if (GST_EVENT_TYPE (end) == GST_EVENT_EOS && was_stopped (element))
+  if (left == 0 ||
+      (GST_EVENT_TYPE (end) == GST_EVENT_EOS && was_stopped (element, end)))
     return;
-  /* An application stops at an error, and queues would lose their frames. */
-  drain = gst_query_new_drain ();
-  gst_pad_peer_query (element->srcpad, drain);
-  GST_ELEMENT_ERROR (element, STREAM, FORMAT,
-      ("%" G_GSIZE_FORMAT " bytes are left over at the end, and make no whole "
-       "frame. The file is cut short, or the caps or input-stride do not "
-       "describe it",
-          left),
-      (NULL));
+  error = g_error_new (GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "%" G_GSIZE_FORMAT " bytes are left over at the end, and make no whole "
+      "frame. The file is cut short, or the caps or input-stride do not "
+      "describe it",
+      left);
+  /* An application stops at an error. So the sink posts it, once queues and
+   * encoders have given up the frames before it. */
+  message = gst_message_new_error (GST_OBJECT (element), error, NULL);
+  gst_pad_push_event (element->srcpad,
+      gst_event_new_sink_message ("cudagrayscale-error", message));
 }

@@ -229,13 +229,33 @@ GST_START_TEST (an_end_that_was_asked_for_is_no_error)
   g_autoptr (File) file =
       file_new (picture_new ("RGB", 16, 16, NULL), 0, 96, 0);
 
-  /* The first is the EOS that an application sends, but at a known place. */
-  play (file,
-      __i__ ? "filesrc name=file ! capsfilter name=caps"
-            : "filesrc name=file num-buffers=1 ! capsfilter name=caps",
-      __i__ ? "! identity eos-after=6" : "");
+  play (file, "filesrc name=file ! capsfilter name=caps",
+      __i__ ? "! queue ! identity eos-after=6" : "! identity eos-after=6");
   expect_frames (file, 0, 5);
   expect_end (file);
+}
+GST_END_TEST;
+
+GST_START_TEST (an_application_may_end_a_pipe_in_mid_frame)
+{
+  g_autoptr (File) file = file_new (picture_new ("RGB", 16, 16, NULL), 0, 2, 9);
+  g_autofree gchar *source = NULL;
+  gint ends[2];
+
+  fail_unless (pipe (ends) == 0);
+  fail_unless (write (ends[1], file->bytes->data, file->bytes->len) > 0);
+  source = g_strdup_printf ("fdsrc fd=%d ! capsfilter name=caps", ends[0]);
+  play (file, source, "");
+  expect_frames (file, 0, 2);
+  if (__i__) {
+    gst_element_send_event (file->pipeline, gst_event_new_eos ());
+    expect_end (file);
+  }
+  close (ends[1]);
+  if (!__i__)
+    expect_error (file, "9 bytes are left over*");
+  gst_element_set_state (file->pipeline, GST_STATE_READY);
+  close (ends[0]);
 }
 GST_END_TEST;
 
@@ -276,6 +296,7 @@ add_tests (TCase *tcase)
       tcase, bytes_that_are_left_are_an_error_after_the_last_frame, 0, 2);
   tcase_add_test (tcase, a_file_does_not_run_into_the_next);
   tcase_add_loop_test (tcase, an_end_that_was_asked_for_is_no_error, 0, 2);
+  tcase_add_loop_test (tcase, an_application_may_end_a_pipe_in_mid_frame, 0, 2);
   tcase_add_test (tcase, a_seek_drops_the_bytes_before_it);
   tcase_add_test (tcase, downstream_is_not_offered_to_pull);
 }
