@@ -6,6 +6,8 @@
 #include "gst/debug.h"
 #include "gst/walk.h"
 
+#include <gst/video/gstvideofilter.h>
+
 #define H26X_CAPS "video/x-h264; video/x-h265"
 
 static gboolean
@@ -21,9 +23,14 @@ is_a (GstPad *pad, GstElementFactoryListType kind)
 static gboolean
 keeps_buffers (GstPad *before, GstPad *after)
 {
-  return CGS_IS_NAMED (after, "capsfilter", "capssetter", "identity", "queue",
-      "queue2", "multiqueue", "tee", "valve", "concat", "input-selector",
-      "progressreport", "typefind");
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (after);
+
+  return (GST_IS_BASE_TRANSFORM (element) &&
+             gst_base_transform_is_passthrough (
+                 GST_BASE_TRANSFORM (element))) ||
+      CGS_IS_NAMED (after, "capsfilter", "capssetter", "identity", "queue",
+          "queue2", "multiqueue", "tee", "valve", "concat", "input-selector",
+          "clocksync", "watchdog", "typefind");
 }
 
 static gboolean
@@ -252,10 +259,17 @@ cgs_neighbours_send_bytes (GstPad *sinkpad)
 
 /* Consumers */
 
-/* What may lie between us and a consumer. encodebin has the last three. */
-static const gchar *const ahead_of_consumer[] = { "queue", "queue2",
-  "multiqueue", "capsfilter", "identity", "videoconvert", "videoconvertscale",
-  "videoscale", "videorate", "GstStreamSplitter", NULL };
+/* What may lie between us and a consumer. encodebin has the last. */
+static gboolean
+is_on_the_way (GstPad *sinkpad)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (sinkpad);
+
+  return GST_IS_VIDEO_FILTER (element) ||
+      CGS_IS_NAMED (sinkpad, "queue", "queue2", "multiqueue", "capsfilter",
+          "identity", "valve", "videorate", "textoverlay", "timeoverlay",
+          "clockoverlay", "jpegparse", "GstStreamSplitter");
+}
 
 /* The caps that each pad on the @way takes. */
 static GPtrArray *
@@ -287,23 +301,23 @@ all_take (GPtrArray *answers, const gchar *fields)
 static gboolean
 feeds_rtp (GstPad *encoder)
 {
-  static const gchar *const between[] = { "queue", "capsfilter", "jpegparse",
-    NULL };
   g_autoptr (GstPad) srcpad = gst_pad_get_single_internal_link (encoder);
-  g_autoptr (GPtrArray) way = cgs_walk_downstream (srcpad, between);
+  g_autoptr (GPtrArray) way = cgs_walk_downstream (srcpad, is_on_the_way);
 
   return way->len > 0 && CGS_IS_NAMED (way->pdata[way->len - 1], "rtpjpegpay");
 }
 
-/* videoconvert makes limited range of gray, but keeps the range of YUV. */
+/* videoconvert makes limited-range YUV of any gray that the encoder does not
+ * take, but keeps the range of YUV. */
 static const gchar *
 format_for_jpeg (GPtrArray *way)
 {
   g_autoptr (GPtrArray) answers = ask_each (way);
 
-  if ((all_take (answers, "format=GRAY8") &&
-          !feeds_rtp (way->pdata[way->len - 1])) ||
-      !all_take (answers, "format={I420,YV12,NV12,NV21,Y42B,Y444,YUY2,UYVY}"))
+  if (all_take (answers, "format=GRAY8") &&
+      !feeds_rtp (way->pdata[way->len - 1]))
+    return "GRAY8";
+  if (!all_take (answers, "format={I420,YV12,NV12,NV21,Y42B,Y444,YUY2,UYVY}"))
     return NULL;
   return all_take (answers, "format=NV12") ? "NV12" : "I420";
 }
@@ -333,7 +347,7 @@ encodes (GstPad *pad, const gchar *media)
 CgsNeeds
 cgs_neighbours_needs (GstPad *srcpad)
 {
-  g_autoptr (GPtrArray) way = cgs_walk_downstream (srcpad, ahead_of_consumer);
+  g_autoptr (GPtrArray) way = cgs_walk_downstream (srcpad, is_on_the_way);
   GstPad *consumer = way->len > 0 ? way->pdata[way->len - 1] : NULL;
   CgsNeeds needs = { 0 };
 
@@ -343,7 +357,7 @@ cgs_neighbours_needs (GstPad *srcpad)
     needs.format = format_for_h26x (way);
   if (needs.format || needs.full_range) {
     GST_INFO_OBJECT (srcpad, "neighbour %" GST_PTR_FORMAT ": it needs %s",
-        consumer, needs.full_range ? "its YUV in full range" : "4:2:0");
+        consumer, needs.full_range ? "full range" : "4:2:0");
   }
   return needs;
 }

@@ -102,13 +102,13 @@ step_downstream (GstPad *sinkpad)
 }
 
 GPtrArray *
-cgs_walk_downstream (GstPad *srcpad, const gchar *const *names)
+cgs_walk_downstream (GstPad *srcpad, gboolean (*passes) (GstPad *sinkpad))
 {
   GPtrArray *way = g_ptr_array_new_with_free_func (gst_object_unref);
 
   for (GstPad *pad = real_peer (srcpad); pad; pad = step_downstream (pad)) {
     g_ptr_array_add (way, pad);
-    if (!cgs_walk_is_named (pad, names))
+    if (!passes (pad))
       break;
   }
   return way;

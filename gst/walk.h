@@ -27,5 +27,7 @@ typedef gboolean (*CgsPasses) (GstPad *before, GstPad *after);
 /* The first source pad, from @from on, whose element is not walked past. */
 GstPad *cgs_walk_upstream (GstPad *from, const gchar *stream, CgsPasses passes);
 
-/* The sink pads after @srcpad, up to the first that has none of the @names. */
-GPtrArray *cgs_walk_downstream (GstPad *srcpad, const gchar *const *names);
+/* The sink pads after @srcpad, up to the first whose element is not walked
+ * past. */
+GPtrArray *cgs_walk_downstream (
+    GstPad *srcpad, gboolean (*passes) (GstPad *sinkpad));

@@ -126,7 +126,7 @@ GST_START_TEST (a_file_needs_no_blocksize)
     "RGBP_F16LE", "rggb", "grbg12le", "GRAY12p", "v210", "NV12_4L4" };
   static const gchar *const sources[] = {
     "filesrc name=file ! capsfilter name=caps",
-    "filesrc name=file blocksize=7 ! capsfilter name=caps",
+    "filesrc name=file blocksize=7 ! capsfilter name=caps ! clocksync",
     "filesrc name=file blocksize=1000000 ! queue ! capsfilter name=caps ! tee",
     "bin.( filesrc name=file ! identity ) ! capsfilter name=caps ! queue2",
   };
@@ -139,6 +139,17 @@ GST_START_TEST (a_file_needs_no_blocksize)
     expect_frames (file, 0, 96);
     expect_end (file);
   }
+}
+GST_END_TEST;
+
+GST_START_TEST (a_filter_that_does_nothing_is_no_obstacle)
+{
+  g_autoptr (File) file =
+      file_new (picture_new ("RGB", 16, 16, NULL), 0, 96, 0);
+
+  play (file, "filesrc name=file ! capsfilter name=caps ! videoconvert", "");
+  expect_frames (file, 0, 96);
+  expect_end (file);
 }
 GST_END_TEST;
 
@@ -297,6 +308,7 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, a_file_does_not_run_into_the_next);
   tcase_add_loop_test (tcase, an_end_that_was_asked_for_is_no_error, 0, 2);
   tcase_add_loop_test (tcase, an_application_may_end_a_pipe_in_mid_frame, 0, 2);
+  tcase_add_test (tcase, a_filter_that_does_nothing_is_no_obstacle);
   tcase_add_test (tcase, a_seek_drops_the_bytes_before_it);
   tcase_add_test (tcase, downstream_is_not_offered_to_pull);
 }

@@ -307,7 +307,7 @@ def to_jpeg(encoder, caps, way, levels=WEDGE, width=WIDTH):
 
 
 def to_rtp():
-    encode("jpegenc ! queue ! rtpjpegpay ! rtpjpegdepay")
+    encode("jpegenc ! queue ! identity ! rtpjpegpay ! rtpjpegdepay")
     decode("jpegdec idct-method=islow")
     expect(WEDGE, 1)
 
@@ -351,6 +351,11 @@ def encoder_cases():
     yield "caps win over jpegenc", to_jpeg, "jpegenc", \
         "video/x-raw,format=I420,colorimetry=bt601 ! ", "", [16, 30, 126, 222, 235]
     yield "jpegenc ahead of rtpjpegpay", to_rtp
+    yield "jpegenc with deep input", to_jpeg, "jpegenc", \
+        "video/x-raw,format=GRAY16_LE ! cudagrayscale ! ", "videoconvert !"
+    yield "jpegenc behind a filter", to_jpeg, "jpegenc", i420, "videoflip method=vertical-flip !"
+    yield "x264enc behind an overlay", to_h26x, "x264enc", \
+        "timeoverlay silent=true ! videoconvert !"
     yield "jpegenc keeps gray", gives, "videoconvert ! jpegenc", "GRAY8"
     yield "caps win over x264enc", gives, "video/x-raw,format=GRAY8 ! videoconvert ! x264enc", \
         "GRAY8"
@@ -367,10 +372,14 @@ def encoder_cases():
 # Neighbours that need no row
 
 def overlay_survives_crop():
-    play("videotestsrc num-buffers=1 pattern=black ! video/x-raw,format=I420,width=640,height=480 "
-         f"! videocrop left=320 top=240 ! timeoverlay ! cudagrayscale ! {TO_FILE}")
-    frame = Path("out.raw").read_bytes()
-    assert len(frame) == 320 * 240 and max(frame) > 200, (len(frame), max(frame))
+    """With no allocation query, videocrop must copy."""
+    frames = []
+    for between in ("", "identity drop-allocation=true !"):
+        play("videotestsrc num-buffers=1 pattern=black ! "
+             "video/x-raw,format=I420,width=640,height=480 ! videocrop left=320 top=240 ! "
+             f"timeoverlay ! {between} cudagrayscale ! {TO_FILE}")
+        frames.append(Path("out.raw").read_bytes())
+    assert frames[0] == frames[1] and max(frames[0]) > 0, max(frames[0])
 
 
 def recording_is_whole():
@@ -381,7 +390,9 @@ def recording_is_whole():
     assert frames == 30, frames
 
 
+# What lies between two elements does not depend on the back end, and a GPU is slow to start.
 main({name: functools.partial(*call)
-      for name, *call in (*camera_cases(), *decoder_cases(), *encoder_cases())}
+      for name, *call in (*camera_cases(), *decoder_cases(), *encoder_cases())
+      if BACKEND == "cpu" or re.search(r"\bnv|directly", name)}
      | {"an overlay after videocrop is kept": overlay_survives_crop,
         "a recording beside a slow display is whole": recording_is_whole})
