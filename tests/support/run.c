@@ -76,13 +76,22 @@ require_backend (void)
 }
 
 /* A failed test never leaves, and the threads that it abandons would hang the
- * tests after it. */
+ * tests after it, or the exit handlers. */
 static gboolean in_test;
+
+static void
+exit_after_failure (void)
+{
+  if (in_test) {
+    (void) fflush (NULL);
+    _Exit (EXIT_FAILURE);
+  }
+}
 
 static void
 enter_test (void)
 {
-  fail_if (in_test, "not run, since an earlier test failed");
+  exit_after_failure ();
   in_test = TRUE;
 }
 
@@ -104,6 +113,8 @@ rig_main (int argc, char **argv, const gchar *name,
   int failures;
 
   g_setenv ("CK_FORK", "no", TRUE);
+  /* Each result is printed at once. */
+  g_setenv ("CK_LOG_FILE_NAME", "-", TRUE);
   gst_check_init (&argc, &argv);
   /* Directly, since the registry's scanner cannot load a sanitised plugin. */
   plugin = gst_plugin_load_file (PLUGIN_FILE, &error);
@@ -118,11 +129,6 @@ rig_main (int argc, char **argv, const gchar *name,
   tcase_add_checked_fixture (tcase, enter_test, leave_test);
   add_tests (tcase);
   failures = gst_check_run_suite (suite, name, name);
-  /* A failed test leaves threads and objects behind that exit handlers trip on.
-   */
-  if (failures > 0) {
-    (void) fflush (NULL);
-    _Exit (EXIT_FAILURE);
-  }
-  return EXIT_SUCCESS;
+  exit_after_failure ();
+  return failures > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
