@@ -7,11 +7,21 @@
 #include <gst/base/gstadapter.h>
 #include <gst/base/gstbasetransform.h>
 
-/* Takes a frame of @size from @bytes, or returns NULL until it is all there. */
-GstBuffer *cgs_cutter_take (GstAdapter *bytes, gsize size);
+/* It starts out zeroed. */
+typedef struct {
+  GstAdapter *bytes; /* NULL unless the stream is a raw file */
+  gint rate_n, rate_d; /* buffers a second; @rate_n is 0 if that is unknown */
+  guint64 count; /* of the frames since the last flush */
+} CgsCutter;
 
-/* Ends a file at the event @end, which is EOS or the start of the next. What is
- * left of @bytes becomes an error, once the frames before it have gone through.
- */
-void cgs_cutter_finish (
-    GstAdapter *bytes, GstBaseTransform *element, GstEvent *end);
+void cgs_cutter_clear (CgsCutter *cutter);
+
+/* Follows a serialized @event for @element, and returns the one to pass on. At
+ * the end of a file, the bytes that are left become an error. */
+GstEvent *cgs_cutter_follow (
+    CgsCutter *cutter, GstBaseTransform *element, GstEvent *event);
+
+gboolean cgs_cutter_has_bytes (const CgsCutter *cutter);
+
+/* Takes a frame of @size, or returns NULL until it is all there. */
+GstBuffer *cgs_cutter_take (CgsCutter *cutter, gsize size);

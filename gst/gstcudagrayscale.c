@@ -19,7 +19,6 @@
 #include "gst/allocation.h"
 #include "gst/caps.h"
 #include "gst/converter.h"
-#include "gst/cutter.h"
 #include "gst/debug.h"
 #include "gst/interop/interop.h"
 #include "gst/metas.h"
@@ -222,7 +221,6 @@ static gboolean
 gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
-  GstAdapter *bytes = cgs_stream_bytes (self->stream);
   const gboolean is_sticky = GST_EVENT_IS_STICKY (event) != 0;
   GstCaps *caps;
 
@@ -231,9 +229,9 @@ gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
     gst_event_unref (event);
     return FALSE;
   }
+  event = cgs_cutter_follow (cgs_stream_cutter (self->stream), trans, event);
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_STREAM_START:
-      cgs_cutter_finish (bytes, trans, event);
       cgs_stream_forget_caps (self->stream);
       break;
     case GST_EVENT_CAPS:
@@ -246,12 +244,10 @@ gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
       g_clear_pointer (&self->negotiation_error, g_free);
       /* fall through */
     case GST_EVENT_SEGMENT:
-      gst_adapter_clear (bytes);
       cgs_stream_forget_caps (self->stream);
       break;
     case GST_EVENT_EOS:
       cgs_converter_drain (&self->converter);
-      cgs_cutter_finish (bytes, trans, event);
       break;
     default:
       break;
@@ -437,7 +433,7 @@ gst_cuda_grayscale_generate_output (GstBaseTransform *trans, GstBuffer **outbuf)
   GstFlowReturn ret;
 
   if (!trans->queued_buf &&
-      gst_adapter_available (cgs_stream_bytes (self->stream)) == 0)
+      !cgs_cutter_has_bytes (cgs_stream_cutter (self->stream)))
     return GST_FLOW_OK;
   /* A pad that stops forgets that it had to negotiate, so the output caps may
    * not suit the crop. */

@@ -5,7 +5,6 @@
 #include "core/error.h"
 #include "core/workers.h"
 #include "gst/adoption.h"
-#include "gst/cutter.h"
 #include "gst/debug.h"
 #include "gst/formats.h"
 #include "gst/interop/interop.h"
@@ -17,8 +16,7 @@ struct _CgsStream {
   CgsVideo in, out;
   gboolean knows_caps; /* they are the pads', and corrected for the source */
   gboolean takes_meta;
-  gboolean cuts; /* the source ends its buffers anywhere */
-  GstAdapter *bytes; /* that wait to be cut */
+  CgsCutter cutter;
 
   /* What is in force, from the first frame that is admitted. */
   CgsOptions options;
@@ -42,7 +40,6 @@ cgs_stream_new (GstBaseTransform *element, CgsProperties *properties)
 
   self->element = element;
   self->properties = properties;
-  self->bytes = gst_adapter_new ();
   return self;
 }
 
@@ -50,17 +47,15 @@ void
 cgs_stream_reset (CgsStream *stream)
 {
   g_free (stream->logged_route);
-  gst_adapter_clear (stream->bytes);
+  cgs_cutter_clear (&stream->cutter);
   *stream = (CgsStream){ .element = stream->element,
-    .properties = stream->properties,
-    .bytes = stream->bytes };
+    .properties = stream->properties };
 }
 
 void
 cgs_stream_free (CgsStream *stream)
 {
   g_free (stream->logged_route);
-  g_object_unref (stream->bytes);
   g_free (stream);
 }
 
@@ -102,10 +97,10 @@ cgs_stream_output (const CgsStream *stream)
   return &stream->out;
 }
 
-GstAdapter *
-cgs_stream_bytes (const CgsStream *stream)
+CgsCutter *
+cgs_stream_cutter (CgsStream *stream)
 {
-  return stream->bytes;
+  return &stream->cutter;
 }
 
 void
@@ -133,8 +128,6 @@ learn_caps (CgsStream *self, GError **error)
     return GST_FLOW_FLUSHING;
   self->knows_caps = read_caps (self, in, out, error) &&
       cgs_neighbours_correct (&self->in, sinkpad, error);
-  self->cuts = self->element->segment.format == GST_FORMAT_BYTES &&
-      cgs_neighbours_send_bytes (sinkpad);
   return self->knows_caps ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
@@ -315,19 +308,19 @@ cgs_stream_admit (CgsStream *stream, CgsOwnedFrame *owned, GError **error)
 
   if (ret != GST_FLOW_OK)
     return ret;
-  if (stream->cuts && owned->input)
-    gst_adapter_push (stream->bytes, g_steal_pointer (&owned->input));
+  if (stream->cutter.bytes && owned->input)
+    gst_adapter_push (stream->cutter.bytes, g_steal_pointer (&owned->input));
   found = follow_properties (stream, options, owned, error);
   if (skip_missing_frame (stream, owned)) {
     g_clear_error (error);
     return GST_BASE_TRANSFORM_FLOW_DROPPED;
   }
   if (!found) {
-    gst_adapter_clear (stream->bytes);
+    cgs_cutter_clear (&stream->cutter);
     return GST_FLOW_ERROR;
   }
   if (!owned->input)
-    owned->input = cgs_cutter_take (stream->bytes, owned->layout.planes.size);
+    owned->input = cgs_cutter_take (&stream->cutter, owned->layout.planes.size);
   if (!owned->input)
     return GST_FLOW_OK;
   if (owned->layout.sized)

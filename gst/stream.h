@@ -5,10 +5,10 @@
 
 #pragma once
 
+#include "gst/cutter.h"
 #include "gst/frame.h"
 #include "gst/properties.h"
 
-#include <gst/base/gstadapter.h>
 #include <gst/base/gstbasetransform.h>
 
 typedef struct _CgsStream CgsStream;
@@ -28,8 +28,7 @@ const CgsVideo *cgs_stream_output (const CgsStream *stream);
  * flush has cut a negotiation of others short meanwhile. */
 void cgs_stream_forget_caps (CgsStream *stream);
 
-/* The bytes of a raw file that have not become a frame yet. */
-GstAdapter *cgs_stream_bytes (const CgsStream *stream);
+CgsCutter *cgs_stream_cutter (CgsStream *stream);
 
 /* Says whether downstream reads GstVideoMeta. */
 void cgs_stream_set_takes_meta (CgsStream *stream, gboolean takes_meta);

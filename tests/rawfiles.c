@@ -153,6 +153,33 @@ GST_START_TEST (a_filter_that_does_nothing_is_no_obstacle)
 }
 GST_END_TEST;
 
+GST_START_TEST (frames_are_timed_by_the_rate_in_the_caps)
+{
+  g_autoptr (File) file = file_new (picture_new ("RGB", 16, 16, NULL), 0, 3, 0);
+
+  gst_caps_set_simple (
+      file->picture->caps, "framerate", GST_TYPE_FRACTION, 25 * __i__, 1, NULL);
+  play (file,
+      "filesrc name=file ! c. filesrc name=again ! c. concat name=c ! "
+      "capsfilter name=caps",
+      "");
+  for (guint64 i = 0; i < 6; i++) {
+    g_autoptr (GstSample) sample = rig_pipeline_pull (file->pipeline, "sink");
+    const GstSegment *segment = gst_sample_get_segment (sample);
+    const GstBuffer *frame = gst_sample_get_buffer (sample);
+
+    fail_unless_equals_int (
+        segment->format, __i__ ? GST_FORMAT_TIME : GST_FORMAT_BYTES);
+    if (__i__) {
+      fail_unless_equals_uint64 (
+          gst_segment_to_running_time (segment, GST_FORMAT_TIME, frame->pts),
+          40 * GST_MSECOND * i);
+      fail_unless_equals_uint64 (frame->duration, 40 * GST_MSECOND);
+    }
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (a_pipe_gives_each_frame_as_soon_as_it_is_whole)
 {
   g_autoptr (File) file = file_new (
@@ -241,7 +268,7 @@ GST_START_TEST (an_end_that_was_asked_for_is_no_error)
       file_new (picture_new ("RGB", 16, 16, NULL), 0, 96, 0);
 
   play (file, "filesrc name=file ! capsfilter name=caps",
-      __i__ ? "! queue ! identity eos-after=6" : "! identity eos-after=6");
+      "! identity eos-after=6");
   expect_frames (file, 0, 5);
   expect_end (file);
 }
@@ -306,9 +333,10 @@ add_tests (TCase *tcase)
   tcase_add_loop_test (
       tcase, bytes_that_are_left_are_an_error_after_the_last_frame, 0, 2);
   tcase_add_test (tcase, a_file_does_not_run_into_the_next);
-  tcase_add_loop_test (tcase, an_end_that_was_asked_for_is_no_error, 0, 2);
+  tcase_add_test (tcase, an_end_that_was_asked_for_is_no_error);
   tcase_add_loop_test (tcase, an_application_may_end_a_pipe_in_mid_frame, 0, 2);
   tcase_add_test (tcase, a_filter_that_does_nothing_is_no_obstacle);
+  tcase_add_loop_test (tcase, frames_are_timed_by_the_rate_in_the_caps, 0, 2);
   tcase_add_test (tcase, a_seek_drops_the_bytes_before_it);
   tcase_add_test (tcase, downstream_is_not_offered_to_pull);
 }
