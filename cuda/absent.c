@@ -9,7 +9,7 @@
 gboolean
 cgs_cuda_init (GError **error)
 {
-  cgs_error_set (error, CGS_CUDA_ERROR, CGS_CUDA_ERROR_FAILED, CGS_HERE,
+  g_set_error (error, CGS_CUDA_ERROR, CGS_CUDA_ERROR_FAILED,
       "This plugin was built without CUDA. Install the CUDA toolkit "
       "(https://developer.nvidia.com/cuda-downloads) and build it again");
   return FALSE;

@@ -24,7 +24,7 @@ load (GError **error)
   for (gsize i = 0; found && i < G_N_ELEMENTS (calls); i++)
     found = g_module_symbol (module, calls[i].name, calls[i].slot);
   if (!found) {
-    cgs_error_set (error, CGS_CUDA_ERROR, CGS_CUDA_ERROR_FAILED, CGS_HERE,
+    g_set_error (error, CGS_CUDA_ERROR, CGS_CUDA_ERROR_FAILED,
         "Could not load the NVIDIA driver (%s). Install or update it; in a "
         "container, pass the GPU in",
         g_module_error ());
@@ -67,8 +67,7 @@ cure_for (CUresult result)
 }
 
 gboolean
-cgs_driver_check (
-    CUresult result, const gchar *call, CgsOrigin origin, GError **error)
+cgs_driver_check (CUresult result, const gchar *call, GError **error)
 {
   const gchar *name = NULL, *reason = NULL;
 
@@ -79,10 +78,10 @@ cgs_driver_check (
 
   cgs_driver.cuGetErrorName (result, &name);
   cgs_driver.cuGetErrorString (result, &reason);
-  cgs_error_set (error, CGS_CUDA_ERROR,
+  g_set_error (error, CGS_CUDA_ERROR,
       result == CUDA_ERROR_OUT_OF_MEMORY ? CGS_CUDA_ERROR_MEMORY
                                          : CGS_CUDA_ERROR_FAILED,
-      origin, "%s failed: %s (%s)%s", call, reason ? reason : "unknown error",
+      "%s failed: %s (%s)%s", call, reason ? reason : "unknown error",
       name ? name : "no name", cure_for (result));
   return FALSE;
 }

@@ -60,10 +60,9 @@ extern CgsDriver cgs_driver;
 /* Makes a call. On failure it sets @error, unless an earlier failure has, to
  * the name of the call and the driver's reason, and is FALSE. */
 #define CGS_CALL(error, name, ...) \
-  cgs_driver_check (cgs_driver.name (__VA_ARGS__), #name, CGS_HERE, error)
+  cgs_driver_check (cgs_driver.name (__VA_ARGS__), #name, error)
 
-gboolean cgs_driver_check (
-    CUresult result, const gchar *call, CgsOrigin origin, GError **error);
+gboolean cgs_driver_check (CUresult result, const gchar *call, GError **error);
 
 /* Makes @context current for this thread, and relaxes its capture mode. Pop it
  * if that succeeds. */

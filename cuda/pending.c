@@ -47,7 +47,7 @@ retire (CgsPending *self, guint limit)
 
       if (result == CUDA_ERROR_NOT_READY)
         break;
-      if (!cgs_driver_check (result, "cuEventQuery", CGS_HERE, &self->fault))
+      if (!cgs_driver_check (result, "cuEventQuery", &self->fault))
         cgs_driver.cuEventSynchronize (frame->done);
     } else {
       CGS_CALL (&self->fault, cuEventSynchronize, frame->done);
@@ -113,7 +113,7 @@ cgs_pending_new (CgsCudaContext *context, GError **error)
   if (ok)
     self->watcher = g_thread_try_new ("cgs-pending", watch, self, &cause);
   if (cause) {
-    cgs_error_set (error, CGS_CUDA_ERROR, CGS_CUDA_ERROR_FAILED, CGS_HERE,
+    g_set_error (error, CGS_CUDA_ERROR, CGS_CUDA_ERROR_FAILED,
         "Could not start a thread for stream-ordered: %s", cause->message);
   }
   if (!self->watcher)

@@ -418,7 +418,7 @@ gst_cuda_grayscale_submit_input_buffer (
   g_autoptr (GError) error = NULL;
 
   if (ret == GST_FLOW_NOT_NEGOTIATED && !self->was_sent_caps) {
-    cgs_error_set (&error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION, CGS_HERE,
+    g_set_error (&error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
         "A buffer came without caps. Put decodebin ahead, or for a raw file, "
         "caps with its format, width, height and framerate");
     fail_negotiation (self, error);

@@ -55,10 +55,10 @@ cgs_mapping_open (CgsMapping *mapping, CgsImage *image,
         !(on_device
                 ? cgs_interop_memory_map (memory, map, flags, &plane->stream)
                 : gst_memory_map (memory, map, flags))) {
-      cgs_error_set (error, GST_RESOURCE_ERROR,
+      g_set_error (error, GST_RESOURCE_ERROR,
           flags & GST_MAP_WRITE ? GST_RESOURCE_ERROR_WRITE
                                 : GST_RESOURCE_ERROR_READ,
-          CGS_HERE, "Could not map the %s buffer's %s",
+          "Could not map the %s buffer's %s",
           flags & GST_MAP_WRITE ? "output" : "input",
           memory ? memory->allocator->mem_type : "memories");
       g_clear_pointer (&memory, gst_memory_unref);

@@ -30,8 +30,7 @@ try_geometry (
   if (gst_caps_is_empty (out)) {
     const CgsRectangle crop = cgs_geometry_crop (&rules->geometry, &from);
 
-    cgs_error_set (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-        CGS_HERE,
+    g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
         "The crop leaves %dx%d, and downstream takes no size that resize can "
         "make of that",
         crop.width, crop.height);

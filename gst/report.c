@@ -10,15 +10,12 @@ static void
 post (GstElement *element, GstMessageType type, GQuark domain, gint code,
     const gchar *before, const GError *error, const gchar *after)
 {
-  CgsOrigin origin;
-  g_autofree gchar *cause = cgs_error_parse (error, &origin);
-  gchar *text = g_strconcat (before, cause, after, NULL);
+  gchar *text = g_strconcat (before, error->message, after, NULL);
 
-  gst_debug_log (GST_CAT_DEFAULT, GST_LEVEL_WARNING, origin.file,
-      origin.function, origin.line, G_OBJECT (element), "%s: %s",
-      gst_message_type_get_name (type), text);
-  gst_element_message_full (element, type, domain, code, text, NULL,
-      origin.file, origin.function, origin.line);
+  GST_WARNING_OBJECT (
+      element, "%s: %s", gst_message_type_get_name (type), text);
+  gst_element_message_full (element, type, domain, code, text, NULL, __FILE__,
+      GST_FUNCTION, __LINE__);
 }
 
 void

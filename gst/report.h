@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Puts the errors of core/error.h on the bus, with the place where they arose.
- */
+/* Puts errors on the bus. */
 
 #pragma once
 

@@ -284,8 +284,7 @@ cgs_video_pitched_layout (const CgsVideo *video, gsize pitch)
 void
 cgs_video_set_no_memory (const CgsVideo *video, GError **error)
 {
-  cgs_error_set (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
-      CGS_HERE,
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
       "Could not allocate %" G_GSIZE_FORMAT " bytes for a %dx%d %s frame: "
       "out of %s. Free some, or use smaller or fewer frames",
       video->default_layout.size, video->width, video->rows, video->format.name,

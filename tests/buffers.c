@@ -325,22 +325,6 @@ GST_START_TEST (any_layout_is_converted_or_refused)
 }
 GST_END_TEST;
 
-GST_START_TEST (an_error_names_the_place_where_it_arose)
-{
-  g_autoptr (Rig) rig = rig_new ("");
-  g_autoptr (Picture) in = picture_new ("RGB", 8, 8, NULL);
-  g_autoptr (GstMessage) message = NULL;
-  g_autofree gchar *debug = NULL;
-
-  rig_negotiate (rig, in->caps, "GRAY8");
-  gst_harness_push (rig->harness, rig_new_zeroed (1));
-  message = gst_bus_pop_filtered (rig->bus, GST_MESSAGE_ERROR);
-  gst_message_parse_error (message, NULL, &debug);
-  fail_unless (g_pattern_match_simple ("*gst/layout.c(*): cgs_layout_*", debug),
-      "%s", debug);
-}
-GST_END_TEST;
-
 static void
 add_tests (TCase *tcase)
 {
@@ -357,7 +341,6 @@ add_tests (TCase *tcase)
   tcase_add_loop_test (tcase, a_missing_chroma_row_is_not_read, 0, 2);
   tcase_add_loop_test (tcase, sizes_past_the_limits_are_refused_at_once, 0, 5);
   tcase_add_test (tcase, any_layout_is_converted_or_refused);
-  tcase_add_test (tcase, an_error_names_the_place_where_it_arose);
 }
 
 RIG_MAIN ("buffers", FALSE)

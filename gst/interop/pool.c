@@ -134,7 +134,7 @@ cgs_interop_pool_new (GstObject *shared, CgsCudaContext *context,
   GstStructure *config;
 
   if (!describe_memory (&spec, video)) {
-    cgs_error_set (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, CGS_HERE,
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
         "GStreamer cannot describe a %dx%d %s frame in CUDA memory: its "
         "estimate must be under 4 GiB. Use system memory",
         video->width, video->rows, video->format.name);
