@@ -9,14 +9,9 @@
 typedef struct _CgsBackend CgsBackend;
 
 struct _CgsBackend {
-  /* Starts the conversion and sets the frame's route. After a success, the
-   * frame must stay where it is until wait () returns. After a failure, nothing
-   * touches it any more. */
-  gboolean (*submit) (CgsBackend *backend, CgsFrame *frame, GError **error);
-
-  /* Once this returns, with or without success, nothing touches the frame. Call
-   * it before the next submit (). */
-  gboolean (*wait) (CgsBackend *backend, CgsFrame *frame, GError **error);
+  /* Converts the frame and sets its route. Once this returns, with or without
+   * success, nothing touches the frame. */
+  gboolean (*convert) (CgsBackend *backend, CgsFrame *frame, GError **error);
 
   /* Queues a frame that lies wholly on the device on a CUDA @stream, after the
    * streams that its planes name. With success, it takes over @input, and

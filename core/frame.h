@@ -45,7 +45,7 @@ typedef struct {
   CgsRectangle source; /* the part of @in that becomes @out, and no smaller */
   gboolean interlaced;
   guint max_threads;
-  CgsRoute route; /* the back end's choice, once the frame is submitted */
+  CgsRoute route; /* the back end's choice */
 } CgsFrame;
 
 /* Narrows the input to the part that the output depends on. Returns FALSE if

@@ -47,7 +47,7 @@ convert_band (gconstpointer data, guint band, guint n_bands)
 }
 
 static gboolean
-cpu_backend_submit (CgsBackend *backend, CgsFrame *frame, GError **error)
+cpu_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
 {
   CpuBackend *self = (CpuBackend *) backend;
 
@@ -57,14 +57,8 @@ cpu_backend_submit (CgsBackend *backend, CgsFrame *frame, GError **error)
   self->frame = frame;
   cgs_workers_start (self->workers, frame->route.n_threads,
       frame->route.n_bands, convert_band, self);
-  return TRUE;
-}
-
-static gboolean
-cpu_backend_wait (CgsBackend *backend, CgsFrame *frame, GError **error)
-{
   cgs_image_fill_chroma (&frame->out);
-  cgs_workers_wait (((CpuBackend *) backend)->workers, frame->route.n_bands);
+  cgs_workers_wait (self->workers, frame->route.n_bands);
   return TRUE;
 }
 
@@ -81,8 +75,7 @@ cgs_cpu_backend_new (void)
   CpuBackend *self = g_new0 (CpuBackend, 1);
 
   self->parent.name = "cpu";
-  self->parent.submit = cpu_backend_submit;
-  self->parent.wait = cpu_backend_wait;
+  self->parent.convert = cpu_backend_convert;
   self->parent.free = cpu_backend_free;
   self->flags = cgs_cpu_flags ();
   self->workers = cgs_workers_new ();

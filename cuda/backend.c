@@ -262,21 +262,19 @@ wait_for_others (
   return TRUE;
 }
 
-/* Ends a frame. After a failure, whatever was started must still end before the
- * buffers go back to their owners. */
-static void
-end_frame (CudaBackend *self, const CgsFrame *frame, gboolean failed)
+static gboolean
+wait_for_frame (CudaBackend *self, const CgsRoute *route, GError **error)
 {
-  if (failed) {
-    cgs_driver.cuStreamSynchronize (self->upload_stream);
-    cgs_driver.cuStreamSynchronize (self->stream);
-  }
-  if (frame->in.memory != CGS_MEMORY_DEVICE)
-    g_atomic_int_add (uploads_of (self), -1);
+  const gboolean sleeps = route->sleeps_throughout || route->wake_band > 0;
+
+  return (!route->sleeps_throughout ||
+             CGS_CALL (error, cuEventRecord, self->wake_up, self->stream)) &&
+      (!sleeps || CGS_CALL (error, cuEventSynchronize, self->wake_up)) &&
+      CGS_CALL (error, cuStreamSynchronize, self->stream);
 }
 
 static gboolean
-cuda_backend_submit (CgsBackend *backend, CgsFrame *frame, GError **error)
+cuda_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
 {
   CudaBackend *self = (CudaBackend *) backend;
   Copies copies = { .frame = frame, .host = frame->in, .device = *frame };
@@ -292,30 +290,17 @@ cuda_backend_submit (CgsBackend *backend, CgsFrame *frame, GError **error)
       prepare (self, &copies, others_uploading, error) &&
       queue_bands (self, &copies, error) &&
       fill_chroma (&frame->out, self->stream, error) &&
-      (!frame->route.sleeps_throughout ||
-          CGS_CALL (error, cuEventRecord, self->wake_up, self->stream));
+      wait_for_frame (self, &frame->route, error);
+  /* Whatever was started must end before the buffers go back to their owners.
+   */
   if (!ok) {
     cgs_workers_wait (self->workers, copies.n_slices);
-    end_frame (self, frame, TRUE);
+    cgs_driver.cuStreamSynchronize (self->upload_stream);
+    cgs_driver.cuStreamSynchronize (self->stream);
   }
+  if (frame->in.memory != CGS_MEMORY_DEVICE)
+    g_atomic_int_add (uploads_of (self), -1);
   cgs_cuda_context_pop ();
-  return ok;
-}
-
-static gboolean
-cuda_backend_wait (CgsBackend *backend, CgsFrame *frame, GError **error)
-{
-  CudaBackend *self = (CudaBackend *) backend;
-  const gboolean sleeps =
-      frame->route.sleeps_throughout || frame->route.wake_band > 0;
-  const gboolean pushed = cgs_cuda_context_push (self->context, error);
-  const gboolean ok = pushed &&
-      (!sleeps || CGS_CALL (error, cuEventSynchronize, self->wake_up)) &&
-      CGS_CALL (error, cuStreamSynchronize, self->stream);
-
-  end_frame (self, frame, !ok);
-  if (pushed)
-    cgs_cuda_context_pop ();
   return ok;
 }
 
@@ -437,8 +422,7 @@ cgs_cuda_backend_new (CgsCudaContext *context, GError **error)
 
   self = g_new0 (CudaBackend, 1);
   self->parent.name = "cuda";
-  self->parent.submit = cuda_backend_submit;
-  self->parent.wait = cuda_backend_wait;
+  self->parent.convert = cuda_backend_convert;
   self->parent.enqueue = cuda_backend_enqueue;
   self->parent.drain = cuda_backend_drain;
   self->parent.free = cuda_backend_free;

@@ -82,7 +82,8 @@ enqueue (const CgsConverter *self, CgsOwnedFrame *owned, gpointer stream,
 }
 
 static gboolean
-submit_and_wait (const CgsConverter *self, CgsOwnedFrame *owned, GError **error)
+convert_and_wait (
+    const CgsConverter *self, CgsOwnedFrame *owned, GError **error)
 {
   GstElement *element = GST_ELEMENT (self->element);
   CgsFrame *frame = &owned->frame;
@@ -90,8 +91,7 @@ submit_and_wait (const CgsConverter *self, CgsOwnedFrame *owned, GError **error)
 
   if (may_pin)
     cgs_pins_use (element, self->context, &owned->in, &frame->in);
-  if (!self->backend->submit (self->backend, frame, error) ||
-      !self->backend->wait (self->backend, frame, error))
+  if (!self->backend->convert (self->backend, frame, error))
     return FALSE;
   if (may_pin && frame->in.memory == CGS_MEMORY_PAGEABLE)
     cgs_pins_note (element, &owned->in);
@@ -118,7 +118,7 @@ convert (const CgsConverter *self, CgsOwnedFrame *owned, GError **error)
     return !frame->in.plane[0].stream ||
         cgs_cuda_wait (self->context, frame->in.plane[0].stream, error);
   }
-  return submit_and_wait (self, owned, error);
+  return convert_and_wait (self, owned, error);
 }
 
 static GstFlowReturn
