@@ -3,7 +3,7 @@
 #include "bench/native.h"
 
 #include "cpu/band.h"
-#include "gst/video.h"
+#include "gst/caps/video.h"
 
 #ifdef HAVE_CUDA
 #include "cuda/launch.h"

@@ -1,5 +1,5 @@
 shared_module('cgsbench', 'cpu-floor.c', 'feed.c', 'jobs.c', 'streams.c',
-  '../gst/formats.c', '../gst/video.c',
+  '../gst/caps/formats.c', '../gst/caps/video.c',
   c_args: ['-march=native', '-DPLUGIN_FILE="@0@"'.format(plugin.full_path())],
   link_whole: picture_lib,
   dependencies: [picture_deps, picture_dep.partial_dependency(compile_args: true), cpu_dep, cuda_dep],

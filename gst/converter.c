@@ -2,10 +2,10 @@
 
 #include "gst/converter.h"
 
-#include "gst/allocation.h"
-#include "gst/interop/interop.h"
-#include "gst/metas.h"
-#include "gst/pins.h"
+#include "gst/memory/allocation.h"
+#include "gst/memory/cuda/interop.h"
+#include "gst/buffer/metas.h"
+#include "gst/memory/pins.h"
 #include "gst/report.h"
 
 static void

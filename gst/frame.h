@@ -4,8 +4,8 @@
 
 #pragma once
 
-#include "gst/mapping.h"
-#include "gst/unpack.h"
+#include "gst/buffer/mapping.h"
+#include "gst/buffer/unpack.h"
 
 typedef struct {
   CgsFrame frame;

@@ -16,12 +16,12 @@
 
 #include "gst/gstcudagrayscale.h"
 
-#include "gst/allocation.h"
-#include "gst/caps.h"
+#include "gst/memory/allocation.h"
+#include "gst/caps/negotiation.h"
 #include "gst/converter.h"
 #include "gst/debug.h"
-#include "gst/interop/interop.h"
-#include "gst/metas.h"
+#include "gst/memory/cuda/interop.h"
+#include "gst/buffer/metas.h"
 #include "gst/processor.h"
 #include "gst/reframe.h"
 #include "gst/report.h"

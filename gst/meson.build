@@ -5,22 +5,22 @@ gst_cuda_dep = dependency('gstreamer-cuda-1.0', version: '>= 1.22',
 
 element_sources = files(
   'adoption.c',
-  'allocation.c',
-  'caps.c',
-  'codec-data.c',
+  'memory/allocation.c',
+  'caps/negotiation.c',
+  'caps/codec-data.c',
   'converter.c',
-  'cutter.c',
-  'formats.c',
+  'buffer/cutter.c',
+  'caps/formats.c',
   'frame.c',
-  'geometry.c',
+  'caps/sizes.c',
   'gstcudagrayscale.c',
-  'host-allocator.c',
-  'host-pool.c',
-  'layout.c',
-  'mapping.c',
-  'metas.c',
-  'neighbours.c',
-  'pins.c',
+  'memory/host-allocator.c',
+  'memory/host-pool.c',
+  'buffer/layout.c',
+  'buffer/mapping.c',
+  'buffer/metas.c',
+  'caps/neighbours.c',
+  'memory/pins.c',
   'plugin.c',
   'processor.c',
   'properties.c',
@@ -29,16 +29,16 @@ element_sources = files(
   'report.c',
   'stats.c',
   'stream.c',
-  'stride.c',
-  'unpack.c',
-  'video.c',
-  'walk.c',
+  'buffer/stride.c',
+  'buffer/unpack.c',
+  'caps/video.c',
+  'caps/walk.c',
 )
 if gst_cuda_dep.found()
   element_sources += files(
-    'interop/allocator.c', 'interop/context.c', 'interop/memory.c', 'interop/pool.c')
+    'memory/cuda/allocator.c', 'memory/cuda/context.c', 'memory/cuda/memory.c', 'memory/cuda/pool.c')
 else
-  element_sources += files('interop/absent.c')
+  element_sources += files('memory/cuda/absent.c')
 endif
 element_deps = [cpu_dep, cuda_dep, gst_dep, gst_base_dep, gst_video_dep,
   gst_allocators_dep, gst_codecparsers_dep, gst_cuda_dep, m_dep]

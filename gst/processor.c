@@ -5,7 +5,7 @@
 #include "cpu/backend.h"
 #include "cuda/backend.h"
 #include "gst/debug.h"
-#include "gst/interop/interop.h"
+#include "gst/memory/cuda/interop.h"
 #include "gst/report.h"
 
 /* Replaces the back end and its context, and frees the old ones. */

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "gst/geometry.h"
+#include "gst/caps/sizes.h"
 
 typedef enum {
   CGS_BACKEND_AUTO,

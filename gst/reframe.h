@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "gst/caps.h"
+#include "gst/caps/negotiation.h"
 #include "gst/properties.h"
 
 #include <gst/base/gstbasetransform.h>

@@ -6,9 +6,9 @@
 #include "core/workers.h"
 #include "gst/adoption.h"
 #include "gst/debug.h"
-#include "gst/formats.h"
-#include "gst/interop/interop.h"
-#include "gst/neighbours.h"
+#include "gst/caps/formats.h"
+#include "gst/memory/cuda/interop.h"
+#include "gst/caps/neighbours.h"
 
 struct _CgsStream {
   GstBaseTransform *element;

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "gst/cutter.h"
+#include "gst/buffer/cutter.h"
 #include "gst/frame.h"
 #include "gst/properties.h"
 

@@ -5,7 +5,7 @@
  * access outside a row is then an error. */
 
 #include "cuda/launch.h"
-#include "gst/formats.h"
+#include "gst/caps/formats.h"
 #include "support/cases.h"
 #include "support/described.h"
 #include "support/rig.h"

@@ -5,7 +5,7 @@ endif
 
 rig_deps = [picture_dep, gst_check_dep, gst_app_dep, gst_allocators_dep, cpu_dep, cuda_dep,
   dependency('gmodule-no-export-2.0'), dependency('gstreamer-controller-1.0')]
-case_sources = files('support/cases.c', 'support/described.c', '../gst/formats.c')
+case_sources = files('support/cases.c', 'support/described.c', '../gst/caps/formats.c')
 rig_sources = case_sources + files('support/pipeline.c', 'support/rig.c', 'support/run.c',
   'support/traffic.c')
 if have_cuda

@@ -5,7 +5,7 @@
 
 #define _GNU_SOURCE
 
-#include "gst/pins.h"
+#include "gst/memory/pins.h"
 #include "support/model.h"
 #include "support/rig.h"
 

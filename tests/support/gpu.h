@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "gst/interop/gstcuda.h"
+#include "gst/memory/cuda/gstcuda.h"
 #include "picture.h"
 
 #if CGS_HAVE_STREAMS

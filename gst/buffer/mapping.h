@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Maps the planes of a buffer for a back end: on the device if they are CUDA
+ * memory of its context, whatever the caps say, and otherwise on the host. */
+
+#pragma once
+
+#include "core/frame.h"
+#include "cuda/context.h"
+#include "gst/buffer/layout.h"
+
+/* Starts out zeroed. */
+typedef struct {
+  GstMapInfo map[CGS_FORMAT_PLANES];
+  gint n_maps;
+} CgsMapping;
+
+/* Fills in the first image->n_planes planes of @image. @context is NULL for
+ * the CPU back end. Clear @mapping afterwards, also after a failure. */
+gboolean cgs_mapping_open (CgsMapping *mapping, CgsImage *image,
+    const CgsBufferLayout *layout, GstBuffer *buffer, GstMapFlags flags,
+    CgsCudaContext *context, GError **error);
+void cgs_mapping_clear (CgsMapping *mapping);

@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gst/buffer/stride.h"
+
+#define PAGE_BYTES 4096
+
+/* There is one for each power of two up to a row, and the default. */
+#define MAX_STRIDES 20
+
+/* They are in rising order. */
+typedef struct {
+  gsize stride[MAX_STRIDES];
+  guint count;
+} Strides;
+
+static void
+add (Strides *strides, gsize stride)
+{
+  if (strides->count == 0 || stride > strides->stride[strides->count - 1])
+    strides->stride[strides->count++] = stride;
+}
+
+/* The strides that cameras use, as far as the frame has room in @size. */
+static Strides
+list_usual (const CgsVideo *video, gsize size)
+{
+  const gsize row = cgs_video_row_bytes (video, 0);
+  const gsize most = MAX (2 * row - 1, (gsize) video->default_layout.stride[0]);
+  Strides usual = { 0 };
+
+  for (gsize unit = 1, stride = row;
+       stride <= most && stride * (video->rows - 1) + row <= size;
+       unit *= 2, stride = GST_ROUND_UP_N (row, unit))
+    add (&usual, stride);
+  return usual;
+}
+
+/* Those of @strides by which @size is whole rows or whole pages. A single spare
+ * row, as Linux's IPU6 driver adds, outweighs several by a smaller stride. */
+static Strides
+list_accounting (const Strides *strides, gsize rows, gsize size)
+{
+  Strides accounting = { 0 };
+
+  for (guint i = 0; i < strides->count; i++) {
+    const gsize stride = strides->stride[i];
+    const gboolean in_pages =
+        size == GST_ROUND_UP_N (stride * rows, (gsize) PAGE_BYTES);
+
+    if (size == stride * (rows + 1) && size % PAGE_BYTES != 0)
+      accounting.count = 0;
+    if (size % stride == 0 || in_pages)
+      add (&accounting, stride);
+  }
+  return accounting;
+}
+
+static gboolean
+fail_to_choose (
+    const CgsVideo *video, gsize size, const Strides *readings, GError **error)
+{
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  for (guint i = 0; i < readings->count; i++) {
+    if (i > 0)
+      g_string_append (list, i + 1 < readings->count ? ", " : " or ");
+    g_string_append_printf (list, "%" G_GSIZE_FORMAT, readings->stride[i]);
+  }
+  return CGS_FAIL (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "A buffer of %" G_GSIZE_FORMAT " bytes may hold its %dx%d %s frame in "
+      "rows of %s bytes. Set input-stride to the camera's bytes a line",
+      size, video->width, video->rows, video->format.name, list->str);
+}
+
+gboolean
+cgs_stride_infer (
+    gsize *stride, const CgsVideo *video, gsize size, GError **error)
+{
+  const gsize rows = video->rows, exact = size % rows == 0 ? size / rows : 0;
+  Strides readings = list_usual (video, size);
+
+  *stride = video->default_layout.stride[0];
+  if (readings.count == 0)
+    return TRUE;
+  for (guint i = 0; i < readings.count; i++) {
+    if (readings.stride[i] == exact) {
+      *stride = exact;
+      return TRUE;
+    }
+  }
+  if (exact > 0 && exact % 4 == 0) {
+    add (&readings, exact);
+  } else {
+    const Strides accounting = list_accounting (&readings, rows, size);
+
+    if (accounting.count > 0)
+      readings = accounting;
+  }
+  *stride = readings.stride[0];
+  return readings.count == 1 || fail_to_choose (video, size, &readings, error);
+}

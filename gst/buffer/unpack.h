@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Formats that no loader reads go through GStreamer's own unpacking. */
+
+#pragma once
+
+#include "core/frame.h"
+#include "gst/caps/video.h"
+
+/* The input as it lies in its buffer. */
+typedef struct {
+  const CgsVideo *video;
+  const GstVideoFormatInfo *info;
+  CgsImage image;
+  gboolean interlaced;
+} CgsRarePicture;
+
+/* Makes @frame read its input, whose planes are all mapped on the host, through
+ * GStreamer. @rare and @video must last as long as the frame. */
+void cgs_unpack_attach (
+    CgsFrame *frame, CgsRarePicture *rare, const CgsVideo *video);

@@ -1,0 +1,370 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gst/caps/negotiation.h"
+
+#include "gst/debug.h"
+#include "gst/caps/formats.h"
+#include "gst/memory/cuda/interop.h"
+#include "gst/caps/neighbours.h"
+
+static GstCapsFeatures *
+new_features (gboolean cuda, gboolean fields)
+{
+  GstCapsFeatures *features = gst_caps_features_new_empty ();
+
+  if (cuda)
+    gst_caps_features_add (features, CGS_CAPS_FEATURE_CUDA);
+  else if (!fields)
+    gst_caps_features_add (features, GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY);
+  if (fields)
+    gst_caps_features_add (features, GST_CAPS_FEATURE_FORMAT_INTERLACED);
+  return features;
+}
+
+/* ANY contains every feature, but names none. */
+static gboolean
+names_feature (const GstCaps *caps, guint i, const gchar *feature)
+{
+  const GstCapsFeatures *features = gst_caps_get_features (caps, i);
+
+  return !gst_caps_features_is_any (features) &&
+      gst_caps_features_contains (features, feature);
+}
+
+/* Appends the formats of @family with each structure of @common, in each kind
+ * of memory. */
+static void
+append_family (GstCaps *caps, const GstCaps *common, const GstStructure *family,
+    gboolean with_cuda)
+{
+  const gboolean raw = gst_structure_has_name (family, "video/x-raw");
+
+  for (gint cuda = raw && with_cuda; cuda >= 0; cuda--) {
+    for (guint i = 0; i < gst_caps_get_size (common); i++) {
+      const gboolean fields =
+          names_feature (common, i, GST_CAPS_FEATURE_FORMAT_INTERLACED);
+      GstStructure *s;
+
+      if (fields && !raw)
+        continue;
+      s = gst_structure_copy (gst_caps_get_structure (common, i));
+      gst_structure_set_name (s, gst_structure_get_name (family));
+      gst_structure_set_value (
+          s, "format", gst_structure_get_value (family, "format"));
+      gst_caps_append_structure_full (caps, s, new_features (cuda, fields));
+    }
+  }
+}
+
+static void
+append_families (GstCaps *caps, const GstCaps *common, const GstCaps *families,
+    gboolean with_cuda)
+{
+  for (guint i = 0; i < gst_caps_get_size (families); i++)
+    append_family (
+        caps, common, gst_caps_get_structure (families, i), with_cuda);
+}
+
+/* Joins the families of each media type into one, in their order. */
+static GstCaps *
+join_families (const GstCaps *families)
+{
+  GstCaps *joined = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (families); i++) {
+    const GstStructure *family = gst_caps_get_structure (families, i);
+    const guint place = gst_structure_has_name (family, "video/x-raw") ? 0 : 1;
+    GValue formats = G_VALUE_INIT;
+    GstStructure *s;
+
+    if (place == gst_caps_get_size (joined)) {
+      gst_caps_append_structure (joined, gst_structure_copy (family));
+      continue;
+    }
+    s = gst_caps_get_structure (joined, place);
+    gst_value_list_concat (&formats, gst_structure_get_value (s, "format"),
+        gst_structure_get_value (family, "format"));
+    gst_structure_take_value (s, "format", &formats);
+  }
+  return joined;
+}
+
+GstCaps *
+cgs_caps_template (GstPadDirection direction)
+{
+  g_autoptr (GstCaps) common = gst_caps_from_string (
+      "video/x-raw, width=[1,MAX], height=[1,MAX]; "
+      "video/x-raw(" GST_CAPS_FEATURE_FORMAT_INTERLACED "), "
+      "width=[1,MAX], height=[1,MAX], interlace-mode=alternate");
+  g_autoptr (GstCaps) families =
+      direction == GST_PAD_SINK ? cgs_input_formats (8) : cgs_output_formats ();
+  g_autoptr (GstCaps) joined = join_families (families);
+  GstCaps *caps = gst_caps_new_empty ();
+
+  append_families (caps, common, joined, cgs_interop_is_built ());
+  return caps;
+}
+
+/* The first structure of @caps that allows @format in that memory, or -1. */
+static gint
+find_format (const GstCaps *caps, const gchar *format, gboolean cuda)
+{
+  g_autoptr (GstStructure) wanted =
+      gst_structure_new ("video/x-raw", "format", G_TYPE_STRING, format, NULL);
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    if (names_feature (caps, i, CGS_CAPS_FEATURE_CUDA) == cuda &&
+        gst_structure_can_intersect (gst_caps_get_structure (caps, i), wanted))
+      return (gint) i;
+  }
+  return -1;
+}
+
+/* The outputs for input of @precision, best first: the nearest gray that loses
+ * nothing, the gray that loses least, YUV and then colour. */
+static const gchar *const *
+outputs_for (gint precision, gboolean is_float)
+{
+#define GRAY16 "GRAY16_LE", "GRAY16_BE"
+#define NOT_GRAY "NV12", "I420", "RGBx", "BGRx", "RGBA", "BGRA", NULL
+  static const gchar *const orders[][12] = {
+    { "GRAY8", GRAY16, "GRAY_F32LE", "GRAY_F16LE", NOT_GRAY },
+    { GRAY16, "GRAY_F32LE", "GRAY_F16LE", "GRAY8", NOT_GRAY },
+    { "GRAY_F16LE", "GRAY_F32LE", GRAY16, "GRAY8", NOT_GRAY },
+    { "GRAY_F32LE", GRAY16, "GRAY_F16LE", "GRAY8", NOT_GRAY },
+  };
+
+  return is_float ? orders[2 + (precision > 16)] : orders[precision > 8];
+}
+
+/* The precision of the output that even 8-bit input would get, of @outputs. */
+static gint
+least_precision (const GstCaps *outputs)
+{
+  for (const gchar *const *name = outputs_for (8, FALSE); *name; name++) {
+    CgsFormat format;
+
+    if (find_format (outputs, *name, FALSE) >= 0 ||
+        find_format (outputs, *name, TRUE) >= 0) {
+      cgs_format_describe (&format, *name);
+      return cgs_format_precision (&format);
+    }
+  }
+  return 8;
+}
+
+/* The other pad's caps, apart from format, colour and memory. */
+static GstCaps *
+get_common (
+    const CgsGeometry *geometry, GstPadDirection direction, const GstCaps *caps)
+{
+  GstCaps *common = gst_caps_new_empty ();
+
+  for (guint i = 0; i < gst_caps_get_size (caps); i++) {
+    GstStructure *s = gst_structure_copy (gst_caps_get_structure (caps, i));
+
+    gst_structure_set_name (s, "video/x-raw");
+    gst_structure_remove_fields (
+        s, "format", "colorimetry", "chroma-site", "depth", "bpp", NULL);
+    cgs_geometry_transform (geometry, direction, s);
+    common = gst_caps_merge_structure_full (common, s,
+        new_features (FALSE,
+            names_feature (caps, i, GST_CAPS_FEATURE_FORMAT_INTERLACED)));
+  }
+  return common;
+}
+
+GstCaps *
+cgs_caps_transform (const CgsCapsRules *rules, GstPadDirection direction,
+    GstCaps *caps, GstCaps *filter)
+{
+  const gboolean with_cuda = rules->with_cuda;
+  g_autoptr (GstCaps) families = direction == GST_PAD_SINK
+      ? cgs_output_formats ()
+      : cgs_input_formats (least_precision (caps));
+  g_autoptr (GstCaps) usable = gst_caps_copy (caps);
+  g_autoptr (GstCaps) result = gst_caps_new_empty ();
+  g_autoptr (GstCaps) common = NULL;
+  GstCaps *possible;
+
+  for (guint i = gst_caps_get_size (usable); !with_cuda && i-- > 0;) {
+    if (names_feature (usable, i, CGS_CAPS_FEATURE_CUDA))
+      gst_caps_remove_structure (usable, i);
+  }
+  common = get_common (&rules->geometry, direction, usable);
+  append_families (result, common, families, with_cuda);
+
+  cgs_geometry_log (&rules->geometry, rules->element, direction, caps);
+  possible = filter
+      ? gst_caps_intersect_full (result, filter, GST_CAPS_INTERSECT_FIRST)
+      : g_steal_pointer (&result);
+  if (gst_caps_is_empty (possible)) {
+    GST_DEBUG_OBJECT (rules->element,
+        "refused: %" GST_PTR_FORMAT " on the %s pad, with %" GST_PTR_FORMAT
+        " on the other",
+        caps, direction == GST_PAD_SINK ? "sink" : "src", filter);
+  }
+  return possible;
+}
+
+/* GStreamer 1.30 adds a range for float, and allows float no other. */
+static GstVideoColorRange
+full_range (const CgsFormat *format)
+{
+  GEnumClass *ranges = g_type_class_ref (GST_TYPE_VIDEO_COLOR_RANGE);
+  const GEnumValue *for_float =
+      g_enum_get_value_by_name (ranges, "GST_VIDEO_COLOR_RANGE_0_1");
+  const GstVideoColorRange range = format->is_float && for_float
+      ? (GstVideoColorRange) for_float->value
+      : GST_VIDEO_COLOR_RANGE_0_255;
+
+  g_type_class_unref (ranges);
+  return range;
+}
+
+static gchar *
+output_colorimetry (
+    const CgsVideo *in, const CgsFormat *out, const CgsNeeds *needs)
+{
+  GstVideoColorimetry colorimetry = in->colorimetry;
+
+  if (out->model == CGS_MODEL_GRAY) {
+    /* videoconvert changes the range only between different matrices, and
+     * turns gray with no matrix into colours. No real YUV stream uses FCC. */
+    colorimetry.range = full_range (out);
+    colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_FCC;
+  } else if (out->model == CGS_MODEL_RGB) {
+    colorimetry.range = full_range (out);
+    colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_RGB;
+  } else {
+    colorimetry.range = needs->full_range ? GST_VIDEO_COLOR_RANGE_0_255
+                                          : GST_VIDEO_COLOR_RANGE_16_235;
+    if (in->format.model != CGS_MODEL_YUV)
+      colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_BT709;
+  }
+  return gst_video_colorimetry_to_string (&colorimetry);
+}
+
+static GstCaps *
+fixate_to (GstCaps *caps, const CgsGeometry *geometry, const CgsVideo *in,
+    const CgsFormat *format, const CgsNeeds *needs)
+{
+  GstStructure *s = gst_caps_get_structure (caps, 0);
+  g_autofree gchar *colorimetry = output_colorimetry (in, format, needs);
+
+  gst_structure_set (s, "format", G_TYPE_STRING, format->name, NULL);
+  if (gst_structure_has_field (s, "colorimetry"))
+    gst_structure_fixate_field_string (s, "colorimetry", colorimetry);
+  else
+    gst_structure_set (s, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
+
+  /* Encoders take no 4:2:0 of an odd size. */
+  cgs_geometry_fixate (geometry, in, format->model == CGS_MODEL_YUV ? 2 : 1, s);
+  /* This is open only if the input left it out, which means the default. */
+  if (gst_structure_has_field (s, "interlace-mode"))
+    gst_structure_fixate_field_string (s, "interlace-mode", "progressive");
+  return gst_caps_fixate (caps);
+}
+
+/* @downstream is the peer's answer to an unfiltered query, which shows whether
+ * it names CUDAMemory or just takes anything. */
+static GstCaps *
+choose_format (const CgsGeometry *geometry, const CgsVideo *in,
+    GstCaps *allowed, GstCaps *downstream, const CgsNeeds *needs)
+{
+  const gchar *const *name =
+      outputs_for (cgs_format_precision (&in->format), in->format.is_float);
+  CgsFormat format;
+
+  for (; *name; name++) {
+    gint index = -1;
+
+    if (needs->format && !g_str_equal (*name, needs->format))
+      continue;
+    if (find_format (downstream, *name, TRUE) >= 0)
+      index = find_format (allowed, *name, TRUE);
+    if (index < 0)
+      index = find_format (allowed, *name, FALSE);
+    if (index >= 0) {
+      cgs_format_describe (&format, *name);
+      return fixate_to (
+          gst_caps_copy_nth (allowed, index), geometry, in, &format, needs);
+    }
+  }
+  return gst_caps_new_empty ();
+}
+
+/* Those of @allowed that need no resizing, or all if there are none. */
+static GstCaps *
+prefer_same_size (const CgsCapsRules *rules, GstCaps *in, GstCaps *allowed)
+{
+  CgsCapsRules no_resize = *rules;
+  g_autoptr (GstCaps) same = NULL;
+
+  no_resize.geometry.resize = CGS_RESIZE_NONE;
+  if (rules->geometry.resize != CGS_RESIZE_NONE)
+    same = cgs_caps_transform (&no_resize, GST_PAD_SINK, in, allowed);
+  return gst_caps_ref (same && !gst_caps_is_empty (same) ? same : allowed);
+}
+
+static gboolean
+has_even_size (const GstCaps *caps)
+{
+  CgsVideo video;
+
+  return !gst_caps_is_empty (caps) && cgs_video_parse (&video, caps) &&
+      video.width % 2 == 0 && video.height % 2 == 0;
+}
+
+GstCaps *
+cgs_caps_fixate (
+    const CgsCapsRules *rules, GstPad *srcpad, GstCaps *in, GstCaps *allowed)
+{
+  g_autoptr (GstCaps) downstream = gst_pad_peer_query_caps (srcpad, NULL);
+  g_autoptr (GstCaps) unlinked = NULL;
+  g_autoptr (GstCaps) preferred = NULL;
+  g_autoptr (GstCaps) out = NULL;
+  CgsNeeds needs = cgs_neighbours_needs (srcpad);
+  CgsVideo video;
+
+  if (!cgs_video_parse (&video, in) || video.width < 1 || video.height < 1)
+    return gst_caps_new_empty ();
+  /* Without a peer, the base class offers the input's own caps. */
+  if (!gst_pad_is_linked (srcpad))
+    unlinked = cgs_caps_transform (rules, GST_PAD_SINK, in, NULL);
+  preferred = prefer_same_size (rules, in, unlinked ? unlinked : allowed);
+  out = choose_format (&rules->geometry, &video, preferred, downstream, &needs);
+  /* Of the encoders, only JPEG's take 4:2:0 at an odd size. */
+  if (!needs.format ||
+      (needs.full_range ? !gst_caps_is_empty (out) : has_even_size (out)))
+    return g_steal_pointer (&out);
+  needs.format = NULL;
+  return choose_format (
+      &rules->geometry, &video, preferred, downstream, &needs);
+}
+
+/* Transforms the part of @caps that @pad's template allows. */
+static GstCaps *
+transform_from (
+    const CgsCapsRules *rules, GstPad *pad, GstCaps *caps, GstCaps *filter)
+{
+  g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (pad);
+  g_autoptr (GstCaps) allowed =
+      gst_caps_intersect_full (caps, template, GST_CAPS_INTERSECT_FIRST);
+
+  return cgs_caps_transform (rules, GST_PAD_DIRECTION (pad), allowed, filter);
+}
+
+GstCaps *
+cgs_caps_query (
+    const CgsCapsRules *rules, GstPad *pad, GstPad *other, GstCaps *filter)
+{
+  g_autoptr (GstCaps) peer_filter =
+      filter ? transform_from (rules, pad, filter, NULL) : NULL;
+  g_autoptr (GstCaps) peer = NULL;
+
+  if (peer_filter && gst_caps_is_empty (peer_filter))
+    return g_steal_pointer (&peer_filter);
+  peer = gst_pad_peer_query_caps (other, peer_filter);
+  return transform_from (rules, other, peer, filter);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Caps negotiation. */
+
+#pragma once
+
+#include "gst/caps/sizes.h"
+
+/* What negotiation depends on, besides the caps. */
+typedef struct {
+  GstElement *element; /* for the log */
+  CgsGeometry geometry;
+  gboolean with_cuda; /* CUDAMemory can be had */
+} CgsCapsRules;
+
+GstCaps *cgs_caps_template (GstPadDirection direction);
+
+/* What the other pad can have when the pad of @direction has @caps, in our
+ * order of preference. */
+GstCaps *cgs_caps_transform (const CgsCapsRules *rules,
+    GstPadDirection direction, GstCaps *caps, GstCaps *filter);
+
+/* Chooses the output for fixed @in among @allowed. The result is empty if
+ * nothing fits. */
+GstCaps *cgs_caps_fixate (
+    const CgsCapsRules *rules, GstPad *srcpad, GstCaps *in, GstCaps *allowed);
+
+/* Answers a caps query on @pad. The base class would also intersect each result
+ * with its template, which changes nothing and, with this many formats, takes a
+ * third of the negotiation. */
+GstCaps *cgs_caps_query (
+    const CgsCapsRules *rules, GstPad *pad, GstPad *other, GstCaps *filter);

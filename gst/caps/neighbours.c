@@ -1,0 +1,363 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gst/caps/neighbours.h"
+
+#include "gst/caps/codec-data.h"
+#include "gst/debug.h"
+#include "gst/caps/walk.h"
+
+#include <gst/video/gstvideofilter.h>
+
+#define H26X_CAPS "video/x-h264; video/x-h265"
+
+static gboolean
+is_a (GstPad *pad, GstElementFactoryListType kind)
+{
+  GstElementFactory *factory = cgs_walk_factory (pad);
+
+  return factory && gst_element_factory_list_is_type (factory, kind);
+}
+
+/* Sources */
+
+static gboolean
+keeps_buffers (GstPad *before, GstPad *after)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (after);
+
+  return (GST_IS_BASE_TRANSFORM (element) &&
+             gst_base_transform_is_passthrough (
+                 GST_BASE_TRANSFORM (element))) ||
+      CGS_IS_NAMED (after, "capsfilter", "capssetter", "identity", "queue",
+          "queue2", "multiqueue", "tee", "valve", "concat", "input-selector",
+          "clocksync", "watchdog", "typefind");
+}
+
+static gboolean
+same_field (const GstCaps *a, const GstCaps *b, const gchar *field)
+{
+  return g_strcmp0 (
+             gst_structure_get_string (gst_caps_get_structure (a, 0), field),
+             gst_structure_get_string (gst_caps_get_structure (b, 0), field)) ==
+      0;
+}
+
+/* The caps that enter a queue may be newer than those that leave it. A
+ * decoder's input may name a format too, and our own output is right already.
+ */
+static gboolean
+keeps_colours (GstPad *before, GstPad *after)
+{
+  g_autoptr (GstCaps) in = gst_pad_get_current_caps (before);
+  g_autoptr (GstCaps) out = gst_pad_get_current_caps (after);
+
+  if (CGS_IS_NAMED (
+          after, "queue", "queue2", "multiqueue", "concat", "input-selector"))
+    return TRUE;
+  return in && out && same_field (in, out, "format") &&
+      same_field (in, out, "colorimetry") &&
+      !is_a (after, GST_ELEMENT_FACTORY_TYPE_DECODER) &&
+      !CGS_IS_NAMED (after, "cudagrayscale");
+}
+
+typedef struct {
+  GstPad *pad; /* the source's source pad */
+  GstPad *feed; /* the source pad ahead of the source, or NULL */
+  const gchar *stream;
+  const gchar *colorimetry; /* as our caps have it, or NULL */
+  const CgsVideo *video;
+} Source;
+
+/* A decoder that reads a file by itself gets no caps. */
+static gboolean
+decodes (const Source *source, const gchar *media)
+{
+  g_autoptr (GstCaps) wanted = NULL;
+  g_autoptr (GstCaps) coded = NULL;
+
+  if (!source->feed || !is_a (source->pad, GST_ELEMENT_FACTORY_TYPE_DECODER))
+    return FALSE;
+  wanted = gst_caps_from_string (media);
+  coded = gst_pad_get_current_caps (source->feed);
+  return coded ? gst_caps_can_intersect (coded, wanted)
+               : gst_element_factory_can_sink_any_caps (
+                     cgs_walk_factory (source->pad), wanted);
+}
+
+static gboolean
+lacks_codec_data (GstPad *before, GstPad *after)
+{
+  g_autoptr (GstCaps) h26x = gst_caps_from_string (H26X_CAPS);
+  g_autoptr (GstCaps) in = gst_pad_get_current_caps (before);
+  g_autoptr (GstCaps) out = gst_pad_get_current_caps (after);
+
+  return in && out && gst_caps_can_intersect (in, h26x) &&
+      !gst_structure_has_field (gst_caps_get_structure (out, 0), "codec_data");
+}
+
+/* For a decoder that takes a byte stream, codec_data is ahead of the parser. */
+static gboolean
+codec_data_says_full_range (const Source *source)
+{
+  g_autoptr (GstPad) pad =
+      cgs_walk_upstream (source->feed, source->stream, lacks_codec_data);
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+
+  return caps && cgs_walk_carries (pad, source->stream) &&
+      cgs_codec_data_is_full_range (caps);
+}
+
+static gboolean
+has_luma (const Source *source)
+{
+  return source->video->format.model == CGS_MODEL_YUV ||
+      source->video->format.model == CGS_MODEL_GRAY;
+}
+
+static gboolean
+is_v4l2_gray (const Source *source)
+{
+  return source->video->format.model == CGS_MODEL_GRAY &&
+      CGS_IS_NAMED (source->pad, "v4l2src");
+}
+
+static gboolean
+is_untagged_genicam_yuv (const Source *source)
+{
+  return source->video->format.model == CGS_MODEL_YUV && !source->colorimetry &&
+      CGS_IS_NAMED (source->pad, "aravissrc", "pylonsrc", "vmbsrc");
+}
+
+static gboolean
+keeps_jpeg (GstPad *before, GstPad *after)
+{
+  return keeps_buffers (before, after) || CGS_IS_NAMED (after, "jpegparse");
+}
+
+/* FFmpeg writes limited-range JPEG, and only its own decoder can tell. That one
+ * is wrong only where it repeats the tag of v4l2src. */
+static gboolean
+is_jpeg (const Source *source)
+{
+  g_autoptr (GstPad) origin = NULL;
+
+  if (!has_luma (source) || !decodes (source, "image/jpeg"))
+    return FALSE;
+  if (!CGS_IS_NAMED (source->pad, "avdec_mjpeg"))
+    return TRUE;
+  origin = cgs_walk_upstream (source->feed, source->stream, keeps_jpeg);
+  return CGS_IS_NAMED (origin, "v4l2src");
+}
+
+static gboolean
+is_full_range_h26x (const Source *source)
+{
+  return has_luma (source) && decodes (source, H26X_CAPS) &&
+      codec_data_says_full_range (source);
+}
+
+static gboolean
+is_rgb_av1 (const Source *source)
+{
+  GstVideoColorimetry tagged;
+
+  return CGS_IS_NAMED (source->pad, "av1dec") &&
+      g_str_has_prefix (source->video->format.name, "Y444") &&
+      source->colorimetry &&
+      gst_video_colorimetry_from_string (&tagged, source->colorimetry) &&
+      tagged.matrix == GST_VIDEO_COLOR_MATRIX_RGB;
+}
+
+static gboolean
+is_old_deep_png (const Source *source)
+{
+  return source->video->gst_format == GST_VIDEO_FORMAT_ARGB64 &&
+      CGS_IS_NAMED (source->pad, "pngdec") &&
+      !gst_plugin_feature_check_version (
+          GST_PLUGIN_FEATURE (cgs_walk_factory (source->pad)), 1, 22, 4);
+}
+
+typedef enum {
+  FULL_RANGE,
+  FULL_RANGE_BT601,
+  PLANES_ARE_GBR,
+  SCRAMBLED
+} Fault;
+
+static const struct {
+  gboolean (*applies) (const Source *source);
+  Fault fault;
+  const gchar *reason;
+} sources[] = {
+  { is_v4l2_gray, FULL_RANGE, "its gray is full range" },
+  { is_untagged_genicam_yuv, FULL_RANGE, "its untagged YUV is full range" },
+  { is_jpeg, FULL_RANGE_BT601, "JPEG is full range and BT.601" },
+  { is_full_range_h26x, FULL_RANGE, "codec_data says full range" },
+  { is_rgb_av1, PLANES_ARE_GBR, "its planes are G, B and R" },
+  { is_old_deep_png, SCRAMBLED,
+      "pngdec before 1.22.4 scrambles 16-bit RGB, and gives 16-bit RGBA the "
+      "same caps. Use a newer GStreamer, or gdkpixbufdec for 8 bits" },
+};
+
+static void
+read_as_gbr (CgsVideo *video, const gchar *colorimetry)
+{
+  const CgsFormat yuv = video->format;
+
+  video->format.model = CGS_MODEL_RGB;
+  for (gint c = 0; c < 3; c++)
+    video->format.component[c] = yuv.component[(c + 2) % 3];
+  gst_video_colorimetry_from_string (&video->colorimetry, colorimetry);
+}
+
+gboolean
+cgs_neighbours_correct (CgsVideo *video, GstPad *sinkpad, GError **error)
+{
+  g_autofree gchar *stream = gst_pad_get_stream_id (sinkpad);
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (sinkpad);
+  g_autoptr (GstPad) pad = cgs_walk_upstream (sinkpad, stream, keeps_colours);
+  g_autoptr (GstPad) feed = pad ? cgs_walk_feed (pad, stream) : NULL;
+  Source source = { pad, feed, stream, NULL, video };
+  gsize i = 0;
+
+  if (!pad || !caps)
+    return TRUE;
+  source.colorimetry = gst_structure_get_string (
+      gst_caps_get_structure (caps, 0), "colorimetry");
+  while (i < G_N_ELEMENTS (sources) && !sources[i].applies (&source))
+    i++;
+  if (i == G_N_ELEMENTS (sources))
+    return TRUE;
+
+  GST_INFO_OBJECT (
+      sinkpad, "neighbour %" GST_PTR_FORMAT ": %s", pad, sources[i].reason);
+  switch (sources[i].fault) {
+    case FULL_RANGE_BT601:
+      video->colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_BT601;
+      /* fall through */
+    case FULL_RANGE:
+      video->colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
+      break;
+    case PLANES_ARE_GBR:
+      read_as_gbr (video, source.colorimetry);
+      break;
+    case SCRAMBLED:
+      return CGS_FAIL (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, "%s",
+          sources[i].reason);
+  }
+  return TRUE;
+}
+
+gboolean
+cgs_neighbours_send_bytes (GstPad *sinkpad)
+{
+  g_autofree gchar *stream = gst_pad_get_stream_id (sinkpad);
+  g_autoptr (GstPad) pad = cgs_walk_upstream (sinkpad, stream, keeps_buffers);
+
+  return pad && CGS_IS_NAMED (pad, "filesrc", "fdsrc");
+}
+
+/* Consumers */
+
+/* What may lie between us and a consumer. encodebin has the last. */
+static gboolean
+is_on_the_way (GstPad *sinkpad)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (sinkpad);
+
+  return GST_IS_VIDEO_FILTER (element) ||
+      CGS_IS_NAMED (sinkpad, "queue", "queue2", "multiqueue", "capsfilter",
+          "identity", "valve", "videorate", "textoverlay", "timeoverlay",
+          "clockoverlay", "jpegparse", "GstStreamSplitter");
+}
+
+/* The caps that each pad on the @way takes. */
+static GPtrArray *
+ask_each (GPtrArray *way)
+{
+  GPtrArray *answers =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_caps_unref);
+
+  for (guint i = 0; i < way->len; i++)
+    g_ptr_array_add (answers, gst_pad_query_caps (way->pdata[i], NULL));
+  return answers;
+}
+
+/* Whether each of the @answers allows some raw video with these @fields. */
+static gboolean
+all_take (GPtrArray *answers, const gchar *fields)
+{
+  g_autofree gchar *text = g_strconcat ("video/x-raw(ANY), ", fields, NULL);
+  g_autoptr (GstCaps) wanted = gst_caps_from_string (text);
+
+  for (guint i = 0; i < answers->len; i++) {
+    if (!gst_caps_can_intersect (answers->pdata[i], wanted))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* rtpjpegpay drops gray JPEG without an error. */
+static gboolean
+feeds_rtp (GstPad *encoder)
+{
+  g_autoptr (GstPad) srcpad = gst_pad_get_single_internal_link (encoder);
+  g_autoptr (GPtrArray) way = cgs_walk_downstream (srcpad, is_on_the_way);
+
+  return way->len > 0 && CGS_IS_NAMED (way->pdata[way->len - 1], "rtpjpegpay");
+}
+
+/* videoconvert makes limited-range YUV of any gray that the encoder does not
+ * take, but keeps the range of YUV. */
+static const gchar *
+format_for_jpeg (GPtrArray *way)
+{
+  g_autoptr (GPtrArray) answers = ask_each (way);
+
+  if (all_take (answers, "format=GRAY8") &&
+      !feeds_rtp (way->pdata[way->len - 1]))
+    return "GRAY8";
+  if (!all_take (answers, "format={I420,YV12,NV12,NV21,Y42B,Y444,YUY2,UYVY}"))
+    return NULL;
+  return all_take (answers, "format=NV12") ? "NV12" : "I420";
+}
+
+/* The 4:2:0 that reaches the encoder unconverted, if there is one. */
+static const gchar *
+format_for_h26x (GPtrArray *way)
+{
+  g_autoptr (GPtrArray) answers = ask_each (way);
+
+  if (!all_take (answers, "width=[2,32768,2], height=[2,32768,2]"))
+    return NULL;
+  if (all_take (answers, "format=NV12"))
+    return "NV12";
+  return all_take (answers, "format=I420") ? "I420" : NULL;
+}
+
+static gboolean
+encodes (GstPad *pad, const gchar *media)
+{
+  g_autoptr (GstCaps) caps = gst_caps_from_string (media);
+
+  return is_a (pad, GST_ELEMENT_FACTORY_TYPE_ENCODER) &&
+      gst_element_factory_can_src_any_caps (cgs_walk_factory (pad), caps);
+}
+
+CgsNeeds
+cgs_neighbours_needs (GstPad *srcpad)
+{
+  g_autoptr (GPtrArray) way = cgs_walk_downstream (srcpad, is_on_the_way);
+  GstPad *consumer = way->len > 0 ? way->pdata[way->len - 1] : NULL;
+  CgsNeeds needs = { 0 };
+
+  if (consumer && encodes (consumer, "image/jpeg"))
+    needs = (CgsNeeds){ .format = format_for_jpeg (way), .full_range = TRUE };
+  else if (consumer && encodes (consumer, H26X_CAPS))
+    needs.format = format_for_h26x (way);
+  if (needs.format || needs.full_range) {
+    GST_INFO_OBJECT (srcpad, "neighbour %" GST_PTR_FORMAT ": it needs %s",
+        consumer, needs.full_range ? "full range" : "4:2:0");
+  }
+  return needs;
+}

@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gst/caps/walk.h"
+
+GstElementFactory *
+cgs_walk_factory (GstPad *pad)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (pad);
+
+  return element ? gst_element_get_factory (element) : NULL;
+}
+
+/* encodebin makes some of its elements without a factory. */
+gboolean
+cgs_walk_is_named (GstPad *pad, const gchar *const *names)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (pad);
+  GstElementFactory *factory = cgs_walk_factory (pad);
+
+  return element &&
+      g_strv_contains (names,
+          factory ? GST_OBJECT_NAME (factory) : G_OBJECT_TYPE_NAME (element));
+}
+
+/* The pad of the element that @pad is linked to, past the borders of bins. */
+static GstPad *
+real_peer (GstPad *pad)
+{
+  GstPad *peer = pad ? gst_pad_get_peer (pad) : NULL;
+
+  while (peer && GST_IS_PROXY_PAD (peer)) {
+    g_autoptr (GstPad) proxy = peer;
+    g_autoptr (GstPad) other_side =
+        (GstPad *) gst_proxy_pad_get_internal (GST_PROXY_PAD (proxy));
+
+    peer = other_side ? gst_pad_get_peer (other_side) : NULL;
+  }
+  return peer;
+}
+
+gboolean
+cgs_walk_carries (GstPad *pad, const gchar *stream)
+{
+  g_autofree gchar *own = gst_pad_get_stream_id (pad);
+
+  return g_strcmp0 (own, stream) == 0;
+}
+
+static gint
+compare_stream (gconstpointer item, gconstpointer stream)
+{
+  return !cgs_walk_carries (g_value_get_object (item), stream);
+}
+
+/* Ahead of a queue, a selector may have moved on to another input already. */
+GstPad *
+cgs_walk_feed (GstPad *srcpad, const gchar *stream)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (srcpad);
+  g_autoptr (GstPad) linked = gst_pad_get_single_internal_link (srcpad);
+  g_autoptr (GstIterator) inputs = NULL;
+  g_auto (GValue) found = G_VALUE_INIT;
+
+  if (!element || (linked && cgs_walk_carries (linked, stream)))
+    return real_peer (linked);
+  inputs = gst_element_iterate_sink_pads (element);
+  if (gst_iterator_find_custom (
+          inputs, compare_stream, &found, (gpointer) stream))
+    return real_peer (g_value_get_object (&found));
+  return real_peer (linked);
+}
+
+GstPad *
+cgs_walk_upstream (GstPad *from, const gchar *stream, CgsPasses passes)
+{
+  GstPad *pad =
+      GST_PAD_IS_SRC (from) ? gst_object_ref (from) : real_peer (from);
+  /* A pipeline may run in a circle. */
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+
+  while (pad && g_hash_table_add (seen, pad)) {
+    g_autoptr (GstPad) before = cgs_walk_feed (pad, stream);
+
+    if (!before || !passes (before, pad))
+      break;
+    gst_object_replace ((GstObject **) &pad, GST_OBJECT (before));
+  }
+  return pad;
+}
+
+/* The sink pad that the element of @sinkpad feeds. */
+static GstPad *
+step_downstream (GstPad *sinkpad)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (sinkpad);
+  /* This is encodebin's way for raw video. */
+  g_autoptr (GstPad) encoding =
+      element ? gst_element_get_static_pad (element, "encodingsrc") : NULL;
+  g_autoptr (GstPad) linked = gst_pad_get_single_internal_link (sinkpad);
+
+  return real_peer (encoding ? encoding : linked);
+}
+
+GPtrArray *
+cgs_walk_downstream (GstPad *srcpad, gboolean (*passes) (GstPad *sinkpad))
+{
+  GPtrArray *way = g_ptr_array_new_with_free_func (gst_object_unref);
+
+  for (GstPad *pad = real_peer (srcpad); pad; pad = step_downstream (pad)) {
+    g_ptr_array_add (way, pad);
+    if (!passes (pad))
+      break;
+  }
+  return way;
+}

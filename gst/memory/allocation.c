@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gst/memory/allocation.h"
+
+#include "gst/debug.h"
+#include "gst/memory/host-pool.h"
+#include "gst/memory/cuda/interop.h"
+
+/* v4l2src sizes its queue by the buffers that we say are held: the one being
+ * converted, and those that downstream keeps if gray passes through. */
+static guint
+buffers_held (const CgsStream *stream, GstQuery *decided)
+{
+  const CgsFormat *in = &cgs_stream_input (stream)->format;
+  guint downstream = 0;
+
+  if (in->model == CGS_MODEL_GRAY &&
+      g_str_equal (in->name, cgs_stream_output (stream)->format.name) &&
+      decided && gst_query_get_n_allocation_pools (decided) > 0) {
+    gst_query_parse_nth_allocation_pool (
+        decided, 0, NULL, NULL, &downstream, NULL);
+  }
+  return 1 + downstream;
+}
+
+gboolean
+cgs_allocation_propose (GstElement *element, const CgsStream *stream,
+    CgsCudaContext *context, GstQuery *decided, GstQuery *query)
+{
+  g_autoptr (GstBufferPool) pool = NULL;
+  gboolean need_pool;
+  GstCaps *caps;
+  CgsVideo video;
+  guint size;
+
+  gst_query_parse_allocation (query, &caps, &need_pool);
+  if (!caps || !gst_caps_is_fixed (caps) || !cgs_video_parse (&video, caps) ||
+      !cgs_video_measure (&video, NULL))
+    return FALSE;
+
+  /* Without this, cameras and decoders would copy their frames. */
+  gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  /* CUDA producers do best with their own pool, on their own stream. */
+  if (video.cuda) {
+    /* videocrop cannot copy CUDA memory. In system memory it must, since an
+     * overlay between it and us would draw outside the crop. */
+    gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
+    GST_DEBUG_OBJECT (element, "input pool: none, since it is CUDA memory");
+    return TRUE;
+  }
+
+  size = video.default_layout.size;
+  if (need_pool)
+    pool = cgs_host_pool_new (context, caps, size, NULL, FALSE);
+  gst_query_add_allocation_pool (
+      query, pool, size, buffers_held (stream, decided), 0);
+  GST_DEBUG_OBJECT (element,
+      "input pool: proposing %" GST_PTR_FORMAT " with %s buffers of %u bytes",
+      pool, context ? "pinned" : "pageable", size);
+  return TRUE;
+}
+
+/* Output always comes from a pool of ours: downstream's would not be pinned,
+ * and GStreamer's CUDA pool cannot hold gray. It allocates on demand, so that
+ * running out of memory is reported for a frame, in our words. */
+gboolean
+cgs_allocation_decide (GstElement *element, CgsStream *stream,
+    CgsCudaContext *context, GstObject *shared, gboolean stream_ordered,
+    GstQuery *query, GError **error)
+{
+  const gboolean has_entry = gst_query_get_n_allocation_pools (query) > 0;
+  const gboolean takes_meta =
+      gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  g_autoptr (GstBufferPool) proposed = NULL;
+  g_autoptr (GstBufferPool) pool = NULL;
+  GstAllocationParams params = { 0 };
+  guint size, held = 0;
+  GstCaps *caps;
+  CgsVideo out;
+
+  gst_query_parse_allocation (query, &caps, NULL);
+  if (!cgs_video_from_caps (&out, caps, error))
+    return FALSE;
+  size = out.default_layout.size;
+  if (has_entry)
+    gst_query_parse_nth_allocation_pool (
+        query, 0, &proposed, NULL, &held, NULL);
+  if (gst_query_get_n_allocation_params (query) > 0)
+    gst_query_parse_nth_allocation_param (query, 0, NULL, &params);
+  cgs_stream_set_takes_meta (stream, takes_meta);
+
+  pool = out.cuda
+      ? cgs_interop_pool_new (
+            shared, context, &out, proposed, stream_ordered, &size, error)
+      : cgs_host_pool_new (context, caps, size, &params, takes_meta);
+  if (!pool)
+    return FALSE;
+  GST_DEBUG_OBJECT (element,
+      "output pool: %" GST_PTR_FORMAT " with buffers of %u bytes; downstream "
+      "%s video metas and proposed %" GST_PTR_FORMAT,
+      pool, size, takes_meta ? "takes" : "takes no", proposed);
+
+  if (has_entry)
+    gst_query_set_nth_allocation_pool (query, 0, pool, size, held, 0);
+  else
+    gst_query_add_allocation_pool (query, pool, size, held, 0);
+  return TRUE;
+}
+
+void
+cgs_allocation_explain (
+    GstBaseTransform *element, const CgsStream *stream, GError **error)
+{
+  g_autoptr (GstBufferPool) pool = gst_base_transform_get_buffer_pool (element);
+  g_autoptr (GError) cause = cgs_interop_pool_take_error (pool);
+
+  if (cause && !g_error_matches (cause, CGS_CUDA_ERROR, CGS_CUDA_ERROR_MEMORY))
+    g_propagate_error (error, g_steal_pointer (&cause));
+  else
+    cgs_video_set_no_memory (cgs_stream_output (stream), error);
+}

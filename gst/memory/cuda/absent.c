@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Takes the place of this directory in a build without libgstcuda. No memory
+ * is CUDA memory then, and the templates do not offer it. */
+
+#include "gst/memory/cuda/interop.h"
+
+gboolean
+cgs_interop_is_built (void)
+{
+  return FALSE;
+}
+
+CgsCudaContext *
+cgs_interop_open (
+    GstElement *element, GstObject **shared, gint device_id, GError **error)
+{
+  if (!cgs_cuda_init (error))
+    return NULL;
+  return cgs_cuda_context_new_primary (MAX (device_id, 0), error);
+}
+
+void
+cgs_interop_set_context (GstElement *element, GstObject **shared,
+    GstContext *context, gint device_id)
+{
+}
+
+gboolean
+cgs_interop_answer_query (
+    GstElement *element, GstObject **shared, GstQuery *query)
+{
+  return FALSE;
+}
+
+const GstVideoInfo *
+cgs_interop_memory_info (GstMemory *memory)
+{
+  return NULL;
+}
+
+gboolean
+cgs_interop_memory_is_in (GstMemory *memory, CgsCudaContext *context)
+{
+  return FALSE;
+}
+
+gboolean
+cgs_interop_memory_map (
+    GstMemory *memory, GstMapInfo *map, GstMapFlags flags, gpointer *stream)
+{
+  g_return_val_if_reached (FALSE);
+}
+
+gpointer
+cgs_interop_memory_defer (GstMemory *memory)
+{
+  g_return_val_if_reached (NULL);
+}
+
+GstBufferPool *
+cgs_interop_pool_new (GstObject *shared, CgsCudaContext *context,
+    const CgsVideo *video, GstBufferPool *proposed, gboolean stream_ordered,
+    guint *size, GError **error)
+{
+  g_return_val_if_reached (NULL);
+}
+
+GError *
+cgs_interop_pool_take_error (GstBufferPool *pool)
+{
+  return NULL;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* CUDA memory made of the cache's blocks. To other elements it is an ordinary
+ * GstCudaMemory. */
+
+#pragma once
+
+#include "cuda/context.h"
+#include "gst/memory/cuda/gstcuda.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCudaAllocator, gst_object_unref)
+G_DECLARE_FINAL_TYPE (CgsDeviceAllocator, cgs_device_allocator, CGS,
+    DEVICE_ALLOCATOR, GstCudaAllocator)
+
+/* What all memory of one allocator has in common. */
+typedef struct {
+  GstCudaContext *shared;
+  CgsCudaContext *context;
+  GstVideoInfo info;
+  GstMiniObject *stream; /* the GstCudaStream that it names, or NULL */
+  gboolean hidden_readers; /* other streams may read it after it is let go */
+} CgsDeviceMemorySpec;
+
+/* Takes its own references. */
+CgsDeviceAllocator *cgs_device_allocator_new (const CgsDeviceMemorySpec *spec);
+
+/* The memory is zeroed, so that padding never shows what it held before. */
+GstMemory *cgs_device_allocator_alloc (
+    CgsDeviceAllocator *self, GError **error);
+
+/* The stream that may still use one of its memories that has been let go, or
+ * NULL. */
+gpointer cgs_device_allocator_busy_stream (const CgsDeviceAllocator *self);

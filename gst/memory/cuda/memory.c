@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gst/memory/cuda/allocator.h"
+#include "gst/memory/cuda/interop.h"
+
+const GstVideoInfo *
+cgs_interop_memory_info (GstMemory *memory)
+{
+  return gst_is_cuda_memory (memory) ? &GST_CUDA_MEMORY_CAST (memory)->info
+                                     : NULL;
+}
+
+/* By handle: several wrappers may stand for the primary context. */
+gboolean
+cgs_interop_memory_is_in (GstMemory *memory, CgsCudaContext *context)
+{
+  return gst_is_cuda_memory (memory) &&
+      gst_cuda_context_get_handle (GST_CUDA_MEMORY_CAST (memory)->context) ==
+      context->handle;
+}
+
+/* The stream that may still be writing an input. */
+static gpointer
+writing_stream (GstCudaMemory *memory)
+{
+#if CGS_HAVE_STREAMS
+  /* Whatever the NEED_SYNC flag says: it does not know of writers that wrapped
+   * their own pointer and never mapped it. Memory without a stream is complete.
+   */
+  return gst_cuda_stream_get_handle (gst_cuda_memory_get_stream (memory));
+#else
+  /* In 1.22 even gst_memory_copy () returns while it is still copying. The
+   * legacy stream stands for all that are blocking, as GStreamer's are. */
+  return CU_STREAM_LEGACY;
+#endif
+}
+
+gboolean
+cgs_interop_memory_map (
+    GstMemory *memory, GstMapInfo *map, GstMapFlags flags, gpointer *stream)
+{
+  /* First, since mapping may queue an upload. */
+  if (!gst_memory_map (memory, map, flags | GST_MAP_CUDA))
+    return FALSE;
+  *stream = flags & GST_MAP_WRITE
+      ? cgs_device_allocator_busy_stream (
+            CGS_DEVICE_ALLOCATOR (memory->allocator))
+      : writing_stream (GST_CUDA_MEMORY_CAST (memory));
+  return TRUE;
+}
+
+gpointer
+cgs_interop_memory_defer (GstMemory *memory)
+{
+#if CGS_HAVE_STREAMS
+  GstCudaStream *stream =
+      gst_cuda_memory_get_stream (GST_CUDA_MEMORY_CAST (memory));
+
+  if (stream)
+    GST_MINI_OBJECT_FLAG_SET (memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
+  return gst_cuda_stream_get_handle (stream);
+#else
+  return NULL;
+#endif
+}

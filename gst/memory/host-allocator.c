@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gst/memory/host-allocator.h"
+
+#include "cuda/cache.h"
+#include "gst/debug.h"
+
+/* A cache line. */
+#define MIN_ALIGN_MASK 63
+
+G_DECLARE_FINAL_TYPE (
+    CgsHostAllocator, cgs_host_allocator, CGS, HOST_ALLOCATOR, GstAllocator)
+
+struct _CgsHostAllocator {
+  GstAllocator parent;
+  CgsCudaContext *context;
+};
+
+G_DEFINE_TYPE (CgsHostAllocator, cgs_host_allocator, GST_TYPE_ALLOCATOR)
+
+typedef struct {
+  CgsBlock block;
+  CgsCudaContext *context; /* NULL unless pinned */
+} Backing;
+
+static void
+free_backing (gpointer data)
+{
+  Backing *backing = data;
+
+  if (backing->context) {
+    cgs_cache_give_back (backing->context, &backing->block);
+    cgs_cuda_context_unref (backing->context);
+  } else {
+    g_free (backing->block.data);
+  }
+  g_free (backing);
+}
+
+/* The result is plain system memory, so sharing and copying work as usual. */
+static GstMemory *
+cgs_host_allocator_alloc (
+    GstAllocator *allocator, gsize size, GstAllocationParams *params)
+{
+  CgsHostAllocator *self = CGS_HOST_ALLOCATOR (allocator);
+  const gsize mask = params->align | MIN_ALIGN_MASK;
+  const gsize max_size = params->prefix + size + params->padding;
+  Backing *backing = g_new0 (Backing, 1);
+  CgsBlock *block = &backing->block;
+
+  block->memory = CGS_MEMORY_PINNED;
+  if (self->context &&
+      cgs_cache_take (self->context, block, max_size + mask, NULL)) {
+    GST_DEBUG_OBJECT (self,
+        "%" G_GSIZE_FORMAT " bytes in the pinned block %p of %" G_GSIZE_FORMAT,
+        size, block->data, block->size);
+    backing->context = cgs_cuda_context_ref (self->context);
+    memset (block->data, 0, max_size + mask);
+  } else {
+    if (self->context)
+      GST_WARNING_OBJECT (
+          self, "Out of pinned memory: transfers will be slower");
+    block->data = g_try_malloc0 (max_size + mask);
+  }
+  if (!block->data) {
+    g_free (backing);
+    return NULL;
+  }
+  return gst_memory_new_wrapped (params->flags,
+      block->data + (-(guintptr) block->data & mask), max_size, params->prefix,
+      size, backing, free_backing);
+}
+
+static void
+cgs_host_allocator_finalize (GObject *object)
+{
+  g_clear_pointer (
+      &CGS_HOST_ALLOCATOR (object)->context, cgs_cuda_context_unref);
+  G_OBJECT_CLASS (cgs_host_allocator_parent_class)->finalize (object);
+}
+
+static void
+cgs_host_allocator_class_init (CgsHostAllocatorClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = cgs_host_allocator_finalize;
+  GST_ALLOCATOR_CLASS (klass)->alloc = cgs_host_allocator_alloc;
+}
+
+static void
+cgs_host_allocator_init (CgsHostAllocator *self)
+{
+}
+
+GstAllocator *
+cgs_host_allocator_new (CgsCudaContext *context)
+{
+  CgsHostAllocator *self = g_object_new (cgs_host_allocator_get_type (), NULL);
+
+  self->context = context ? cgs_cuda_context_ref (context) : NULL;
+  return gst_object_ref_sink (self);
+}
