@@ -128,7 +128,7 @@ bench_job_new (const Picture *in, gpointer in_data, const Picture *out,
 {
   CgsVideo in_video, out_video;
   CgsCoding from, to;
-  const CgsSettings settings = {
+  const CgsValues settings = {
     .weights = own_luma ? CGS_WEIGHTS_AUTO : CGS_WEIGHTS_NTSC, .gain = 1
   };
   CgsJob *job = g_new (CgsJob, 1);

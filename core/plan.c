@@ -29,34 +29,33 @@ static const Fractions presets[] = {
   [CGS_WEIGHTS_AVERAGE] = { { 4096, 4096, 4096 }, 12288 },
 };
 
-CgsSettings
-cgs_settings_default (void)
+CgsValues
+cgs_values_default (void)
 {
-  CgsSettings settings = { .weights = CGS_WEIGHTS_AUTO, .gain = 1 };
+  CgsValues values = { .weights = CGS_WEIGHTS_AUTO, .gain = 1 };
 
-  memcpy (
-      settings.custom, presets[CGS_WEIGHTS_NTSC].rgb, sizeof (settings.custom));
-  return settings;
+  memcpy (values.custom, presets[CGS_WEIGHTS_NTSC].rgb, sizeof (values.custom));
+  return values;
 }
 
 static bool
-is_custom (const CgsSettings *settings)
+is_custom (const CgsValues *values)
 {
-  return settings->weights == CGS_WEIGHTS_CUSTOM ||
-      (settings->weights == CGS_WEIGHTS_AUTO && settings->has_custom);
+  return values->weights == CGS_WEIGHTS_CUSTOM ||
+      (values->weights == CGS_WEIGHTS_AUTO && values->has_custom);
 }
 
 /* The sum of ntsc, 0.9999, would show in 16 bits. */
 static Fractions
-get_fractions (const CgsSettings *settings, CgsSample out)
+get_fractions (const CgsValues *values, CgsSample out)
 {
-  const int *custom = settings->custom;
+  const int *custom = values->custom;
 
-  if (is_custom (settings))
+  if (is_custom (values))
     return (Fractions){ { custom[0], custom[1], custom[2] }, CGS_CUSTOM_UNIT };
-  if (settings->weights == CGS_WEIGHTS_AUTO)
+  if (values->weights == CGS_WEIGHTS_AUTO)
     return presets[out == CGS_U16 ? CGS_WEIGHTS_BT601 : CGS_WEIGHTS_NTSC];
-  return presets[settings->weights];
+  return presets[values->weights];
 }
 
 static int
@@ -87,15 +86,15 @@ get_range (const CgsCoding *coding, int bits)
 /* input-bits applies where cameras are known to use fewer bits than the caps
  * say. */
 static int
-significant_bits (const CgsFormat *format, const CgsSettings *settings)
+significant_bits (const CgsFormat *format, const CgsValues *values)
 {
   const int depth = format->component[0].depth;
   const bool adjustable = format->model == CGS_MODEL_BAYER
       ? depth > 8
       : depth == 16 && format->model != CGS_MODEL_YUV;
 
-  return adjustable && !format->packing && settings->input_bits
-      ? settings->input_bits
+  return adjustable && !format->packing && values->input_bits
+      ? values->input_bits
       : depth;
 }
 
@@ -247,15 +246,15 @@ override_range (CgsCoding coding, CgsRange range)
 
 bool
 cgs_plan_init (CgsPlan *plan, const CgsCoding *tagged, const CgsCoding *out,
-    const CgsSettings *settings)
+    const CgsValues *values)
 {
-  const CgsCoding in = override_range (*tagged, settings->input_range);
+  const CgsCoding in = override_range (*tagged, values->input_range);
   const CgsFormat *format = in.format;
   const bool yuv = format->model == CGS_MODEL_YUV;
   const bool own_luma = format->model == CGS_MODEL_GRAY ||
-      (yuv && settings->weights == CGS_WEIGHTS_AUTO && !settings->has_custom);
-  const int bits = significant_bits (format, settings);
-  const Fractions fractions = get_fractions (settings, store_of (out->format));
+      (yuv && values->weights == CGS_WEIGHTS_AUTO && !values->has_custom);
+  const int bits = significant_bits (format, values);
+  const Fractions fractions = get_fractions (values, store_of (out->format));
   const Range from = get_range (&in, bits);
   const Range to = get_range (out, out->format->component[0].depth);
   const double sum = own_luma ? 1 : sum_of (&fractions);
@@ -286,21 +285,20 @@ cgs_plan_init (CgsPlan *plan, const CgsCoding *tagged, const CgsCoding *out,
   plan->swap_output = out->format->big_endian;
   plan->unchanged = format->model == CGS_MODEL_GRAY &&
       strcmp (format->name, out->format->name) == 0 && from.span == to.span &&
-      settings->gain == 1 && settings->offset == 0;
+      values->gain == 1 && values->offset == 0;
   plan->extreme =
-      (MAX_GRAY * fabs (settings->gain) + fabs (settings->offset)) * to.span >
+      (MAX_GRAY * fabs (values->gain) + fabs (values->offset)) * to.span >
       INT32_MAX;
 
   /* With whole weights, levels lie 1 / unit apart. Adding half that gap lifts
    * ties clear of the float rounding error, which below 256 is smaller, so
    * 8-bit RGB to GRAY8 is exact. */
-  offset = to.black + settings->offset * to.span -
-      settings->gain * sum * from.black * to.span / from.span;
+  offset = to.black + values->offset * to.span -
+      values->gain * sum * from.black * to.span / from.span;
   if (!cgs_is_float (plan->out))
     offset += 0.5 + (unit > 1 ? 0.5 / unit : 0);
 
-  plan->scale =
-      (float) (settings->gain * to.span / (from.span * unit * padding));
+  plan->scale = (float) (values->gain * to.span / (from.span * unit * padding));
   /* Adding +0 would turn a sum of -0 into +0, while adding -0 changes nothing.
    */
   plan->offset = offset == 0 ? -0.0F : (float) offset;

@@ -40,7 +40,7 @@ typedef struct {
   int input_bits; /* 8 to 16, or 0 for the format's own */
   CgsRange input_range;
   double gain, offset; /* applied to gray that runs from 0 to 1 */
-} CgsSettings;
+} CgsValues;
 
 /* What the samples on one pad mean. */
 typedef struct {
@@ -100,8 +100,8 @@ typedef struct {
   int32_t bayer[2][2][4];
 } CgsPlan;
 
-CgsSettings cgs_settings_default (void);
+CgsValues cgs_values_default (void);
 
 /* Returns false if no loader reads the input format. */
 bool cgs_plan_init (CgsPlan *plan, const CgsCoding *tagged,
-    const CgsCoding *out, const CgsSettings *settings);
+    const CgsCoding *out, const CgsValues *values);

@@ -41,13 +41,13 @@ cgs_cuda_context_unref (CgsCudaContext *context)
 
 gboolean
 cgs_cache_take (
-    CgsCudaContext *context, CgsBlock *block, gsize size, GError **error)
+    CgsCudaContext *context, CgsChunk *chunk, gsize size, GError **error)
 {
   g_return_val_if_reached (FALSE);
 }
 
 void
-cgs_cache_give_back (CgsCudaContext *context, CgsBlock *block)
+cgs_cache_give_back (CgsCudaContext *context, CgsChunk *chunk)
 {
   g_return_if_reached ();
 }

@@ -2,7 +2,7 @@
 
 /* Blocks are freed only when memory runs out, and with the last back end. What
  * bounds them is that a new one is twice the size of any idle one that was too
- * small. So between a size and its double, there are never more blocks than
+ * small. So between a size and its double, there are never more chunks than
  * were once in use together. A stream of one size gets exactly what it needs.
  */
 
@@ -13,7 +13,7 @@
 typedef struct {
   gpointer handle; /* of the context, which may have several CgsCudaContexts */
   guint users;
-  GSList *idle; /* of CgsBlock, smallest first */
+  GSList *idle; /* of CgsChunk, smallest first */
 
   GMutex loading; /* guards the kernels, so that other contexts need not wait */
   CgsKernels kernels;
@@ -36,12 +36,12 @@ find_cache (const CgsCudaContext *context)
 static void
 free_block (gpointer data)
 {
-  g_autofree CgsBlock *block = data;
+  g_autofree CgsChunk *chunk = data;
 
-  if (block->memory == CGS_MEMORY_PINNED)
-    cgs_driver.cuMemFreeHost (block->data);
+  if (chunk->memory == CGS_MEMORY_PINNED)
+    cgs_driver.cuMemFreeHost (chunk->data);
   else
-    cgs_driver.cuMemFree ((CUdeviceptr) block->data);
+    cgs_driver.cuMemFree ((CUdeviceptr) chunk->data);
 }
 
 const CgsKernels *
@@ -91,9 +91,9 @@ cgs_cache_close (CgsCudaContext *context)
   }
 }
 
-/* Removes the smallest idle block that has @size bytes. If there is none,
+/* Removes the smallest idle chunk that has @size bytes. If there is none,
  * @largest is the size of the largest one. */
-static CgsBlock *
+static CgsChunk *
 remove_idle (
     CgsCudaContext *context, CgsMemory memory, gsize size, gsize *largest)
 {
@@ -102,53 +102,53 @@ remove_idle (
 
   *largest = 0;
   for (GSList *link = cache ? cache->idle : NULL; link; link = link->next) {
-    CgsBlock *block = link->data;
+    CgsChunk *chunk = link->data;
 
-    if (block->memory != memory)
+    if (chunk->memory != memory)
       continue;
-    if (block->size >= size) {
+    if (chunk->size >= size) {
       cache->idle = g_slist_delete_link (cache->idle, link);
-      return block;
+      return chunk;
     }
-    *largest = block->size;
+    *largest = chunk->size;
   }
   return NULL;
 }
 
 static gboolean
-allocate (CgsBlock *block, gsize size, GError **error)
+allocate (CgsChunk *chunk, gsize size, GError **error)
 {
   CUdeviceptr device = 0;
   gpointer host = NULL;
 
-  if (block->memory == CGS_MEMORY_PINNED
+  if (chunk->memory == CGS_MEMORY_PINNED
           ? !CGS_CALL (error, cuMemAllocHost, &host, size)
           : !CGS_CALL (error, cuMemAlloc, &device, size))
     return FALSE;
-  block->data = host ? host : (gpointer) device;
-  block->size = size;
+  chunk->data = host ? host : (gpointer) device;
+  chunk->size = size;
   return TRUE;
 }
 
 gboolean
 cgs_cache_take (
-    CgsCudaContext *context, CgsBlock *block, gsize size, GError **error)
+    CgsCudaContext *context, CgsChunk *chunk, gsize size, GError **error)
 {
   gsize largest;
-  CgsBlock *idle = remove_idle (context, block->memory, size, &largest);
+  CgsChunk *idle = remove_idle (context, chunk->memory, size, &largest);
   gboolean ok;
 
   if (idle) {
-    *block = *idle;
+    *chunk = *idle;
     g_free (idle);
     return TRUE;
   }
   if (!cgs_cuda_context_push (context, error))
     return FALSE;
-  ok = allocate (block, MAX (size, 2 * largest), NULL);
-  while (!ok && (idle = remove_idle (context, block->memory, 0, &largest)))
+  ok = allocate (chunk, MAX (size, 2 * largest), NULL);
+  while (!ok && (idle = remove_idle (context, chunk->memory, 0, &largest)))
     free_block (idle);
-  ok = ok || allocate (block, size, error);
+  ok = ok || allocate (chunk, size, error);
   cgs_cuda_context_pop ();
   return ok;
 }
@@ -156,20 +156,20 @@ cgs_cache_take (
 static gint
 compare_sizes (gconstpointer a, gconstpointer b)
 {
-  return ((const CgsBlock *) a)->size > ((const CgsBlock *) b)->size ? 1 : -1;
+  return ((const CgsChunk *) a)->size > ((const CgsChunk *) b)->size ? 1 : -1;
 }
 
 void
-cgs_cache_give_back (CgsCudaContext *context, CgsBlock *block)
+cgs_cache_give_back (CgsCudaContext *context, CgsChunk *chunk)
 {
-  CgsBlock *idle;
+  CgsChunk *idle;
   Cache *cache;
 
-  if (!block->data)
+  if (!chunk->data)
     return;
-  idle = g_new (CgsBlock, 1);
-  *idle = *block;
-  *block = (CgsBlock){ .memory = block->memory };
+  idle = g_new (CgsChunk, 1);
+  *idle = *chunk;
+  *chunk = (CgsChunk){ .memory = chunk->memory };
 
   g_mutex_lock (&lock);
   cache = find_cache (context);

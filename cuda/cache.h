@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* What is kept once for a CUDA context while any back end is open in it: the
- * module of kernels, and blocks of memory that nobody uses. Loading a module,
+ * module of kernels, and chunks of memory that nobody uses. Loading a module,
  * unloading it and freeing memory wait for all work in the context, a model's
  * included, and hold up other threads meanwhile.
  *
@@ -14,9 +14,9 @@
 
 typedef struct {
   CgsMemory memory; /* pinned or device */
-  guint8 *data; /* NULL while the block is empty */
+  guint8 *data; /* NULL while the chunk is empty */
   gsize size;
-} CgsBlock;
+} CgsChunk;
 
 /* Returns the loaded kernels. Close the cache unless they are NULL. The last
  * close frees everything. Both need @context to be current. */
@@ -24,10 +24,10 @@ const struct _CgsKernels *cgs_cache_open (
     CgsCudaContext *context, GError **error);
 void cgs_cache_close (CgsCudaContext *context);
 
-/* Gives the empty @block at least @size bytes of its kind of memory. They hold
+/* Gives the empty @chunk at least @size bytes of its kind of memory. They hold
  * whatever was there before. */
 gboolean cgs_cache_take (
-    CgsCudaContext *context, CgsBlock *block, gsize size, GError **error);
+    CgsCudaContext *context, CgsChunk *chunk, gsize size, GError **error);
 
-/* Empties @block. No queued work may use it any more. */
-void cgs_cache_give_back (CgsCudaContext *context, CgsBlock *block);
+/* Empties @chunk. No queued work may use it any more. */
+void cgs_cache_give_back (CgsCudaContext *context, CgsChunk *chunk);

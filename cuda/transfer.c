@@ -20,26 +20,26 @@ aligned_pitch (const CgsPlane *plane)
 void
 cgs_mirror_clear (CgsMirror *mirror)
 {
-  if (mirror->block.memory == CGS_MEMORY_PAGEABLE)
-    g_clear_pointer (&mirror->block.data, g_free);
+  if (mirror->chunk.memory == CGS_MEMORY_PAGEABLE)
+    g_clear_pointer (&mirror->chunk.data, g_free);
   else
-    cgs_cache_give_back (mirror->context, &mirror->block);
-  mirror->block.size = 0;
+    cgs_cache_give_back (mirror->context, &mirror->chunk);
+  mirror->chunk.size = 0;
 }
 
 static gboolean
 grow (CgsMirror *mirror, gsize size, GError **error)
 {
   cgs_mirror_clear (mirror);
-  if (mirror->block.memory != CGS_MEMORY_PAGEABLE)
-    return cgs_cache_take (mirror->context, &mirror->block, size, error);
-  mirror->block.data = g_try_malloc (size);
-  if (!mirror->block.data) {
+  if (mirror->chunk.memory != CGS_MEMORY_PAGEABLE)
+    return cgs_cache_take (mirror->context, &mirror->chunk, size, error);
+  mirror->chunk.data = g_try_malloc (size);
+  if (!mirror->chunk.data) {
     return CGS_FAIL (error, CGS_CUDA_ERROR, CGS_CUDA_ERROR_MEMORY,
         "Could not allocate %" G_GSIZE_FORMAT " bytes to unpack a frame in",
         size);
   }
-  mirror->block.size = size;
+  mirror->chunk.size = size;
   return TRUE;
 }
 
@@ -51,10 +51,10 @@ cgs_mirror_place (CgsMirror *mirror, CgsImage *image, GError **error)
 
   for (gint i = 0; i < image->n_planes; i++)
     size += aligned_pitch (&image->plane[i]) * image->plane[i].rows;
-  if (size > mirror->block.size && !grow (mirror, size, error))
+  if (size > mirror->chunk.size && !grow (mirror, size, error))
     return FALSE;
 
-  next = mirror->block.data;
+  next = mirror->chunk.data;
   for (gint i = 0; i < image->n_planes; i++) {
     CgsPlane *plane = &image->plane[i];
     const gssize pitch = (gssize) aligned_pitch (plane);
@@ -64,7 +64,7 @@ cgs_mirror_place (CgsMirror *mirror, CgsImage *image, GError **error)
     plane->stride = plane->stride < 0 ? -pitch : pitch;
     next += pitch * plane->rows;
   }
-  image->memory = mirror->block.memory;
+  image->memory = mirror->chunk.memory;
   return TRUE;
 }
 

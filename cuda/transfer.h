@@ -10,10 +10,10 @@
 #include "cuda/driver.h"
 
 /* Room for a copy of an image, which serves frame after frame and only grows.
- * A new mirror has its context and an empty block, which may be pageable. */
+ * A new mirror has its context and an empty chunk, which may be pageable. */
 typedef struct {
   CgsCudaContext *context;
-  CgsBlock block;
+  CgsChunk chunk;
 } CgsMirror;
 
 /* Makes room for the planes of @image, with aligned rows in the same order,

@@ -21,7 +21,7 @@ cgs_properties_new (GstElement *element)
 
   self->element = element;
   self->options.device_id = -1;
-  self->options.settings = cgs_settings_default ();
+  self->options.settings = cgs_values_default ();
   self->unsettled = g_hash_table_new (NULL, NULL);
   return self;
 }

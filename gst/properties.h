@@ -22,7 +22,7 @@ typedef struct {
   guint n_threads;
   guint input_stride;
   CgsPacking input_packing;
-  CgsSettings settings;
+  CgsValues settings;
   gboolean has_bad_weights; /* @settings then has the last good ones */
   CgsGeometry wanted; /* as the properties were set */
   CgsGeometry geometry; /* as it is in force, which negotiation decides */

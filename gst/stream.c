@@ -145,7 +145,7 @@ make_plan (CgsStream *self, const CgsVideo *video, const CgsOptions *options,
   const CgsCoding out = cgs_video_coding (&self->out);
   const CgsPlan *plan = &self->plan;
   CgsCoding in = cgs_video_coding (video);
-  CgsSettings settings = options->settings;
+  CgsValues settings = options->settings;
   CgsFormat unpacked;
 
   if (settings.input_bits == 0)

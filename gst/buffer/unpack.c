@@ -2,9 +2,9 @@
 
 #include "gst/buffer/unpack.h"
 
-/* A multiple of the pixels in every block. Some formats get a block wrong if
- * they are asked for a part of it. */
-#define WHOLE_BLOCKS 96
+/* A multiple of the pixels in every macropixel. Some formats get a macropixel
+ * wrong if they are asked for a part of it. */
+#define WHOLE_MACROPIXELS 96
 
 /* UYVP and NV12_10LE32 read up to a word past the end of some rows. */
 #define OVERREAD 16
@@ -93,7 +93,8 @@ unpack_row (gconstpointer data, gint y, gint width, guint8 *row)
 {
   const CgsRarePicture *rare = data;
 
-  width = (width + WHOLE_BLOCKS - 1) / WHOLE_BLOCKS * WHOLE_BLOCKS;
+  width =
+      (width + WHOLE_MACROPIXELS - 1) / WHOLE_MACROPIXELS * WHOLE_MACROPIXELS;
   width = MIN (width, rare->image.width);
   if (GST_VIDEO_FORMAT_INFO_IS_TILED (rare->info))
     unpack_tiles (rare, y, width, row);

@@ -7,7 +7,7 @@
 /* GStreamer takes untagged YUV with more lines than this for BT.709. */
 #define MAX_SD_HEIGHT 576
 
-/* A multiple of the height of every block. */
+/* A multiple of the height of every macropixel. */
 #define STRIP_ROWS 256
 
 /* GStreamer lays a palette out as a plane with one entry in each row. */
@@ -249,15 +249,16 @@ cgs_video_is_palette (const CgsVideo *video, gint plane)
 gsize
 cgs_video_row_bytes (const CgsVideo *video, gint plane)
 {
-  const CgsPlaneFormat *block = &video->format.plane[plane];
+  const CgsPlaneFormat *macropixel = &video->format.plane[plane];
 
-  /* A bit stream does not fill up its last block. */
+  /* A bit stream does not fill up its last macropixel. */
   if (video->format.packing == CGS_PACKING_PFNC)
     return ((gsize) video->width * video->format.component[0].depth + 7) / 8;
-  if (block->bytes == 0)
+  if (macropixel->bytes == 0)
     return video->default_layout.stride[plane];
-  return (gsize) ((video->width + block->pixels - 1) / block->pixels) *
-      block->bytes;
+  return (gsize) ((video->width + macropixel->pixels - 1) /
+             macropixel->pixels) *
+      macropixel->bytes;
 }
 
 gint

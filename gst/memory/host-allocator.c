@@ -19,7 +19,7 @@ struct _CgsHostAllocator {
 G_DEFINE_TYPE (CgsHostAllocator, cgs_host_allocator, GST_TYPE_ALLOCATOR)
 
 typedef struct {
-  CgsBlock block;
+  CgsChunk chunk;
   CgsCudaContext *context; /* NULL unless pinned */
 } Backing;
 
@@ -29,10 +29,10 @@ free_backing (gpointer data)
   Backing *backing = data;
 
   if (backing->context) {
-    cgs_cache_give_back (backing->context, &backing->block);
+    cgs_cache_give_back (backing->context, &backing->chunk);
     cgs_cuda_context_unref (backing->context);
   } else {
-    g_free (backing->block.data);
+    g_free (backing->chunk.data);
   }
   g_free (backing);
 }
@@ -46,28 +46,28 @@ cgs_host_allocator_alloc (
   const gsize mask = params->align | MIN_ALIGN_MASK;
   const gsize max_size = params->prefix + size + params->padding;
   Backing *backing = g_new0 (Backing, 1);
-  CgsBlock *block = &backing->block;
+  CgsChunk *chunk = &backing->chunk;
 
-  block->memory = CGS_MEMORY_PINNED;
+  chunk->memory = CGS_MEMORY_PINNED;
   if (self->context &&
-      cgs_cache_take (self->context, block, max_size + mask, NULL)) {
+      cgs_cache_take (self->context, chunk, max_size + mask, NULL)) {
     GST_DEBUG_OBJECT (self,
-        "%" G_GSIZE_FORMAT " bytes in the pinned block %p of %" G_GSIZE_FORMAT,
-        size, block->data, block->size);
+        "%" G_GSIZE_FORMAT " bytes in the pinned chunk %p of %" G_GSIZE_FORMAT,
+        size, chunk->data, chunk->size);
     backing->context = cgs_cuda_context_ref (self->context);
-    memset (block->data, 0, max_size + mask);
+    memset (chunk->data, 0, max_size + mask);
   } else {
     if (self->context)
       GST_WARNING_OBJECT (
           self, "Out of pinned memory: transfers will be slower");
-    block->data = g_try_malloc0 (max_size + mask);
+    chunk->data = g_try_malloc0 (max_size + mask);
   }
-  if (!block->data) {
+  if (!chunk->data) {
     g_free (backing);
     return NULL;
   }
   return gst_memory_new_wrapped (params->flags,
-      block->data + (-(guintptr) block->data & mask), max_size, params->prefix,
+      chunk->data + (-(guintptr) chunk->data & mask), max_size, params->prefix,
       size, backing, free_backing);
 }
 

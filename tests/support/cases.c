@@ -141,8 +141,8 @@ static bool
 run_turn (
     Case test, CgsSize source, CgsSize out, int turn, CaseFunc func, void *data)
 {
-  static const CgsSettings settings[] = { { .weights = CGS_WEIGHTS_AUTO,
-                                              .gain = 1 },
+  static const CgsValues settings[] = { { .weights = CGS_WEIGHTS_AUTO,
+                                            .gain = 1 },
     { CGS_WEIGHTS_CUSTOM, { 29999, -30000, 12346 }, .input_bits = 11,
         .gain = 1 },
     { .weights = CGS_WEIGHTS_OPENCV, .gain = -1.5, .offset = 1.25 } };

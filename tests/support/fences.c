@@ -108,7 +108,7 @@ fences_run (const CgsFormat *formats, CgsCpuFlags flags)
   for (const CgsFormat *in = formats; *in->name; in++) {
     for (const CgsFormat *out = formats; *out->name; out++) {
       for (int weighted = 0; case_is_output (out) && weighted < 2; weighted++) {
-        const CgsSettings settings = {
+        const CgsValues settings = {
           .weights = weighted ? CGS_WEIGHTS_NTSC : CGS_WEIGHTS_AUTO, .gain = 1
         };
         const CgsCoding from = { in, true, 0.2126, 0.0722 },

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* libgstcuda's own memory frees its device block and its copy on the host with
+/* libgstcuda's own memory frees its device chunk and its copy on the host with
  * calls that wait for the whole context. It makes those calls, and those of a
  * map, in the capture mode of whichever thread comes by. So this subclass keeps
- * both blocks itself, and follows the same transfer flags. */
+ * both chunks itself, and follows the same transfer flags. */
 
 #include "gst/memory/cuda/allocator.h"
 
@@ -25,8 +25,8 @@ G_DEFINE_TYPE (
 typedef struct {
   CgsCudaContext *context; /* the allocator's */
   GMutex lock;
-  CgsBlock device;
-  CgsBlock host; /* empty until the first map on the host */
+  CgsChunk device;
+  CgsChunk host; /* empty until the first map on the host */
 } Backing;
 
 static void
@@ -117,7 +117,7 @@ cgs_device_allocator_alloc (CgsDeviceAllocator *self, GError **error)
     return NULL;
   }
   GST_DEBUG_OBJECT (self,
-      "%" G_GSIZE_FORMAT " bytes in the device block %p of %" G_GSIZE_FORMAT,
+      "%" G_GSIZE_FORMAT " bytes in the device chunk %p of %" G_GSIZE_FORMAT,
       size, backing->device.data, backing->device.size);
   return wrap (self, backing);
 }
@@ -144,8 +144,8 @@ cgs_device_allocator_free (GstAllocator *allocator, GstMemory *memory)
 
 /* If @memory has the flag @stale, brings @to up to date with @from. */
 static gboolean
-refresh (GstMemory *memory, guint stale, const CgsBlock *to,
-    const CgsBlock *from, GError **error)
+refresh (GstMemory *memory, guint stale, const CgsChunk *to,
+    const CgsChunk *from, GError **error)
 {
   const CgsDeviceAllocator *self = CGS_DEVICE_ALLOCATOR (memory->allocator);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* CUDA memory made of the cache's blocks. To other elements it is an ordinary
+/* CUDA memory made of the cache's chunks. To other elements it is an ordinary
  * GstCudaMemory. */
 
 #pragma once
