@@ -4,20 +4,21 @@
 
 #include "gst/report.h"
 
-#define FIELD(options, i) G_STRUCT_MEMBER (gint, options, group->fields[i])
+#include <string.h>
+
+#define VALUE(values, i) G_STRUCT_MEMBER (gint, values, (i) * sizeof (gint))
 
 /* Sets the values of the bits of @set to those in force. Returns FALSE if one
  * of them is that already. */
 static gboolean
-set_back (const CgsGroup *group, CgsOptions *options,
-    const CgsOptions *in_force, guint set)
+set_back (const CgsGroup *group, gpointer values, guint set)
 {
-  for (guint i = 0; i < group->n_fields; i++) {
+  for (guint i = 0; set >> i; i++) {
     if (!(set & 1U << i))
       continue;
-    if (FIELD (options, i) == FIELD (in_force, i))
+    if (VALUE (values, i) == VALUE (group->in_force, i))
       return FALSE;
-    FIELD (options, i) = FIELD (in_force, i);
+    VALUE (values, i) = VALUE (group->in_force, i);
   }
   return TRUE;
 }
@@ -25,19 +26,19 @@ set_back (const CgsGroup *group, CgsOptions *options,
 /* Tries the sets of values to set back, smallest first, until one fits. @last
  * is the last that was tried. @reasons gets the error of each that failed. */
 static gboolean
-find_set (const CgsGroup *group, CgsOptions *options,
-    const CgsOptions *in_force, gpointer data, GError **reasons, guint *last)
+find_set (const CgsGroup *group, gpointer values, GError **reasons, guint *last)
 {
-  for (gint size = 1; size <= (gint) group->n_fields; size++) {
-    for (guint set = 1; set < 1U << group->n_fields; set++) {
-      CgsOptions trial = *options;
+  const gint count = (gint) (group->size / sizeof (gint));
+  g_autofree gpointer trial = g_malloc (group->size);
 
+  for (gint size = 1; size <= count; size++) {
+    for (guint set = 1; set < 1U << count; set++) {
       if (__builtin_popcount (set) != size ||
-          !set_back (group, &trial, in_force, set))
+          !set_back (group, memcpy (trial, values, group->size), set))
         continue;
       *last = set;
-      if (group->fit (&trial, data, &reasons[set])) {
-        *options = trial;
+      if (group->fit (trial, group->data, &reasons[set])) {
+        memcpy (values, trial, group->size);
         return TRUE;
       }
     }
@@ -46,33 +47,35 @@ find_set (const CgsGroup *group, CgsOptions *options,
 }
 
 gboolean
-cgs_adopt (const CgsGroup *group, CgsOptions *options,
-    const CgsOptions *in_force, gpointer data, guint *refused,
+cgs_adopt (const CgsGroup *group, gpointer values, guint *refused,
     GstElement *element, GError **error)
 {
+  const guint n_sets = 1U << group->size / sizeof (gint);
   g_autofree GError **reasons = NULL;
   GError *reason = NULL;
   guint last = 0;
   gboolean found;
 
-  if (group->fit (options, data, &reason)) {
+  if (group->fit (values, group->data, &reason)) {
     *refused = 0;
     return TRUE;
   }
-  reasons = g_new0 (GError *, 1U << group->n_fields);
+  reasons = g_new0 (GError *, n_sets);
   reasons[0] = reason;
-  found = find_set (group, options, in_force, data, reasons, &last);
-  if (found) {
-    /* The trial that kept one more value says what is wrong with that one. */
-    for (guint bit = 1; bit <= last; bit <<= 1) {
-      if (last & bit & ~*refused)
-        cgs_report_refusal (element, reasons[last & ~bit]);
+  found = find_set (group, values, reasons, &last);
+  /* The trial that kept one more value says what is wrong with that one. */
+  for (guint bit = 1; found && bit <= last; bit <<= 1) {
+    if (last & bit & ~*refused) {
+      GST_ELEMENT_WARNING (element, LIBRARY, SETTINGS,
+          ("%s. Keeping the last value", reasons[last & ~bit]->message),
+          (NULL));
     }
-    *refused = last;
-  } else {
-    g_propagate_error (error, g_steal_pointer (&reasons[last]));
   }
-  for (guint i = 0; i < 1U << group->n_fields; i++)
+  if (found)
+    *refused = last;
+  else
+    g_propagate_error (error, g_steal_pointer (&reasons[last]));
+  for (guint i = 0; i < n_sets; i++)
     g_clear_error (&reasons[i]);
   return found;
 }

@@ -5,22 +5,21 @@
 
 #pragma once
 
-#include "gst/properties.h"
+#include <gst/gst.h>
 
-/* Properties that can be judged only together. */
+/* Values that can be judged only together: a struct of a few gints. */
 typedef struct {
-  const gsize *fields; /* where each lies in CgsOptions, as a gint */
-  guint n_fields;
-  /* Whether @options can be used. */
-  gboolean (*fit) (const CgsOptions *options, gpointer data, GError **error);
+  gsize size;
+  gconstpointer in_force;
+  gboolean (*fit) (gconstpointer values, gpointer data, GError **error);
+  gpointer data;
 } CgsGroup;
 
-/* Sets the fewest values of @group in @options back to those of @in_force, so
- * that it fits. The last call of fit () is for the result.
+/* Sets the fewest of the wanted @values back to those in force, so that they
+ * fit. The last call of fit () is for the result.
  *
  * @refused has a bit for each value that was set back. One that was not refused
- * before brings a warning from @element. If nothing fits, @options and @refused
+ * before brings a warning from @element. If nothing fits, @values and @refused
  * stay as they were, and @error says why the values in force do not. */
-gboolean cgs_adopt (const CgsGroup *group, CgsOptions *options,
-    const CgsOptions *in_force, gpointer data, guint *refused,
+gboolean cgs_adopt (const CgsGroup *group, gpointer values, guint *refused,
     GstElement *element, GError **error);

@@ -2,171 +2,504 @@
 
 #include "gst/converter.h"
 
-#include "gst/memory/allocation.h"
-#include "gst/memory/cuda/interop.h"
+#include "core/workers.h"
+#include "gst/adoption.h"
 #include "gst/buffer/metas.h"
-#include "gst/memory/pins.h"
+#include "gst/buffer/unpack.h"
+#include "gst/caps/negotiation.h"
+#include "gst/caps/neighbours.h"
+#include "gst/memory/allocation.h"
+#include "gst/memory/dispatch.h"
 #include "gst/report.h"
 
-static void
-move_metas (const CgsOwnedFrame *owned, const CgsVideo *out)
-{
-  const CgsVideo *picture = &owned->layout.picture;
-  CgsMove move = { picture->width, picture->height, owned->frame.source,
-    out->width, out->height, owned->layout.cropped };
+/* One buffer on its way through. */
+typedef struct {
+  CgsConverter *converter;
+  CgsSettings settings;
+  GstBuffer *input;
+  GstBuffer *output; /* NULL if the input passes through */
+  CgsBufferLayout layout; /* of the input */
+  CgsTransform transform;
+  CgsFrame frame;
+  CgsMapping in, out;
+  CgsRarePicture rare;
+} Passage;
 
-  move.source.top *= cgs_video_fields (picture);
-  move.source.height *= cgs_video_fields (picture);
-  cgs_metas_move (owned->output, owned->input, &move);
+static void
+passage_clear (Passage *passage)
+{
+  cgs_mapping_clear (&passage->in);
+  cgs_mapping_clear (&passage->out);
+  gst_clear_buffer (&passage->input);
+  gst_clear_buffer (&passage->output);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Passage, passage_clear)
+
+static void
+set_geometry (CgsConverter *self, const CgsGeometry *geometry)
+{
+  GST_OBJECT_LOCK (self->element);
+  self->was_sent_caps = geometry != NULL;
+  if (geometry)
+    self->geometry = *geometry;
+  GST_OBJECT_UNLOCK (self->element);
 }
 
-static void
-swap_fields (const CgsOwnedFrame *owned)
+void
+cgs_converter_start (
+    CgsConverter *converter, CgsBackend *backend, CgsCudaContext *context)
 {
-  if (GST_BUFFER_FLAG_IS_SET (owned->input, GST_VIDEO_BUFFER_FLAG_TFF) ||
-      owned->layout.picture.field_order ==
-          GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST)
-    GST_BUFFER_FLAG_UNSET (owned->output, GST_VIDEO_BUFFER_FLAG_TFF);
-  else
-    GST_BUFFER_FLAG_SET (owned->output, GST_VIDEO_BUFFER_FLAG_TFF);
+  converter->run = (CgsRun){ .backend = backend,
+    .context = context,
+    .stream_ordered = cgs_settings_read (converter->wanted).stream_ordered };
 }
 
-/* Gives @owned an output buffer with the timing and the metas of its input. */
+void
+cgs_converter_stop (CgsConverter *converter)
+{
+  cgs_converter_drain (converter);
+  cgs_cutter_clear (&converter->run.cutter);
+  converter->run = (CgsRun){ 0 };
+  set_geometry (converter, NULL);
+}
+
+/* The geometry */
+
+CgsGeometry
+cgs_converter_get_geometry (CgsConverter *converter)
+{
+  CgsGeometry geometry = cgs_settings_read (converter->wanted).geometry;
+
+  GST_OBJECT_LOCK (converter->element);
+  if (converter->was_sent_caps)
+    geometry = converter->geometry;
+  GST_OBJECT_UNLOCK (converter->element);
+  return geometry;
+}
+
+typedef struct {
+  CgsConverter *converter;
+  GstCaps *in;
+  gboolean needs_caps; /* the geometry that fits gives other output caps */
+} Trial;
+
+static gboolean
+geometry_fits (gconstpointer geometry, gpointer data, GError **error)
+{
+  Trial *trial = data;
+  const CgsConverter *self = trial->converter;
+  const CgsCapsRules rules = { self->element, *(const CgsGeometry *) geometry,
+    cgs_interop_serves (self->run.context) };
+
+  return cgs_caps_try (
+      &rules, &self->geometry, trial->in, &trial->needs_caps, error);
+}
+
+void
+cgs_converter_follow_geometry (CgsConverter *converter, GstCaps *caps)
+{
+  GstBaseTransform *element = converter->element;
+  CgsRun *run = &converter->run;
+  CgsSettings wanted = cgs_settings_read (converter->wanted);
+  g_autoptr (GstCaps) present = NULL;
+  Trial trial = { converter, caps, FALSE };
+  const CgsGroup group = { sizeof (CgsGeometry), &converter->geometry,
+    geometry_fits, &trial };
+
+  /* A refused value gets another try when downstream has changed its mind. */
+  if (!caps &&
+      (wanted.geometry_version != run->geometry_version ||
+          (run->refused_geometry &&
+              gst_pad_needs_reconfigure (element->srcpad))))
+    trial.in = present = gst_pad_get_current_caps (element->sinkpad);
+  if (!trial.in)
+    return;
+  run->geometry_version = wanted.geometry_version;
+  /* If no geometry fits, the negotiation fails over the wanted one. */
+  if (converter->was_sent_caps) {
+    cgs_adopt (&group, &wanted.geometry, &run->refused_geometry,
+        GST_ELEMENT (element), NULL);
+  }
+  set_geometry (converter, &wanted.geometry);
+  if (trial.needs_caps)
+    gst_base_transform_reconfigure_src (element);
+}
+
+/* Caps and events */
+
+static gboolean
+read_caps (CgsConverter *self, GstCaps *in, GstCaps *out, GError **error)
+{
+  CgsRun *run = &self->run;
+
+  run->knows_caps = run->planned = FALSE;
+  return cgs_video_from_caps (&run->in, in, error) &&
+      cgs_video_from_caps (&run->out, out, error) &&
+      cgs_sizes_check (&self->geometry, &run->in, &run->out, error);
+}
+
+gboolean
+cgs_converter_set_caps (
+    CgsConverter *converter, GstCaps *in, GstCaps *out, GError **error)
+{
+  GST_INFO_OBJECT (
+      converter->element, "%" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, in, out);
+  converter->run.whole_size = 0;
+  return read_caps (converter, in, out, error);
+}
+
+/* This waits for a buffer, since by then every pad upstream has its caps. It
+ * reads the pads, since the base class does not set caps again that they still
+ * have, even if a flush has cut a negotiation of others short meanwhile. */
 static GstFlowReturn
-add_output (const CgsConverter *self, CgsOwnedFrame *owned, GError **error)
+learn_caps (CgsConverter *self, GError **error)
 {
-  const GstFlowReturn ret =
-      GST_BASE_TRANSFORM_GET_CLASS (self->element)
-          ->prepare_output_buffer (self->element, owned->input, &owned->output);
+  GstPad *sinkpad = self->element->sinkpad;
+  g_autoptr (GstCaps) in = gst_pad_get_current_caps (sinkpad);
+  g_autoptr (GstCaps) out = gst_pad_get_current_caps (self->element->srcpad);
+
+  /* A pad loses its caps when it stops. */
+  if (!in || !out)
+    return GST_FLOW_FLUSHING;
+  self->run.knows_caps = read_caps (self, in, out, error) &&
+      cgs_neighbours_correct (&self->run.in, sinkpad, error);
+  return self->run.knows_caps ? GST_FLOW_OK : GST_FLOW_ERROR;
+}
+
+static gboolean
+is_stream_ordered (const CgsRun *run)
+{
+  return run->stream_ordered && run->in.cuda && run->out.cuda;
+}
+
+gboolean
+cgs_converter_set_allocation (CgsConverter *converter, GstQuery *query)
+{
+  converter->run.knows_caps = FALSE;
+  converter->run.takes_meta =
+      gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
+  return is_stream_ordered (&converter->run);
+}
+
+GstEvent *
+cgs_converter_follow_event (CgsConverter *converter, GstEvent *event)
+{
+  GstCaps *caps;
+
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_CAPS:
+      gst_event_parse_caps (event, &caps);
+      cgs_converter_follow_geometry (converter, caps);
+      break;
+    /* Another source may follow, with the same caps. */
+    case GST_EVENT_STREAM_START:
+    case GST_EVENT_SEGMENT:
+      converter->run.knows_caps = FALSE;
+      break;
+    case GST_EVENT_EOS:
+      cgs_converter_drain (converter);
+      break;
+    default:
+      break;
+  }
+  return cgs_cutter_follow (&converter->run.cutter, converter->element, event);
+}
+
+void
+cgs_converter_drain (CgsConverter *converter)
+{
+  CgsBackend *backend = converter->run.backend;
+  g_autoptr (GError) error = NULL;
+
+  if (backend && backend->drain && !backend->drain (backend, &error))
+    cgs_report_error (GST_ELEMENT (converter->element), error);
+}
+
+/* Finding the frame in a buffer */
+
+/* Sources flag the buffers that hold no whole frame. Where only the size of a
+ * buffer gives its stride, padded rows that stop short can pass for a whole
+ * frame of tight ones. */
+static gboolean
+lacks_frame (const Passage *passage)
+{
+  GstBuffer *buffer = passage->input;
+
+  return buffer &&
+      (GST_BUFFER_FLAGS (buffer) &
+          (GST_BUFFER_FLAG_CORRUPTED | GST_BUFFER_FLAG_GAP)) &&
+      (passage->layout.unreadable ||
+          (passage->layout.sized &&
+              gst_buffer_get_size (buffer) <
+                  passage->converter->run.whole_size));
+}
+
+static GstFlowReturn
+skip_missing_frame (CgsConverter *self, GstBuffer *buffer)
+{
+  if (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_CORRUPTED) &&
+      !self->run.warned_of_corruption) {
+    self->run.warned_of_corruption = TRUE;
+    GST_ELEMENT_WARNING (self->element, STREAM, DECODE,
+        ("Skipping incomplete frames that the source flags as corrupted"),
+        (NULL));
+  }
+  if (GST_BUFFER_PTS_IS_VALID (buffer) &&
+      self->element->segment.format == GST_FORMAT_TIME) {
+    gst_pad_push_event (self->element->srcpad,
+        gst_event_new_gap (
+            GST_BUFFER_PTS (buffer), GST_BUFFER_DURATION (buffer)));
+  }
+  return GST_BASE_TRANSFORM_FLOW_DROPPED;
+}
+
+/* Lays the frame out by a reading. Without an input, it is a raw file's. */
+static gboolean
+reading_fits (gconstpointer values, gpointer data, GError **error)
+{
+  const CgsReading *reading = values;
+  Passage *passage = data;
+  const CgsConverter *self = passage->converter;
+  const CgsLayoutHints hints = { .stride = reading->stride,
+    .in_bytes = self->element->segment.format == GST_FORMAT_BYTES };
+  CgsVideo video = self->run.in;
+
+  /* A part of a frame says nothing against the wanted values. */
+  if (lacks_frame (passage))
+    return CGS_FAIL (
+        error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "There is no frame");
+  if (!cgs_reading_check (reading, error) ||
+      !cgs_video_pack (&video, reading->packing, (gint) reading->bits, error))
+    return FALSE;
+  return passage->input
+      ? cgs_layout_find (
+            &passage->layout, &video, passage->input, &hints, error)
+      : cgs_layout_plan (&passage->layout, &video, reading->stride, error);
+}
+
+/* The settings other than the geometry come into force here, between frames. */
+static gboolean
+follow_settings (Passage *passage, GError **error)
+{
+  CgsRun *run = &passage->converter->run;
+  CgsSettings *wanted = &passage->settings;
+  const CgsGroup group = { sizeof (CgsReading),
+    run->has_reading ? &run->reading : &wanted->reading, reading_fits,
+    passage };
+
+  if (!cgs_adopt (&group, &wanted->reading, &run->refused_reading,
+          GST_ELEMENT (passage->converter->element), error))
+    return FALSE;
+  if (run->planned && wanted->version == run->version &&
+      memcmp (&wanted->reading, &run->reading, sizeof (CgsReading)) == 0)
+    return TRUE;
+
+  run->reading = wanted->reading;
+  run->has_reading = TRUE;
+  run->version = wanted->version;
+  run->max_threads = cgs_workers_limit (wanted->n_threads);
+  wanted->values.input_bits =
+      run->reading.bits > 0 ? (gint) run->reading.bits : run->in.depth;
+  run->planned = cgs_unpack_plan (&run->plan, &run->unpacks,
+      &passage->layout.picture, &run->out, &wanted->values, error);
+  return run->planned;
+}
+
+/* Leaves the passage with a frame and its layout, or with no input. */
+static GstFlowReturn
+find_frame (Passage *passage, GError **error)
+{
+  CgsRun *run = &passage->converter->run;
+  gboolean found;
+
+  if (run->cutter.bytes && passage->input)
+    gst_adapter_push (run->cutter.bytes, g_steal_pointer (&passage->input));
+  found = follow_settings (passage, error);
+  if (lacks_frame (passage)) {
+    g_clear_error (error);
+    return skip_missing_frame (passage->converter, passage->input);
+  }
+  if (!found) {
+    cgs_cutter_clear (&run->cutter);
+    return GST_FLOW_ERROR;
+  }
+  if (!passage->input)
+    passage->input =
+        cgs_cutter_take (&run->cutter, passage->layout.planes.size);
+  else if (passage->layout.sized)
+    run->whole_size = gst_buffer_get_size (passage->input);
+  return GST_FLOW_OK;
+}
+
+/* Converting it */
+
+/* The crop lies within the rectangle of any crop meta. */
+static void
+describe_frame (Passage *passage)
+{
+  const CgsRun *run = &passage->converter->run;
+  const CgsBufferLayout *layout = &passage->layout;
+  const gint fields = cgs_video_fields (&run->in);
+  CgsTransform *transform = &passage->transform;
+  CgsFrame *frame = &passage->frame;
+
+  *transform =
+      cgs_transform_new (&passage->converter->geometry, &run->in, &run->out);
+  transform->in = (CgsSize){ layout->picture.width, layout->picture.height };
+  transform->source.left += layout->left;
+  transform->source.top += layout->top * fields;
+
+  frame->plan = run->plan;
+  frame->max_threads = run->max_threads;
+  frame->interlaced = cgs_video_is_woven (&run->in, passage->input);
+  frame->source = transform->source;
+  frame->source.top /= fields;
+  frame->source.height = cgs_video_rows_of (&run->in, frame->source.height);
+}
+
+static gboolean
+moves (const Passage *passage)
+{
+  return passage->layout.cropped || cgs_transform_moves (&passage->transform);
+}
+
+/* Equal caps are not enough: downstream must be able to read this buffer as it
+ * lies. */
+static gboolean
+passes_through (const Passage *passage)
+{
+  const CgsRun *run = &passage->converter->run;
+  const CgsBufferLayout *layout = &passage->layout;
+  GstBuffer *buffer = passage->input;
+  const GstVideoMeta *meta;
+
+  if (!run->plan.unchanged || moves (passage))
+    return FALSE;
+  /* Only the part of a larger meta that the caps cover has been checked. */
+  meta = gst_buffer_get_video_meta (buffer);
+  if (meta &&
+      (meta->width > (guint) run->in.width ||
+          meta->height > (guint) run->in.height))
+    return FALSE;
+  if (run->out.cuda) {
+    return layout->source != CGS_LAYOUT_PROPERTY &&
+        gst_buffer_n_memory (buffer) == 1 &&
+        cgs_interop_memory_is_in (
+            gst_buffer_peek_memory (buffer, 0), run->context);
+  }
+  return !run->in.cuda &&
+      ((layout->source == CGS_LAYOUT_META && run->takes_meta) ||
+          cgs_layout_is_default (layout, &run->in, buffer));
+}
+
+/* Gets an output buffer with the timing and the metas of the input. */
+static GstFlowReturn
+add_output (Passage *passage, GError **error)
+{
+  const CgsConverter *self = passage->converter;
+  const GstFlowReturn ret = GST_BASE_TRANSFORM_GET_CLASS (self->element)
+                                ->prepare_output_buffer (self->element,
+                                    passage->input, &passage->output);
 
   if (ret == GST_FLOW_ERROR) {
-    cgs_allocation_explain (self->element, self->stream, error);
-  } else if (ret == GST_FLOW_OK && cgs_stream_moves (self->stream, owned)) {
-    move_metas (owned, cgs_stream_output (self->stream));
-    if (owned->swaps_fields)
-      swap_fields (owned);
+    cgs_allocation_explain (self->element, &self->run.out, error);
+  } else if (ret == GST_FLOW_OK && moves (passage)) {
+    cgs_metas_move (passage->output, passage->input, &passage->transform,
+        passage->layout.cropped);
+    if (passage->frame.interlaced &&
+        cgs_geometry_swaps_fields (&self->geometry))
+      cgs_metas_swap_fields (passage->output, &self->run.in);
   }
   return ret;
 }
 
-gboolean
-cgs_converter_is_stream_ordered (const CgsConverter *converter)
-{
-  return converter->stream_ordered &&
-      cgs_stream_input (converter->stream)->cuda &&
-      cgs_stream_output (converter->stream)->cuda;
-}
-
-/* The stream that is left to finish a mapped frame, or NULL if we must wait. */
-static gpointer
-defer (const CgsConverter *self, const CgsOwnedFrame *owned)
-{
-  if (!cgs_converter_is_stream_ordered (self) ||
-      owned->frame.in.memory != CGS_MEMORY_DEVICE)
-    return NULL;
-  return cgs_interop_memory_defer (
-      gst_buffer_peek_memory (owned->output ? owned->output : owned->input, 0));
-}
-
-/* The reference to the input keeps its pool from handing it out again. */
 static gboolean
-enqueue (const CgsConverter *self, CgsOwnedFrame *owned, gpointer stream,
-    GError **error)
+map_buffers (Passage *passage, GError **error)
 {
-  if (self->backend->enqueue (self->backend, &owned->frame, stream,
-          gst_buffer_ref (owned->input), (GDestroyNotify) gst_buffer_unref,
+  const CgsRun *run = &passage->converter->run;
+  const CgsVideo *in = &passage->layout.picture;
+  CgsFrame *frame = &passage->frame;
+  CgsBufferLayout out_layout;
+
+  frame->in.n_planes =
+      run->unpacks ? in->format.n_planes : cgs_shape_planes (frame->plan.shape);
+  if (!cgs_mapping_open (&passage->in, &frame->in, &passage->layout,
+          passage->input, GST_MAP_READ, run->unpacks ? NULL : run->context,
           error))
+    return FALSE;
+  if (run->unpacks)
+    cgs_unpack_attach (frame, &passage->rare, in);
+  if (!passage->output)
     return TRUE;
-  gst_buffer_unref (owned->input);
-  return FALSE;
+
+  frame->out.n_planes = run->out.format.n_planes;
+  return cgs_layout_find (
+             &out_layout, &run->out, passage->output, NULL, error) &&
+      cgs_mapping_open (&passage->out, &frame->out, &out_layout,
+          passage->output, GST_MAP_WRITE, run->context, error) &&
+      (cgs_frame_narrow (frame) ||
+          CGS_FAIL (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+              "The output buffer does not have the size of the frame"));
 }
 
 static gboolean
-convert_and_wait (
-    const CgsConverter *self, CgsOwnedFrame *owned, GError **error)
+run_backend (Passage *passage, GError **error)
 {
-  GstElement *element = GST_ELEMENT (self->element);
-  CgsFrame *frame = &owned->frame;
-  const gboolean may_pin = owned->may_pin && self->context;
+  CgsConverter *self = passage->converter;
+  const CgsFrame *frame = &passage->frame;
+  const CgsDispatch dispatch = { .element = GST_ELEMENT (self->element),
+    .backend = self->run.backend,
+    .context = self->run.context,
+    .stream_ordered = is_stream_ordered (&self->run),
+    .may_pin = passage->settings.pin_input && !self->run.unpacks };
 
-  if (may_pin)
-    cgs_pins_use (element, self->context, &owned->in, &frame->in);
-  if (!self->backend->convert (self->backend, frame, error))
+  if (!cgs_dispatch (&dispatch, &passage->frame, passage->input, &passage->in,
+          passage->output, error))
     return FALSE;
-  if (may_pin && frame->in.memory == CGS_MEMORY_PAGEABLE)
-    cgs_pins_note (element, &owned->in);
+  GST_OBJECT_LOCK (self->element);
+  self->counts.frames++;
+  self->counts.host_frames += frame->in.memory != CGS_MEMORY_DEVICE ? 1 : 0;
+  self->counts.staged_frames += frame->route.staged ? 1 : 0;
+  GST_OBJECT_UNLOCK (self->element);
   return TRUE;
 }
 
-/* Unless the frame is stream-ordered, this returns once the result is complete,
- * also if the input passes through. */
-static gboolean
-convert (const CgsConverter *self, CgsOwnedFrame *owned, GError **error)
-{
-  CgsFrame *frame = &owned->frame;
-  gpointer stream;
-
-  if (!cgs_owned_frame_map (
-          owned, cgs_stream_output (self->stream), self->context, error))
-    return FALSE;
-  stream = defer (self, owned);
-  if (stream) {
-    frame->route.stream_ordered = TRUE;
-    return !owned->output || enqueue (self, owned, stream, error);
-  }
-  if (!owned->output) {
-    return !frame->in.plane[0].stream ||
-        cgs_cuda_wait (self->context, frame->in.plane[0].stream, error);
-  }
-  return convert_and_wait (self, owned, error);
-}
-
 static GstFlowReturn
-process (const CgsConverter *self, GstBuffer *input, GstBuffer **output,
-    GError **error)
+pass (CgsConverter *self, GstBuffer *input, GstBuffer **output, GError **error)
 {
-  g_auto (CgsOwnedFrame) owned = { .input = input };
-  GstFlowReturn ret = cgs_stream_admit (self->stream, &owned, error);
+  g_auto (Passage) passage = { .converter = self,
+    .settings = cgs_settings_read (self->wanted),
+    .input = input };
+  GstFlowReturn ret =
+      self->run.knows_caps ? GST_FLOW_OK : learn_caps (self, error);
 
-  if (ret != GST_FLOW_OK || !owned.input)
+  if (ret == GST_FLOW_OK)
+    ret = find_frame (&passage, error);
+  if (ret != GST_FLOW_OK || !passage.input)
     return ret;
-  if (!cgs_stream_passes_through (self->stream, &owned, self->context))
-    ret = add_output (self, &owned, error);
+  describe_frame (&passage);
+  if (!passes_through (&passage))
+    ret = add_output (&passage, error);
   if (ret != GST_FLOW_OK)
     return ret;
-  if (!convert (self, &owned, error))
+  if (!map_buffers (&passage, error) || !run_backend (&passage, error))
     return GST_FLOW_ERROR;
-
-  cgs_stats_count (self->stats, &owned.frame);
-  cgs_stream_log (self->stream, &owned);
-  *output = cgs_owned_frame_take_result (&owned);
+  *output = passage.output ? g_steal_pointer (&passage.output)
+                           : g_steal_pointer (&passage.input);
   return GST_FLOW_OK;
 }
 
 GstFlowReturn
 cgs_converter_convert (
-    const CgsConverter *converter, GstBuffer *input, GstBuffer **output)
+    CgsConverter *converter, GstBuffer *input, GstBuffer **output)
 {
   g_autoptr (GError) error = NULL;
   GstFlowReturn ret;
 
-  /* libgstcuda calls the driver when we map the input, and when we drop it. */
-  if (converter->context)
-    cgs_cuda_relax_capture_mode ();
-  ret = process (converter, input, output, &error);
-  if (converter->context)
-    cgs_cuda_restore_capture_mode ();
+  cgs_dispatch_enter (converter->run.context);
+  ret = pass (converter, input, output, &error);
+  cgs_dispatch_leave (converter->run.context);
   if (error)
     cgs_report_error (GST_ELEMENT (converter->element), error);
   return ret;
-}
-
-void
-cgs_converter_drain (const CgsConverter *converter)
-{
-  g_autoptr (GError) error = NULL;
-
-  if (converter->context &&
-      !converter->backend->drain (converter->backend, &error))
-    cgs_report_error (GST_ELEMENT (converter->element), error);
 }

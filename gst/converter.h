@@ -1,33 +1,85 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Takes each input buffer through the back end. Only the streaming thread may
- * use it. */
+/* What is in force, and a buffer's way through the element. It lives as long as
+ * the element. Each call needs the sink pad's stream lock, unless it says
+ * otherwise. */
 
 #pragma once
 
 #include "core/backend.h"
-#include "gst/stats.h"
-#include "gst/stream.h"
+#include "cuda/context.h"
+#include "gst/buffer/cutter.h"
+#include "gst/settings.h"
 
-/* It borrows what it points to. */
+typedef struct {
+  guint64 frames, host_frames, staged_frames;
+} CgsCounts;
+
+/* All that a stop forgets. */
+typedef struct {
+  CgsBackend *backend; /* NULL while the element is stopped */
+  CgsCudaContext *context;
+  gboolean stream_ordered;
+
+  CgsVideo in, out;
+  gboolean knows_caps; /* they are the pads', and corrected for the source */
+  gboolean takes_meta; /* downstream reads GstVideoMeta */
+  CgsCutter cutter;
+
+  CgsReading reading;
+  gboolean has_reading; /* it has fitted a buffer */
+  guint refused_reading, refused_geometry; /* for cgs_adopt () */
+  guint geometry_version; /* of the last wanted one that was tried */
+
+  CgsPlan plan;
+  gboolean planned; /* for these caps, this reading and these settings */
+  guint version; /* of those settings */
+  gboolean unpacks; /* the plan is for the unpacked form of the input */
+  guint max_threads;
+
+  gsize whole_size; /* of the last buffer whose size gave its stride */
+  gboolean warned_of_corruption;
+} CgsRun;
+
 typedef struct {
   GstBaseTransform *element;
-  CgsStream *stream;
-  CgsStats *stats;
-  CgsBackend *backend;
-  CgsCudaContext *context; /* NULL for the CPU back end */
-  gboolean stream_ordered; /* the property, which cannot change meanwhile */
+  CgsWanted *wanted;
+  CgsRun run;
+
+  /* These change under the object lock too, so any thread can read them. */
+  gboolean was_sent_caps; /* before then, no geometry is in force */
+  CgsGeometry geometry;
+  CgsCounts counts;
 } CgsConverter;
 
-/* Whether, with the present caps, frames may be pushed before they are done. */
-gboolean cgs_converter_is_stream_ordered (const CgsConverter *converter);
+/* It borrows @backend and its @context until the stop. */
+void cgs_converter_start (
+    CgsConverter *converter, CgsBackend *backend, CgsCudaContext *context);
+void cgs_converter_stop (CgsConverter *converter);
 
-/* Takes over the reference to @input, which is NULL to go on with the bytes
- * that are left of the last. It sets @output if it has a frame, and posts its
- * errors. */
+/* The geometry in force, or else the wanted one. Any thread may call this. */
+CgsGeometry cgs_converter_get_geometry (CgsConverter *converter);
+
+/* Puts the wanted geometry in force, as far as it suits the input caps. @caps
+ * are those that are about to be set, or NULL for the present ones. */
+void cgs_converter_follow_geometry (CgsConverter *converter, GstCaps *caps);
+
+gboolean cgs_converter_set_caps (
+    CgsConverter *converter, GstCaps *in, GstCaps *out, GError **error);
+
+/* Notes downstream's answer to the allocation @query, which ends each
+ * negotiation. Returns whether frames may be pushed before they are done. */
+gboolean cgs_converter_set_allocation (
+    CgsConverter *converter, GstQuery *query);
+
+/* Follows a serialized @event, and returns the one to pass on. */
+GstEvent *cgs_converter_follow_event (CgsConverter *converter, GstEvent *event);
+
+/* Takes over @input, which is NULL to go on with the bytes of a raw file that
+ * are left. It sets @output if it has a frame, and posts its errors. */
 GstFlowReturn cgs_converter_convert (
-    const CgsConverter *converter, GstBuffer *input, GstBuffer **output);
+    CgsConverter *converter, GstBuffer *input, GstBuffer **output);
 
 /* Waits until every frame is done and its input is released. If one has failed,
  * it posts the error. */
-void cgs_converter_drain (const CgsConverter *converter);
+void cgs_converter_drain (CgsConverter *converter);

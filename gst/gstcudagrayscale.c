@@ -16,54 +16,119 @@
 
 #include "gst/gstcudagrayscale.h"
 
-#include "gst/memory/allocation.h"
+#include "cpu/backend.h"
+#include "cuda/backend.h"
+#include "gst/buffer/metas.h"
 #include "gst/caps/negotiation.h"
 #include "gst/converter.h"
-#include "gst/debug.h"
+#include "gst/memory/allocation.h"
 #include "gst/memory/cuda/interop.h"
-#include "gst/buffer/metas.h"
-#include "gst/processor.h"
-#include "gst/reframe.h"
 #include "gst/report.h"
-#include "gst/stats.h"
-
-#define PROP_STATS 1
 
 struct _GstCudaGrayscale {
   GstBaseTransform parent;
-  CgsProperties *properties;
-  CgsStats *stats;
-  CgsProcessor processor;
-
-  /* The sink pad's stream lock guards these. */
-  gboolean started;
-  CgsStream *stream;
+  CgsWanted wanted;
   CgsConverter converter;
-  CgsReframer reframer;
-  gboolean was_sent_caps;
   gchar *negotiation_error; /* the last one, until a frame gets through */
+
+  /* These change under the object lock. The back end is open from READY on. */
+  CgsBackend *backend;
+  CgsCudaContext *context; /* NULL for the CPU back end */
+  GstObject *shared; /* the GstCudaContext, which may be set before READY */
+  GstStructure *stats;
 };
 
 #define parent_class gst_cuda_grayscale_parent_class
-G_DEFINE_TYPE (GstCudaGrayscale, gst_cuda_grayscale, GST_TYPE_BASE_TRANSFORM)
+G_DEFINE_TYPE_WITH_CODE (GstCudaGrayscale, gst_cuda_grayscale,
+    GST_TYPE_BASE_TRANSFORM,
+    GST_DEBUG_CATEGORY_INIT (
+        gst_cuda_grayscale_debug, "cudagrayscale", 0, "CUDA grayscale"))
+GST_ELEMENT_REGISTER_DEFINE (
+    cudagrayscale, "cudagrayscale", GST_RANK_NONE, GST_TYPE_CUDA_GRAYSCALE)
+
+static guint stats_id;
+
+/* Replaces the back end and its context, and frees the old ones. */
+static void
+set_backend (
+    GstCudaGrayscale *self, CgsBackend *backend, CgsCudaContext *context)
+{
+  CgsBackend *old_backend = self->backend;
+  CgsCudaContext *old_context = self->context;
+  g_autoptr (GstObject) old_shared = NULL;
+
+  GST_OBJECT_LOCK (self);
+  self->backend = backend;
+  self->context = context;
+  if (!context)
+    old_shared = g_steal_pointer (&self->shared);
+  if (backend) {
+    self->converter.counts = (CgsCounts){ 0 };
+    gst_structure_set (self->stats, "backend", G_TYPE_STRING, backend->name,
+        "device", G_TYPE_STRING, backend->device, NULL);
+  }
+  GST_OBJECT_UNLOCK (self);
+  if (old_backend)
+    old_backend->free (old_backend);
+  g_clear_pointer (&old_context, cgs_cuda_context_unref);
+}
+
+static gboolean
+open_cuda (GstCudaGrayscale *self, gint device_id, GError **error)
+{
+  CgsCudaContext *context =
+      cgs_interop_open (GST_ELEMENT (self), &self->shared, device_id, error);
+  CgsBackend *backend = context ? cgs_cuda_backend_new (context, error) : NULL;
+
+  if (!backend)
+    g_clear_pointer (&context, cgs_cuda_context_unref);
+  set_backend (self, backend, context);
+  return backend != NULL;
+}
+
+static gboolean
+open_backend (GstCudaGrayscale *self)
+{
+  const CgsSettings settings = cgs_settings_read (&self->wanted);
+  g_autoptr (GError) error = NULL;
+
+  if (settings.backend != CGS_BACKEND_CPU) {
+    if (open_cuda (self, settings.device_id, &error))
+      return TRUE;
+    if (settings.device_id >= 0)
+      g_prefix_error (
+          &error, "Cannot use CUDA device %d. ", settings.device_id);
+    if (settings.backend == CGS_BACKEND_CUDA || settings.device_id >= 0) {
+      cgs_report_error (GST_ELEMENT (self), error);
+      return FALSE;
+    }
+    GST_ELEMENT_WARNING (self, RESOURCE, NOT_FOUND,
+        ("Converting on the CPU. %s. Set backend=cpu to choose the CPU without "
+         "this warning",
+            error->message),
+        (NULL));
+  }
+  set_backend (self, cgs_cpu_backend_new (), NULL);
+  return TRUE;
+}
 
 static GstStateChangeReturn
 gst_cuda_grayscale_change_state (GstElement *element, GstStateChange transition)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (element);
+  const CgsCounts *counts = &self->converter.counts;
   GstStateChangeReturn ret;
 
-  if (transition == GST_STATE_CHANGE_NULL_TO_READY) {
-    const CgsOptions options = cgs_properties_read (self->properties);
-
-    if (!cgs_processor_open (&self->processor, element, &options))
-      return GST_STATE_CHANGE_FAILURE;
-    cgs_stats_reset (self->stats, self->processor.backend);
-  }
+  if (transition == GST_STATE_CHANGE_NULL_TO_READY && !open_backend (self))
+    return GST_STATE_CHANGE_FAILURE;
   ret = GST_ELEMENT_CLASS (parent_class)->change_state (element, transition);
-  if (transition == GST_STATE_CHANGE_READY_TO_NULL && self->processor.backend) {
-    cgs_stats_log (self->stats, element);
-    cgs_processor_close (&self->processor, element);
+  if (transition == GST_STATE_CHANGE_READY_TO_NULL && self->backend) {
+    GST_INFO_OBJECT (self,
+        "%" G_GUINT64_FORMAT " frames (%" G_GUINT64_FORMAT
+        " from the host, %" G_GUINT64_FORMAT " staged) on back end %s: %s",
+        counts->frames, counts->host_frames, counts->staged_frames,
+        self->backend->name, self->backend->device);
+    set_backend (self, NULL, NULL);
   }
   return ret;
 }
@@ -72,12 +137,11 @@ static void
 gst_cuda_grayscale_set_context (GstElement *element, GstContext *context)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (element);
-  const gint device_id = cgs_properties_read (self->properties).device_id;
+  const gint device_id = cgs_settings_read (&self->wanted).device_id;
 
   GST_OBJECT_LOCK (self);
-  if (!self->processor.backend)
-    cgs_interop_set_context (
-        element, &self->processor.shared, context, device_id);
+  if (!self->backend)
+    cgs_interop_set_context (element, &self->shared, context, device_id);
   GST_OBJECT_UNLOCK (self);
   GST_ELEMENT_CLASS (parent_class)->set_context (element, context);
 }
@@ -86,23 +150,15 @@ static gboolean
 gst_cuda_grayscale_start (GstBaseTransform *trans)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
-  const CgsOptions options = cgs_properties_read (self->properties);
+  const CgsSettings settings = cgs_settings_read (&self->wanted);
   g_autoptr (GError) error = NULL;
 
-  if (!cgs_options_check (&options, &error)) {
+  if (!cgs_reading_check (&settings.reading, &error)) {
     cgs_report_error (GST_ELEMENT (self), error);
     return FALSE;
   }
   GST_PAD_STREAM_LOCK (trans->sinkpad);
-  self->converter = (CgsConverter){ .element = trans,
-    .stream = self->stream,
-    .stats = self->stats,
-    .backend = self->processor.backend,
-    .context = self->processor.context,
-    .stream_ordered = options.stream_ordered };
-  self->reframer = (CgsReframer){ 0 };
-  self->was_sent_caps = FALSE;
-  self->started = TRUE;
+  cgs_converter_start (&self->converter, self->backend, self->context);
   GST_PAD_STREAM_UNLOCK (trans->sinkpad);
   return TRUE;
 }
@@ -113,38 +169,33 @@ gst_cuda_grayscale_stop (GstBaseTransform *trans)
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
 
   GST_PAD_STREAM_LOCK (trans->sinkpad);
-  self->started = FALSE;
-  cgs_converter_drain (&self->converter);
-  cgs_properties_agree (self->properties, NULL);
-  cgs_stream_reset (self->stream);
+  cgs_converter_stop (&self->converter);
   g_clear_pointer (&self->negotiation_error, g_free);
   GST_PAD_STREAM_UNLOCK (trans->sinkpad);
   return TRUE;
 }
 
+/* This needs the sink pad's stream lock. */
 static gboolean
-is_flushing (GstPad *pad)
+has_started (const GstCudaGrayscale *self)
 {
-  gboolean flushing;
-
-  GST_OBJECT_LOCK (pad);
-  flushing = GST_PAD_IS_FLUSHING (pad);
-  GST_OBJECT_UNLOCK (pad);
-  return flushing;
+  return self->converter.run.backend != NULL;
 }
 
 static gboolean
-takes_no_caps (GstPad *pad)
+has_flag (GstPad *pad, guint flags)
 {
-  gboolean closed;
+  gboolean found;
 
   GST_OBJECT_LOCK (pad);
-  closed = GST_PAD_IS_FLUSHING (pad) || GST_PAD_IS_EOS (pad);
+  found = (GST_OBJECT_FLAGS (pad) & flags) != 0;
   GST_OBJECT_UNLOCK (pad);
-  return closed;
+  return found;
 }
 
-/* A stop, a flush or the end of the stream makes any negotiation fail, and the
+#define is_flushing(pad) has_flag (pad, GST_PAD_FLAG_FLUSHING)
+
+/* A stop, a flush or EOS makes any negotiation fail, and the
  * base class would warn of that. */
 static gboolean
 gst_cuda_grayscale_post_message (GstElement *element, GstMessage *message)
@@ -154,7 +205,8 @@ gst_cuda_grayscale_post_message (GstElement *element, GstMessage *message)
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
     gst_message_parse_warning (message, &warning, NULL);
   if (g_error_matches (warning, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT) &&
-      takes_no_caps (GST_BASE_TRANSFORM_SRC_PAD (element))) {
+      has_flag (GST_BASE_TRANSFORM_SRC_PAD (element),
+          GST_PAD_FLAG_FLUSHING | GST_PAD_FLAG_EOS)) {
     gst_message_unref (message);
     return TRUE;
   }
@@ -164,30 +216,16 @@ gst_cuda_grayscale_post_message (GstElement *element, GstMessage *message)
 static CgsCapsRules
 get_rules (GstCudaGrayscale *self)
 {
-  const CgsOptions options = cgs_properties_read (self->properties);
-  gboolean on_gpu;
+  CgsCapsRules rules = { &self->parent,
+    cgs_converter_get_geometry (&self->converter),
+    cgs_settings_read (&self->wanted).backend != CGS_BACKEND_CPU &&
+        cgs_interop_is_built () };
 
   GST_OBJECT_LOCK (self);
-  on_gpu = self->processor.backend ? self->processor.context != NULL
-                                   : options.backend != CGS_BACKEND_CPU;
+  if (self->backend)
+    rules.with_cuda = cgs_interop_serves (self->context);
   GST_OBJECT_UNLOCK (self);
-  return (CgsCapsRules){ GST_ELEMENT (self), options.geometry,
-    on_gpu && cgs_interop_is_built () };
-}
-
-/* Puts a new geometry in force for the present input caps. */
-static void
-follow_geometry (GstCudaGrayscale *self)
-{
-  GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
-  const CgsOptions options = cgs_properties_read (self->properties);
-  g_autoptr (GstCaps) caps = NULL;
-
-  if (cgs_reframe_is_worth_a_try (&self->reframer, &options, trans->srcpad))
-    caps = gst_pad_get_current_caps (trans->sinkpad);
-  if (caps)
-    cgs_reframe (&self->reframer, trans, self->properties,
-        get_rules (self).with_cuda, caps);
+  return rules;
 }
 
 static void
@@ -201,9 +239,9 @@ gst_cuda_grayscale_before_transform (GstBaseTransform *trans, GstBuffer *buffer)
         &trans->segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer));
 
     if (GST_CLOCK_TIME_IS_VALID (time))
-      cgs_properties_sync (self->properties, time);
+      cgs_settings_sync (&self->wanted, time);
   }
-  follow_geometry (self);
+  cgs_converter_follow_geometry (&self->converter, NULL);
 }
 
 static gboolean
@@ -222,35 +260,16 @@ gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
   const gboolean is_sticky = GST_EVENT_IS_STICKY (event) != 0;
-  GstCaps *caps;
 
-  /* A pad takes events a moment before its element has started. */
-  if (GST_EVENT_IS_SERIALIZED (event) && !self->started) {
-    gst_event_unref (event);
-    return FALSE;
-  }
-  event = cgs_cutter_follow (cgs_stream_cutter (self->stream), trans, event);
-  switch (GST_EVENT_TYPE (event)) {
-    case GST_EVENT_STREAM_START:
-      cgs_stream_forget_caps (self->stream);
-      break;
-    case GST_EVENT_CAPS:
-      gst_event_parse_caps (event, &caps);
-      cgs_reframe (&self->reframer, trans, self->properties,
-          get_rules (self).with_cuda, caps);
-      self->was_sent_caps = TRUE;
-      break;
-    case GST_EVENT_FLUSH_STOP:
+  if (GST_EVENT_IS_SERIALIZED (event)) {
+    /* A pad takes events a moment before its element has started. */
+    if (!has_started (self)) {
+      gst_event_unref (event);
+      return FALSE;
+    }
+    if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
       g_clear_pointer (&self->negotiation_error, g_free);
-      /* fall through */
-    case GST_EVENT_SEGMENT:
-      cgs_stream_forget_caps (self->stream);
-      break;
-    case GST_EVENT_EOS:
-      cgs_converter_drain (&self->converter);
-      break;
-    default:
-      break;
+    event = cgs_converter_follow_event (&self->converter, event);
   }
   /* A sticky event that a stop or a flush has kept from going on is not
    * refused, which would be an error upstream. */
@@ -260,24 +279,21 @@ gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
 
 static gboolean
 answer_caps_query (
-    GstBaseTransform *trans, GstPadDirection direction, GstQuery *query)
+    GstCudaGrayscale *self, GstPadDirection direction, GstQuery *query)
 {
-  GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
-  const CgsOptions options = cgs_properties_read (self->properties);
-  GstPad *pad = direction == GST_PAD_SINK ? trans->sinkpad : trans->srcpad;
-  GstPad *other = direction == GST_PAD_SINK ? trans->srcpad : trans->sinkpad;
+  const CgsGeometry wanted = cgs_settings_read (&self->wanted).geometry;
   CgsCapsRules rules = get_rules (self);
   g_autoptr (GstCaps) result = NULL;
   GstCaps *filter;
 
   gst_query_parse_caps (query, &filter);
-  result = cgs_caps_query (&rules, pad, other, filter);
+  result = cgs_caps_query (&rules, direction, filter);
   /* A geometry that has just been set comes into force with the next caps or
    * buffer, and upstream may ask before then. */
-  if (cgs_reframe_is_due (&options)) {
-    rules.geometry = options.wanted;
+  if (memcmp (&wanted, &rules.geometry, sizeof (wanted)) != 0) {
+    rules.geometry = wanted;
     result =
-        gst_caps_merge (cgs_caps_query (&rules, pad, other, filter), result);
+        gst_caps_merge (cgs_caps_query (&rules, direction, filter), result);
   }
   gst_query_set_caps_result (query, result);
   return TRUE;
@@ -289,35 +305,39 @@ gst_cuda_grayscale_query (
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
 
-  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
-    return answer_caps_query (trans, direction, query);
-  /* A range of the output's bytes is no range of the input's. */
-  if (GST_QUERY_TYPE (query) == GST_QUERY_SCHEDULING) {
-    gst_query_add_scheduling_mode (query, GST_PAD_MODE_PUSH);
-    return TRUE;
-  }
-  /* The base class would read its segment without a lock, while a flush or a
-   * start may reset it. We hold no frame back, so our peers know as well. */
-  if (GST_QUERY_TYPE (query) == GST_QUERY_POSITION) {
-    return gst_pad_peer_query (
-        direction == GST_PAD_SRC ? trans->sinkpad : trans->srcpad, query);
-  }
   /* Unlike buffers and events, these still reach a pad that has stopped. They
-   * hold its stream lock, which a stop takes after it has set the pad flushing.
-   */
+   * hold its stream lock, which a stop takes once the pad is flushing. */
   if (GST_QUERY_IS_SERIALIZED (query) &&
       (direction != GST_PAD_SINK || is_flushing (trans->sinkpad) ||
-          !self->started))
+          !has_started (self)))
     return FALSE;
-  /* The base class renegotiates the output before it answers this. */
-  if (GST_QUERY_TYPE (query) == GST_QUERY_ALLOCATION)
-    follow_geometry (self);
-  if (GST_QUERY_TYPE (query) == GST_QUERY_DRAIN)
-    cgs_converter_drain (&self->converter);
-  if (GST_QUERY_TYPE (query) == GST_QUERY_CONTEXT &&
-      cgs_interop_answer_query (
-          GST_ELEMENT (trans), &self->processor.shared, query))
-    return TRUE;
+  switch (GST_QUERY_TYPE (query)) {
+    case GST_QUERY_CAPS:
+      return answer_caps_query (self, direction, query);
+    case GST_QUERY_SCHEDULING:
+      /* A range of the output's bytes is no range of the input's. */
+      gst_query_add_scheduling_mode (query, GST_PAD_MODE_PUSH);
+      return TRUE;
+    case GST_QUERY_POSITION:
+      /* The base class would read its segment without a lock, while a flush or
+       * a start may reset it. We hold no frame back, so our peers know as well.
+       */
+      return gst_pad_peer_query (
+          direction == GST_PAD_SRC ? trans->sinkpad : trans->srcpad, query);
+    case GST_QUERY_ALLOCATION:
+      /* The base class renegotiates the output before it answers this. */
+      cgs_converter_follow_geometry (&self->converter, NULL);
+      break;
+    case GST_QUERY_DRAIN:
+      cgs_converter_drain (&self->converter);
+      break;
+    case GST_QUERY_CONTEXT:
+      if (cgs_interop_answer_query (GST_ELEMENT (self), &self->shared, query))
+        return TRUE;
+      break;
+    default:
+      break;
+  }
   return GST_BASE_TRANSFORM_CLASS (parent_class)
       ->query (trans, direction, query);
 }
@@ -331,17 +351,6 @@ gst_cuda_grayscale_transform_caps (GstBaseTransform *trans,
   return cgs_caps_transform (&rules, direction, caps, filter);
 }
 
-static gboolean
-gst_cuda_grayscale_accept_caps (
-    GstBaseTransform *trans, GstPadDirection direction, GstCaps *caps)
-{
-  if (GST_BASE_TRANSFORM_CLASS (parent_class)
-          ->accept_caps (trans, direction, caps))
-    return TRUE;
-  GST_DEBUG_OBJECT (trans, "refused: %" GST_PTR_FORMAT, caps);
-  return FALSE;
-}
-
 /* The base class only ever fixates the output. */
 static GstCaps *
 gst_cuda_grayscale_fixate_caps (GstBaseTransform *trans,
@@ -350,7 +359,7 @@ gst_cuda_grayscale_fixate_caps (GstBaseTransform *trans,
   const CgsCapsRules rules = get_rules (GST_CUDA_GRAYSCALE (trans));
   g_autoptr (GstCaps) allowed = othercaps;
 
-  return cgs_caps_fixate (&rules, trans->srcpad, caps, allowed);
+  return cgs_caps_fixate (&rules, caps, allowed);
 }
 
 /* GStreamer retries refused caps with every event and buffer, so the same error
@@ -372,7 +381,7 @@ gst_cuda_grayscale_set_caps (
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
   g_autoptr (GError) error = NULL;
 
-  return cgs_stream_set_caps (self->stream, incaps, outcaps, &error) ||
+  return cgs_converter_set_caps (&self->converter, incaps, outcaps, &error) ||
       fail_negotiation (self, error);
 }
 
@@ -382,8 +391,8 @@ gst_cuda_grayscale_propose_allocation (
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
 
-  return cgs_allocation_propose (GST_ELEMENT (self), self->stream,
-      self->processor.context, decide_query, query);
+  return cgs_allocation_propose (
+      GST_ELEMENT (self), self->context, decide_query, query);
 }
 
 static gboolean
@@ -392,10 +401,8 @@ gst_cuda_grayscale_decide_allocation (GstBaseTransform *trans, GstQuery *query)
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
   g_autoptr (GError) error = NULL;
 
-  cgs_stream_forget_caps (self->stream);
-  return cgs_allocation_decide (GST_ELEMENT (self), self->stream,
-             self->processor.context, self->processor.shared,
-             cgs_converter_is_stream_ordered (&self->converter), query,
+  return cgs_allocation_decide (GST_ELEMENT (self), self->context, self->shared,
+             cgs_converter_set_allocation (&self->converter, query), query,
              &error) ||
       fail_negotiation (self, error);
 }
@@ -417,7 +424,7 @@ gst_cuda_grayscale_submit_input_buffer (
           ->submit_input_buffer (trans, is_discont, inbuf);
   g_autoptr (GError) error = NULL;
 
-  if (ret == GST_FLOW_NOT_NEGOTIATED && !self->was_sent_caps) {
+  if (ret == GST_FLOW_NOT_NEGOTIATED && !self->converter.was_sent_caps) {
     g_set_error (&error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
         "A buffer came without caps. Put decodebin ahead, or for a raw file, "
         "caps with its format, width, height and framerate");
@@ -432,8 +439,7 @@ gst_cuda_grayscale_generate_output (GstBaseTransform *trans, GstBuffer **outbuf)
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
   GstFlowReturn ret;
 
-  if (!trans->queued_buf &&
-      !cgs_cutter_has_bytes (cgs_stream_cutter (self->stream)))
+  if (!trans->queued_buf && !cgs_cutter_has_bytes (&self->converter.run.cutter))
     return GST_FLOW_OK;
   /* A pad that stops forgets that it had to negotiate, so the output caps may
    * not suit the crop. */
@@ -461,8 +467,7 @@ static void
 gst_cuda_grayscale_set_property (
     GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  cgs_properties_set (
-      GST_CUDA_GRAYSCALE (object)->properties, id, value, pspec);
+  cgs_settings_set (&GST_CUDA_GRAYSCALE (object)->wanted, id, value);
 }
 
 static void
@@ -470,11 +475,18 @@ gst_cuda_grayscale_get_property (
     GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (object);
+  const CgsCounts *counts = &self->converter.counts;
 
-  if (id == PROP_STATS)
-    g_value_take_boxed (value, cgs_stats_get (self->stats));
-  else
-    cgs_properties_get (self->properties, id, value);
+  if (id != stats_id) {
+    cgs_settings_get (&self->wanted, id, value);
+    return;
+  }
+  GST_OBJECT_LOCK (self);
+  gst_structure_set (self->stats, "frames", G_TYPE_UINT64, counts->frames,
+      "host-frames", G_TYPE_UINT64, counts->host_frames, "staged-frames",
+      G_TYPE_UINT64, counts->staged_frames, NULL);
+  g_value_set_boxed (value, self->stats);
+  GST_OBJECT_UNLOCK (self);
 }
 
 /* GObject holds notifications back until a call has set all its properties. So
@@ -483,7 +495,7 @@ static void
 gst_cuda_grayscale_dispatch_properties_changed (
     GObject *object, guint n, GParamSpec **pspecs)
 {
-  cgs_properties_settle (GST_CUDA_GRAYSCALE (object)->properties, n, pspecs);
+  cgs_settings_settle (&GST_CUDA_GRAYSCALE (object)->wanted, n, pspecs);
   G_OBJECT_CLASS (parent_class)
       ->dispatch_properties_changed (object, n, pspecs);
 }
@@ -493,10 +505,9 @@ gst_cuda_grayscale_finalize (GObject *object)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (object);
 
-  cgs_processor_close (&self->processor, GST_ELEMENT (self));
-  cgs_stream_free (self->stream);
-  cgs_stats_free (self->stats);
-  cgs_properties_free (self->properties);
+  set_backend (self, NULL, NULL);
+  gst_structure_free (self->stats);
+  cgs_settings_clear (&self->wanted);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
 
@@ -522,8 +533,13 @@ gst_cuda_grayscale_class_init (GstCudaGrayscaleClass *klass)
   object_class->get_property = gst_cuda_grayscale_get_property;
   object_class->dispatch_properties_changed =
       gst_cuda_grayscale_dispatch_properties_changed;
-  cgs_properties_install (object_class);
-  g_object_class_install_property (object_class, PROP_STATS,
+  stats_id = cgs_settings_install (object_class);
+  /**
+   * GstCudaGrayscale:stats:
+   *
+   * The back end in use, and the frames that it has handled.
+   */
+  g_object_class_install_property (object_class, stats_id,
       g_param_spec_boxed ("stats", "Statistics",
           "The \"backend\" in use (cuda or cpu) and the \"frames\" that it has "
           "handled. Other fields are diagnostic and may change",
@@ -548,7 +564,6 @@ gst_cuda_grayscale_class_init (GstCudaGrayscaleClass *klass)
   trans_class->before_transform = gst_cuda_grayscale_before_transform;
   trans_class->query = gst_cuda_grayscale_query;
   trans_class->transform_caps = gst_cuda_grayscale_transform_caps;
-  trans_class->accept_caps = gst_cuda_grayscale_accept_caps;
   trans_class->fixate_caps = gst_cuda_grayscale_fixate_caps;
   trans_class->set_caps = gst_cuda_grayscale_set_caps;
   trans_class->transform_meta = gst_cuda_grayscale_transform_meta;
@@ -562,14 +577,10 @@ gst_cuda_grayscale_class_init (GstCudaGrayscaleClass *klass)
 static void
 gst_cuda_grayscale_init (GstCudaGrayscale *self)
 {
-  GstBaseTransform *trans = GST_BASE_TRANSFORM (self);
-
-  self->properties = cgs_properties_new (GST_ELEMENT (self));
-  self->stats = cgs_stats_new ();
-  self->stream = cgs_stream_new (trans, self->properties);
-
-  /* Otherwise a source that can make gray would be asked for gray, and we would
-   * convert nothing. */
-  gst_base_transform_set_prefer_passthrough (trans, FALSE);
-  gst_base_transform_set_gap_aware (trans, TRUE);
+  cgs_settings_init (&self->wanted, GST_ELEMENT (self));
+  self->converter.element = &self->parent;
+  self->converter.wanted = &self->wanted;
+  self->stats = gst_structure_new ("application/x-cudagrayscale-stats",
+      "backend", G_TYPE_STRING, "none", NULL);
+  gst_base_transform_set_gap_aware (&self->parent, TRUE);
 }

@@ -7,3 +7,5 @@
 #define GST_TYPE_CUDA_GRAYSCALE (gst_cuda_grayscale_get_type ())
 G_DECLARE_FINAL_TYPE (
     GstCudaGrayscale, gst_cuda_grayscale, GST, CUDA_GRAYSCALE, GstBaseTransform)
+
+GST_ELEMENT_REGISTER_DECLARE (cudagrayscale)

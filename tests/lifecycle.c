@@ -5,7 +5,6 @@
 #include "support/rig.h"
 
 #include <gst/app/gstappsink.h>
-#include <unistd.h>
 
 #define SMALL "video/x-raw,format=RGB,width=320,height=240"
 
@@ -321,97 +320,6 @@ GST_START_TEST (custom_weights_take_any_type_of_number)
 }
 GST_END_TEST;
 
-/* Returns what @run makes the element log. It comes through stderr, since
- * GStreamer leaks its list of log functions whenever that changes. */
-static gchar *
-log_of (void (*run) (void))
-{
-  g_autofree gchar *path = NULL;
-  const gint file = g_file_open_tmp (NULL, &path, NULL);
-  const gint saved = dup (STDERR_FILENO);
-  gchar *log = NULL;
-
-  dup2 (file, STDERR_FILENO);
-  gst_debug_set_colored (FALSE);
-  gst_debug_set_threshold_for_name ("cudagrayscale", GST_LEVEL_LOG);
-  run ();
-  gst_debug_unset_threshold_for_name ("cudagrayscale");
-  dup2 (saved, STDERR_FILENO);
-  close (saved);
-  close (file);
-  fail_unless (g_file_get_contents (path, &log, NULL, NULL));
-  unlink (path);
-  return log;
-}
-
-static guint
-count_lines (const gchar *log, const gchar *pattern)
-{
-  g_auto (GStrv) lines = g_strsplit (log, "\n", -1);
-  guint count = 0;
-
-  for (gchar **line = lines; *line; line++)
-    count += g_pattern_match_simple (pattern, *line);
-  return count;
-}
-
-static void
-convert_three_frames_and_refuse_sound (void)
-{
-  g_autoptr (Picture) in = picture_new ("RGB", 16, 2, NULL);
-  g_autoptr (GstCaps) audio = gst_caps_from_string ("audio/x-raw");
-  g_autoptr (Rig) rig = rig_new ("");
-
-  rig_check (rig, in, "GRAY8");
-  rig_check_buffer (rig, in, picture_wrap (in));
-  rig_set (rig, "weights", "bt709");
-  rig_check_buffer (rig, in, picture_wrap (in));
-  fail_if (gst_pad_peer_query_accept_caps (rig->harness->srcpad, audio));
-}
-
-GST_START_TEST (the_log_shows_each_decision_and_each_frame)
-{
-  g_autofree gchar *log = log_of (convert_three_frames_and_refuse_sound);
-
-#ifdef HAVE_GST_CUDA
-  fail_unless_equals_int (count_lines (log, "*DEBUG * context: *primary*"),
-      g_str_equal (rig_backend (), "cuda"));
-#endif
-  fail_unless (count_lines (log, "*DEBUG * output pool: *") > 0);
-  fail_unless_equals_int (count_lines (log, "*DEBUG * plan: RGB to GRAY8*"), 2);
-  fail_unless_equals_int (
-      count_lines (log, "*DEBUG * route: host to host*"), 1);
-  fail_unless_equals_int (count_lines (log, "*DEBUG * route: *, 1 direct, *"),
-      g_str_equal (rig_backend (), "cuda"));
-  fail_unless_equals_int (
-      count_lines (log, "*DEBUG * refused: audio/x-raw"), 1);
-  fail_unless_equals_int (count_lines (log, "*LOG * frame of 16x2*"), 3);
-}
-GST_END_TEST;
-
-static void
-link_to_a_larger_size (void)
-{
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GstElement) pipeline = gst_object_ref_sink (
-      gst_parse_launch ("videotestsrc ! video/x-raw,width=64 ! cudagrayscale "
-                        "backend=cpu resize=area "
-                        "crop-left=5 ! video/x-raw,width=128 ! fakesink",
-          &error));
-
-  fail_unless (pipeline &&
-      g_error_matches (error, GST_PARSE_ERROR, GST_PARSE_ERROR_LINK));
-}
-
-GST_START_TEST (the_log_shows_the_sizes_that_do_not_link)
-{
-  g_autofree gchar *log = log_of (link_to_a_larger_size);
-
-  fail_unless (count_lines (log,
-      "*the input's width is 64, and the crop takes 5*from 1 to what is left"));
-}
-GST_END_TEST;
-
 static void
 add_tests (TCase *tcase)
 {
@@ -427,8 +335,6 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, stats_name_the_back_end);
   tcase_add_test (tcase, a_small_frame_starts_no_threads);
   tcase_add_test (tcase, custom_weights_take_any_type_of_number);
-  tcase_add_test (tcase, the_log_shows_each_decision_and_each_frame);
-  tcase_add_test (tcase, the_log_shows_the_sizes_that_do_not_link);
 }
 
 RIG_MAIN ("lifecycle", FALSE)

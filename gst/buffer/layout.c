@@ -98,7 +98,7 @@ describe (CgsBufferLayout *layout, const CgsVideo *video, GstBuffer *buffer,
     return from_meta (&layout->planes, video, meta, error);
   }
 
-  from_caps (layout, video, hints->stride);
+  from_caps (layout, video, hints ? hints->stride : 0);
   if (layout->source == CGS_LAYOUT_PROPERTY)
     return TRUE;
   if (!info) {
@@ -311,7 +311,7 @@ advise (const CgsBufferLayout *layout, const CgsVideo *video,
     return g_strdup_printf (
         ". If its rows have no padding, set input-stride=%" G_GSIZE_FORMAT,
         row_bytes);
-  if (hints->in_bytes)
+  if (hints && hints->in_bytes)
     return g_strdup_printf (". Only filesrc and fdsrc are cut into frames: set "
                             "blocksize=%" G_GSIZE_FORMAT
                             " on any other source of raw bytes",
@@ -380,7 +380,8 @@ cgs_layout_find (CgsBufferLayout *layout, const CgsVideo *video,
         size, cure);
   }
   claim_padded_rows (layout, size);
-  if ((layout->source == CGS_LAYOUT_DEFAULT ||
+  if (hints &&
+      (layout->source == CGS_LAYOUT_DEFAULT ||
           layout->source == CGS_LAYOUT_PROPERTY) &&
       size / 2 >= plain_size (layout)) {
     return FAIL (error,

@@ -27,12 +27,13 @@ typedef struct {
   gboolean unreadable; /* its size is why cgs_layout_find () failed */
 } CgsBufferLayout;
 
-/* What is known about a stream besides its caps. */
+/* What is known about the input besides its caps. */
 typedef struct {
   guint stride; /* of a one-plane frame without a usable meta, or 0 */
-  gboolean in_bytes; /* the source cuts a stream of bytes into buffers */
+  gboolean in_bytes; /* the source cuts its bytes into buffers */
 } CgsLayoutHints;
 
+/* @hints is NULL for an output buffer, which may have any room to spare. */
 gboolean cgs_layout_find (CgsBufferLayout *layout, const CgsVideo *video,
     GstBuffer *buffer, const CgsLayoutHints *hints, GError **error);
 

@@ -30,7 +30,7 @@ cgs_mapping_open (CgsMapping *mapping, CgsImage *image,
 {
   const CgsVideo *video = &layout->picture;
   const gint n_planes = image->n_planes;
-  gboolean on_device = context != NULL;
+  gboolean on_device = TRUE;
   Span spans[CGS_FORMAT_PLANES];
 
   image->width = video->width;

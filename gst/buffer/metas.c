@@ -16,46 +16,53 @@ cgs_meta_is_kept (const GstMeta *meta)
 }
 
 static gint
-move_x (const CgsMove *move, gint64 x)
+nearest (gdouble position)
 {
-  return (gint) lround (CLAMP (
-      (gdouble) (x - move->source.left) * move->out_width / move->source.width,
-      G_MININT / 2, G_MAXINT / 2));
+  return (gint) lround (CLAMP (position, G_MININT / 2, G_MAXINT / 2));
 }
 
-static gint
-move_y (const CgsMove *move, gint64 y)
+/* Moves the rectangle between two corners. However small it becomes, it keeps a
+ * pixel. */
+static CgsRectangle
+move_rectangle (const CgsTransform *transform, gint64 left, gint64 top,
+    gint64 right, gint64 bottom)
 {
-  return (gint) lround (CLAMP (
-      (gdouble) (y - move->source.top) * move->out_height / move->source.height,
-      G_MININT / 2, G_MAXINT / 2));
+  gdouble x[] = { (gdouble) left, (gdouble) right };
+  gdouble y[] = { (gdouble) top, (gdouble) bottom };
+
+  cgs_transform_point (transform, &x[0], &y[0]);
+  cgs_transform_point (transform, &x[1], &y[1]);
+  return (CgsRectangle){ nearest (MIN (x[0], x[1])), nearest (MIN (y[0], y[1])),
+    MAX (ABS (nearest (x[1]) - nearest (x[0])), 1),
+    MAX (ABS (nearest (y[1]) - nearest (y[0])), 1) };
 }
 
-/* Moves a region and cuts it to the output. Returns whether any of it is left.
+/* Cuts a region to the source, and moves it. Returns whether any of it is left.
  */
 static gboolean
-move_region (
-    const CgsMove *move, guint *x, guint *y, guint *width, guint *height)
+move_region (const CgsTransform *transform, guint *x, guint *y, guint *width,
+    guint *height)
 {
-  const CgsRectangle *source = &move->source;
+  const CgsRectangle *source = &transform->source,
+                     *to = &transform->destination;
   const gint64 left = MAX ((gint64) *x, source->left);
   const gint64 top = MAX ((gint64) *y, source->top);
   const gint64 right = MIN ((gint64) *x + *width, source->left + source->width);
   const gint64 bottom =
       MIN ((gint64) *y + *height, source->top + source->height);
+  const CgsRectangle moved =
+      move_rectangle (transform, left, top, right, bottom);
 
-  if (left >= right || top >= bottom)
-    return FALSE;
-  /* However small it becomes, it keeps a pixel. */
-  *x = MIN (move_x (move, left), move->out_width - 1);
-  *y = MIN (move_y (move, top), move->out_height - 1);
-  *width = MAX (move_x (move, right) - (gint) *x, 1);
-  *height = MAX (move_y (move, bottom) - (gint) *y, 1);
-  return TRUE;
+  *x = MIN (moved.left, to->left + to->width - 1);
+  *y = MIN (moved.top, to->top + to->height - 1);
+  *width = moved.width;
+  *height = moved.height;
+  return left < right && top < bottom;
 }
 
 static void
-move_overlay (const CgsMove *move, GstVideoOverlayCompositionMeta *meta)
+move_overlay (
+    const CgsTransform *transform, GstVideoOverlayCompositionMeta *meta)
 {
   GstVideoOverlayComposition *moved =
       gst_video_overlay_composition_copy (meta->overlay);
@@ -64,15 +71,16 @@ move_overlay (const CgsMove *move, GstVideoOverlayCompositionMeta *meta)
        i++) {
     GstVideoOverlayRectangle *part =
         gst_video_overlay_composition_get_rectangle (moved, i);
+    CgsRectangle place;
     guint width, height;
     gint x, y;
 
     gst_video_overlay_rectangle_get_render_rectangle (
         part, &x, &y, &width, &height);
-    gst_video_overlay_rectangle_set_render_rectangle (part, move_x (move, x),
-        move_y (move, y),
-        MAX (move_x (move, (gint64) x + width) - move_x (move, x), 1),
-        MAX (move_y (move, (gint64) y + height) - move_y (move, y), 1));
+    place = move_rectangle (
+        transform, x, y, (gint64) x + width, (gint64) y + height);
+    gst_video_overlay_rectangle_set_render_rectangle (
+        part, place.left, place.top, place.width, place.height);
   }
   gst_video_overlay_composition_unref (meta->overlay);
   meta->overlay = moved;
@@ -95,19 +103,20 @@ is_foreign (const GstMeta *meta)
 static gboolean
 move_or_remove (GstBuffer *buffer, GstMeta **meta, gpointer data)
 {
-  const CgsMove *move = data;
+  const CgsTransform *transform = data;
   const GType api = (*meta)->info->api;
   GstVideoRegionOfInterestMeta *region = (gpointer) *meta;
   GstVideoCropMeta *crop = (gpointer) *meta;
   gboolean kept = !is_foreign (*meta);
 
   if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
-    kept = move_region (move, &region->x, &region->y, &region->w, &region->h);
+    kept =
+        move_region (transform, &region->x, &region->y, &region->w, &region->h);
   } else if (api == GST_VIDEO_CROP_META_API_TYPE) {
-    kept = !move->uses_crop_meta &&
-        move_region (move, &crop->x, &crop->y, &crop->width, &crop->height);
+    kept = move_region (
+        transform, &crop->x, &crop->y, &crop->width, &crop->height);
   } else if (api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE) {
-    move_overlay (move, (gpointer) *meta);
+    move_overlay (transform, (gpointer) *meta);
   }
   if (!kept)
     *meta = NULL;
@@ -117,52 +126,68 @@ move_or_remove (GstBuffer *buffer, GstMeta **meta, gpointer data)
 /* Asks a foreign meta to move itself. One that cannot is left out, as videocrop
  * and videoscale leave it out. */
 static void
-move_foreign (
-    GstBuffer *output, GstBuffer *input, GstMeta *meta, const CgsMove *move)
+move_foreign (GstBuffer *output, GstBuffer *input, GstMeta *meta,
+    const CgsTransform *transform)
 {
-  const GstMetaTransformFunction transform = meta->info->transform_func;
+  const GstMetaTransformFunction move = meta->info->transform_func;
+  const CgsRectangle *source = &transform->source;
   GstVideoInfo from, to;
   GstVideoMetaTransform scale = { &from, &to };
 
   gst_video_info_set_format (
-      &from, GST_VIDEO_FORMAT_GRAY8, move->in_width, move->in_height);
+      &from, GST_VIDEO_FORMAT_GRAY8, transform->in.width, transform->in.height);
   gst_video_info_set_format (
-      &to, GST_VIDEO_FORMAT_GRAY8, move->out_width, move->out_height);
+      &to, GST_VIDEO_FORMAT_GRAY8, transform->out.width, transform->out.height);
 #if GST_CHECK_VERSION(1, 28, 0)
   {
-    const GstVideoRectangle source = { move->source.left, move->source.top,
-      move->source.width, move->source.height };
-    const GstVideoRectangle target = { 0, 0, move->out_width,
-      move->out_height };
+    const CgsRectangle *target = &transform->destination;
     GstVideoMetaTransformMatrix matrix;
 
-    gst_video_meta_transform_matrix_init (
-        &matrix, &from, &source, &to, &target);
-    if (transform (output, meta, input,
-            gst_video_meta_transform_matrix_get_quark (), &matrix))
+    gst_video_meta_transform_matrix_init (&matrix, &from,
+        &(GstVideoRectangle){
+            source->left, source->top, source->width, source->height },
+        &to,
+        &(GstVideoRectangle){
+            target->left, target->top, target->width, target->height });
+    if (move (output, meta, input, gst_video_meta_transform_matrix_get_quark (),
+            &matrix))
       return;
   }
 #endif
-  if (move->source.width == move->in_width &&
-      move->source.height == move->in_height)
-    transform (output, meta, input, gst_video_meta_transform_scale_get_quark (),
+  if (source->width == from.width && source->height == from.height)
+    move (output, meta, input, gst_video_meta_transform_scale_get_quark (),
         &scale);
 }
 
 void
-cgs_metas_move (GstBuffer *output, GstBuffer *input, const CgsMove *move)
+cgs_metas_move (GstBuffer *output, GstBuffer *input,
+    const CgsTransform *transform, gboolean was_applied)
 {
   gpointer state = NULL;
+  GstMeta *meta;
 
-  gst_buffer_foreach_meta (output, move_or_remove, (gpointer) move);
-  for (GstMeta *meta; (meta = gst_buffer_iterate_meta (input, &state));) {
+  while (was_applied &&
+      (meta = gst_buffer_get_meta (output, GST_VIDEO_CROP_META_API_TYPE)))
+    gst_buffer_remove_meta (output, meta);
+  gst_buffer_foreach_meta (output, move_or_remove, (gpointer) transform);
+  while ((meta = gst_buffer_iterate_meta (input, &state))) {
     if (is_foreign (meta) && cgs_meta_is_kept (meta) &&
         meta->info->transform_func)
-      move_foreign (output, input, meta, move);
+      move_foreign (output, input, meta, transform);
   }
 }
 
-/* Events come on any thread, so this reads the pad and not the stream. */
+void
+cgs_metas_swap_fields (GstBuffer *output, const CgsVideo *in)
+{
+  if (GST_BUFFER_FLAG_IS_SET (output, GST_VIDEO_BUFFER_FLAG_TFF) ||
+      in->field_order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST)
+    GST_BUFFER_FLAG_UNSET (output, GST_VIDEO_BUFFER_FLAG_TFF);
+  else
+    GST_BUFFER_FLAG_SET (output, GST_VIDEO_BUFFER_FLAG_TFF);
+}
+
+/* Events come on any thread, so this reads the pad and not the converter. */
 static gboolean
 parse_pad (CgsVideo *video, GstPad *pad)
 {
@@ -176,7 +201,7 @@ cgs_navigation_move_back (
     GstEvent *event, GstBaseTransform *element, const CgsGeometry *geometry)
 {
   const GstStructure *s = gst_event_get_structure (event);
-  CgsRectangle crop;
+  CgsTransform transform;
   CgsVideo in, out;
   gdouble x, y;
 
@@ -184,11 +209,10 @@ cgs_navigation_move_back (
       !gst_structure_get_double (s, "pointer_y", &y) ||
       !parse_pad (&in, element->sinkpad) || !parse_pad (&out, element->srcpad))
     return event;
-  crop = cgs_geometry_crop (geometry, &in);
+  transform = cgs_transform_new (geometry, &in, &out);
+  cgs_transform_point_back (&transform, &x, &y);
   event = gst_event_make_writable (event);
   gst_structure_set (gst_event_writable_structure (event), "pointer_x",
-      G_TYPE_DOUBLE, crop.left + x * ((gdouble) crop.width / out.width),
-      "pointer_y", G_TYPE_DOUBLE,
-      crop.top + y * ((gdouble) crop.height / out.height), NULL);
+      G_TYPE_DOUBLE, x, "pointer_y", G_TYPE_DOUBLE, y, NULL);
   return event;
 }

@@ -2,6 +2,8 @@
 
 #include "gst/buffer/unpack.h"
 
+#include "gst/caps/formats.h"
+
 /* A multiple of the pixels in every macropixel. Some formats get a macropixel
  * wrong if they are asked for a part of it. */
 #define WHOLE_MACROPIXELS 96
@@ -100,6 +102,32 @@ unpack_row (gconstpointer data, gint y, gint width, guint8 *row)
     unpack_tiles (rare, y, width, row);
   else
     unpack_rows (rare, y, width, row);
+}
+
+gboolean
+cgs_unpack_plan (CgsPlan *plan, gboolean *unpacks, const CgsVideo *in,
+    const CgsVideo *out, const CgsValues *values, GError **error)
+{
+  const CgsCoding to = cgs_video_coding (out);
+  CgsCoding from = cgs_video_coding (in);
+  CgsValues adjusted = *values;
+  CgsFormat unpacked;
+
+  *unpacks = !cgs_plan_init (plan, &from, &to, values);
+  if (!*unpacks)
+    return TRUE;
+  cgs_format_describe_unpacked (&unpacked, in->gst_format);
+  from.format = &unpacked;
+  /* Float has one range and one depth, even once it is unpacked to integers. */
+  if (in->format.is_float) {
+    adjusted.input_range = CGS_RANGE_FULL;
+    adjusted.input_bits = 0;
+  }
+  return cgs_plan_init (plan, &from, &to, &adjusted) ||
+      CGS_FAIL (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+          "GStreamer unpacks %s to %s, which this version cannot read. Put "
+          "videoconvert ahead",
+          in->format.name, unpacked.name);
 }
 
 void

@@ -2,7 +2,7 @@
 
 #include "gst/caps/negotiation.h"
 
-#include "gst/debug.h"
+#include "gst/report.h"
 #include "gst/caps/formats.h"
 #include "gst/memory/cuda/interop.h"
 #include "gst/caps/neighbours.h"
@@ -166,7 +166,7 @@ get_common (
     gst_structure_set_name (s, "video/x-raw");
     gst_structure_remove_fields (
         s, "format", "colorimetry", "chroma-site", "depth", "bpp", NULL);
-    cgs_geometry_transform (geometry, direction, s);
+    cgs_sizes_transform (geometry, direction, s);
     common = gst_caps_merge_structure_full (common, s,
         new_features (FALSE,
             names_feature (caps, i, GST_CAPS_FEATURE_FORMAT_INTERLACED)));
@@ -194,7 +194,6 @@ cgs_caps_transform (const CgsCapsRules *rules, GstPadDirection direction,
   common = get_common (&rules->geometry, direction, usable);
   append_families (result, common, families, with_cuda);
 
-  cgs_geometry_log (&rules->geometry, rules->element, direction, caps);
   possible = filter
       ? gst_caps_intersect_full (result, filter, GST_CAPS_INTERSECT_FIRST)
       : g_steal_pointer (&result);
@@ -259,7 +258,7 @@ fixate_to (GstCaps *caps, const CgsGeometry *geometry, const CgsVideo *in,
     gst_structure_set (s, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
 
   /* Encoders take no 4:2:0 of an odd size. */
-  cgs_geometry_fixate (geometry, in, format->model == CGS_MODEL_YUV ? 2 : 1, s);
+  cgs_sizes_fixate (geometry, in, format->model == CGS_MODEL_YUV ? 2 : 1, s);
   /* This is open only if the input left it out, which means the default. */
   if (gst_structure_has_field (s, "interlace-mode"))
     gst_structure_fixate_field_string (s, "interlace-mode", "progressive");
@@ -317,9 +316,9 @@ has_even_size (const GstCaps *caps)
 }
 
 GstCaps *
-cgs_caps_fixate (
-    const CgsCapsRules *rules, GstPad *srcpad, GstCaps *in, GstCaps *allowed)
+cgs_caps_fixate (const CgsCapsRules *rules, GstCaps *in, GstCaps *allowed)
 {
+  GstPad *srcpad = rules->element->srcpad;
   g_autoptr (GstCaps) downstream = gst_pad_peer_query_caps (srcpad, NULL);
   g_autoptr (GstCaps) unlinked = NULL;
   g_autoptr (GstCaps) preferred = NULL;
@@ -357,8 +356,12 @@ transform_from (
 
 GstCaps *
 cgs_caps_query (
-    const CgsCapsRules *rules, GstPad *pad, GstPad *other, GstCaps *filter)
+    const CgsCapsRules *rules, GstPadDirection direction, GstCaps *filter)
 {
+  GstBaseTransform *element = rules->element;
+  GstPad *pad = direction == GST_PAD_SINK ? element->sinkpad : element->srcpad;
+  GstPad *other =
+      direction == GST_PAD_SINK ? element->srcpad : element->sinkpad;
   g_autoptr (GstCaps) peer_filter =
       filter ? transform_from (rules, pad, filter, NULL) : NULL;
   g_autoptr (GstCaps) peer = NULL;
@@ -367,4 +370,53 @@ cgs_caps_query (
     return g_steal_pointer (&peer_filter);
   peer = gst_pad_peer_query_caps (other, peer_filter);
   return transform_from (rules, other, peer, filter);
+}
+
+/* Whether two geometries give the same caps for @in. */
+static gboolean
+only_moves (const CgsGeometry *a, const CgsGeometry *b, const CgsVideo *in)
+{
+  return a->resize == b->resize &&
+      (in->field_order == GST_VIDEO_FIELD_ORDER_UNKNOWN ||
+          cgs_geometry_swaps_fields (a) == cgs_geometry_swaps_fields (b)) &&
+      (gint64) a->left + a->right == (gint64) b->left + b->right &&
+      (gint64) a->top + a->bottom == (gint64) b->top + b->bottom;
+}
+
+gboolean
+cgs_caps_try (const CgsCapsRules *rules, const CgsGeometry *in_force,
+    GstCaps *in, gboolean *changes, GError **error)
+{
+  GstPad *srcpad = rules->element->srcpad;
+  g_autoptr (GstCaps) possible = NULL;
+  g_autoptr (GstCaps) allowed = NULL;
+  g_autoptr (GstCaps) out = NULL;
+  g_autoptr (GstCaps) present = NULL;
+  CgsVideo from, to;
+
+  /* Caps that cannot be read are refused whatever the geometry. */
+  if (!cgs_video_parse (&from, in))
+    return TRUE;
+  if (!cgs_sizes_check_crop (&rules->geometry, &from, error))
+    return FALSE;
+  if (only_moves (&rules->geometry, in_force, &from))
+    return TRUE;
+
+  possible = cgs_caps_transform (rules, GST_PAD_SINK, in, NULL);
+  allowed = gst_pad_peer_query_caps (srcpad, possible);
+  out = cgs_caps_fixate (rules, in, allowed);
+  if (gst_caps_is_empty (out)) {
+    const CgsSize size = cgs_transform_new (&rules->geometry, &from, NULL).out;
+
+    return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+        "The crop leaves %dx%d, and downstream takes no size that resize can "
+        "make of that",
+        size.width, size.height);
+  }
+  if (!cgs_video_from_caps (&to, out, error) ||
+      !cgs_sizes_check (&rules->geometry, &from, &to, error))
+    return FALSE;
+  present = gst_pad_get_current_caps (srcpad);
+  *changes = !present || !gst_caps_is_equal (out, present);
+  return TRUE;
 }

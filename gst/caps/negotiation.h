@@ -6,9 +6,11 @@
 
 #include "gst/caps/sizes.h"
 
+#include <gst/base/gstbasetransform.h>
+
 /* What negotiation depends on, besides the caps. */
 typedef struct {
-  GstElement *element; /* for the log */
+  GstBaseTransform *element;
   CgsGeometry geometry;
   gboolean with_cuda; /* CUDAMemory can be had */
 } CgsCapsRules;
@@ -23,10 +25,16 @@ GstCaps *cgs_caps_transform (const CgsCapsRules *rules,
 /* Chooses the output for fixed @in among @allowed. The result is empty if
  * nothing fits. */
 GstCaps *cgs_caps_fixate (
-    const CgsCapsRules *rules, GstPad *srcpad, GstCaps *in, GstCaps *allowed);
+    const CgsCapsRules *rules, GstCaps *in, GstCaps *allowed);
 
-/* Answers a caps query on @pad. The base class would also intersect each result
- * with its template, which changes nothing and, with this many formats, takes a
- * third of the negotiation. */
+/* Answers a caps query on the pad of @direction. The base class would also
+ * intersect each result with its template, which changes nothing and, with this
+ * many formats, takes a third of the negotiation. */
 GstCaps *cgs_caps_query (
-    const CgsCapsRules *rules, GstPad *pad, GstPad *other, GstCaps *filter);
+    const CgsCapsRules *rules, GstPadDirection direction, GstCaps *filter);
+
+/* Fails if negotiation would, for the input caps @in. Otherwise it sets
+ * @changes if the output caps would. It asks downstream only if the geometry
+ * does more than move the one @in_force. */
+gboolean cgs_caps_try (const CgsCapsRules *rules, const CgsGeometry *in_force,
+    GstCaps *in, gboolean *changes, GError **error);

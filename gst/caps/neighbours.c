@@ -3,7 +3,7 @@
 #include "gst/caps/neighbours.h"
 
 #include "gst/caps/codec-data.h"
-#include "gst/debug.h"
+#include "gst/report.h"
 #include "gst/caps/walk.h"
 
 #include <gst/video/gstvideofilter.h>

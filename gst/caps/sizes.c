@@ -2,8 +2,6 @@
 
 #include "gst/caps/sizes.h"
 
-#include "gst/debug.h"
-
 #include <math.h>
 
 #define PAR "pixel-aspect-ratio"
@@ -109,7 +107,7 @@ cuts_views (const CgsGeometry *geometry, const GstStructure *s)
 }
 
 void
-cgs_geometry_transform (
+cgs_sizes_transform (
     const CgsGeometry *geometry, GstPadDirection direction, GstStructure *s)
 {
   const gboolean resizes = geometry->resize != CGS_RESIZE_NONE;
@@ -124,14 +122,6 @@ cgs_geometry_transform (
     swap_field_order (s);
   if (cuts_views (geometry, s))
     gst_structure_remove_fields (s, "multiview-mode", "multiview-flags", NULL);
-}
-
-CgsRectangle
-cgs_geometry_crop (const CgsGeometry *geometry, const CgsVideo *in)
-{
-  return (CgsRectangle){ geometry->left, geometry->top,
-    shift_size (in->width, -((gint64) geometry->left + geometry->right)),
-    shift_size (in->height, -((gint64) geometry->top + geometry->bottom)) };
 }
 
 /* The value nearest to @wanted that @s allows. */
@@ -161,10 +151,10 @@ multiply (gint a_n, gint a_d, gint64 b_n, gint64 b_d, gint *n, gint *d)
 /* Takes the largest size that keeps the picture's shape, as far as @s allows.
  * The pixel aspect ratio makes up for any difference. */
 void
-cgs_geometry_fixate (
+cgs_sizes_fixate (
     const CgsGeometry *geometry, const CgsVideo *in, gint step, GstStructure *s)
 {
-  const CgsRectangle crop = cgs_geometry_crop (geometry, in);
+  const CgsRectangle crop = cgs_transform_new (geometry, in, NULL).source;
   const gint in_n = MAX (in->par_n, 1), in_d = MAX (in->par_d, 1);
   gint par_n = in_n, par_d = in_d, width, height;
   gdouble shape;
@@ -193,7 +183,7 @@ cgs_geometry_fixate (
 }
 
 gboolean
-cgs_geometry_check_crop (
+cgs_sizes_check_crop (
     const CgsGeometry *geometry, const CgsVideo *in, GError **error)
 {
   if ((gint64) geometry->left + geometry->right >= in->width ||
@@ -213,16 +203,16 @@ cgs_geometry_check_crop (
 }
 
 gboolean
-cgs_geometry_check (const CgsGeometry *geometry, const CgsVideo *in,
+cgs_sizes_check (const CgsGeometry *geometry, const CgsVideo *in,
     const CgsVideo *out, GError **error)
 {
-  const CgsRectangle crop = cgs_geometry_crop (geometry, in);
+  const CgsRectangle crop = cgs_transform_new (geometry, in, NULL).source;
   const gint rows = cgs_video_rows_of (in, crop.height);
   const gboolean woven =
       in->interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
       in->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED;
 
-  if (!cgs_geometry_check_crop (geometry, in, error))
+  if (!cgs_sizes_check_crop (geometry, in, error))
     return FALSE;
   if (crop.width == out->width && rows == out->rows)
     return TRUE;
@@ -244,35 +234,4 @@ cgs_geometry_check (const CgsGeometry *geometry, const CgsVideo *in,
         gst_video_interlace_mode_to_string (in->interlace_mode), out->height);
   }
   return TRUE;
-}
-
-static void
-log_side (const GstStructure *s, const gchar *field, gint64 cropped,
-    gboolean resizes, GstPadDirection direction, GstElement *element)
-{
-  gint size;
-
-  if (!gst_structure_get_int (s, field, &size))
-    return;
-  GST_DEBUG_OBJECT (element,
-      "size: the %s's %s is %d, and the crop takes %" G_GINT64_FORMAT
-      " of the input's. The output's must be %s",
-      direction == GST_PAD_SINK ? "input" : "output", field, size, cropped,
-      resizes ? "from 1 to what is left" : "what is left, since resize=none");
-}
-
-void
-cgs_geometry_log (const CgsGeometry *geometry, GstElement *element,
-    GstPadDirection direction, const GstCaps *caps)
-{
-  const gboolean resizes = geometry->resize != CGS_RESIZE_NONE;
-  const GstStructure *s;
-
-  if (gst_caps_get_size (caps) == 0)
-    return;
-  s = gst_caps_get_structure (caps, 0);
-  log_side (s, "width", (gint64) geometry->left + geometry->right, resizes,
-      direction, element);
-  log_side (s, "height", (gint64) geometry->top + geometry->bottom, resizes,
-      direction, element);
 }

@@ -75,6 +75,14 @@ cgs_video_rows_of (const CgsVideo *video, gint height)
 }
 
 gboolean
+cgs_video_is_woven (const CgsVideo *video, GstBuffer *buffer)
+{
+  return video->interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
+      (video->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED &&
+          GST_BUFFER_FLAG_IS_SET (buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED));
+}
+
+gboolean
 cgs_video_parse (CgsVideo *video, const GstCaps *caps)
 {
   const GstStructure *s = gst_caps_get_structure (caps, 0);
@@ -280,14 +288,4 @@ cgs_video_pitched_layout (const CgsVideo *video, gsize pitch)
     layout.size += pitch * cgs_video_plane_rows (video, i);
   }
   return layout;
-}
-
-void
-cgs_video_set_no_memory (const CgsVideo *video, GError **error)
-{
-  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
-      "Could not allocate %" G_GSIZE_FORMAT " bytes for a %dx%d %s frame: "
-      "out of %s. Free some, or use smaller or fewer frames",
-      video->default_layout.size, video->width, video->rows, video->format.name,
-      video->cuda ? "GPU memory" : "memory");
 }

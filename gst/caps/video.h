@@ -60,6 +60,9 @@ gint cgs_video_fields (const CgsVideo *video);
 /* The rows that a buffer holds of a frame of @height. */
 gint cgs_video_rows_of (const CgsVideo *video, gint height);
 
+/* Whether the odd and even rows of @buffer belong to different fields. */
+gboolean cgs_video_is_woven (const CgsVideo *video, GstBuffer *buffer);
+
 CgsCoding cgs_video_coding (const CgsVideo *video);
 gboolean cgs_video_is_packed (const CgsVideo *video);
 gboolean cgs_video_is_tiled (const CgsVideo *video);
@@ -71,6 +74,3 @@ gint cgs_video_plane_rows (const CgsVideo *video, gint plane);
 
 /* Planes that follow each other with one @pitch, as in CUDA memory. */
 CgsLayout cgs_video_pitched_layout (const CgsVideo *video, gsize pitch);
-
-/* Sets @error to say that an output frame could not be allocated. */
-void cgs_video_set_no_memory (const CgsVideo *video, GError **error);

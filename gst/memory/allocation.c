@@ -2,21 +2,24 @@
 
 #include "gst/memory/allocation.h"
 
-#include "gst/debug.h"
+#include "gst/report.h"
 #include "gst/memory/host-pool.h"
 #include "gst/memory/cuda/interop.h"
 
 /* v4l2src sizes its queue by the buffers that we say are held: the one being
  * converted, and those that downstream keeps if gray passes through. */
 static guint
-buffers_held (const CgsStream *stream, GstQuery *decided)
+buffers_held (const CgsVideo *in, GstQuery *decided)
 {
-  const CgsFormat *in = &cgs_stream_input (stream)->format;
   guint downstream = 0;
+  GstCaps *caps;
+  CgsVideo out;
 
-  if (in->model == CGS_MODEL_GRAY &&
-      g_str_equal (in->name, cgs_stream_output (stream)->format.name) &&
-      decided && gst_query_get_n_allocation_pools (decided) > 0) {
+  if (!decided || gst_query_get_n_allocation_pools (decided) == 0)
+    return 1;
+  gst_query_parse_allocation (decided, &caps, NULL);
+  if (in->format.model == CGS_MODEL_GRAY && cgs_video_parse (&out, caps) &&
+      g_str_equal (in->format.name, out.format.name)) {
     gst_query_parse_nth_allocation_pool (
         decided, 0, NULL, NULL, &downstream, NULL);
   }
@@ -24,8 +27,8 @@ buffers_held (const CgsStream *stream, GstQuery *decided)
 }
 
 gboolean
-cgs_allocation_propose (GstElement *element, const CgsStream *stream,
-    CgsCudaContext *context, GstQuery *decided, GstQuery *query)
+cgs_allocation_propose (GstElement *element, CgsCudaContext *context,
+    GstQuery *decided, GstQuery *query)
 {
   g_autoptr (GstBufferPool) pool = NULL;
   gboolean need_pool;
@@ -45,7 +48,6 @@ cgs_allocation_propose (GstElement *element, const CgsStream *stream,
     /* videocrop cannot copy CUDA memory. In system memory it must, since an
      * overlay between it and us would draw outside the crop. */
     gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
-    GST_DEBUG_OBJECT (element, "input pool: none, since it is CUDA memory");
     return TRUE;
   }
 
@@ -53,7 +55,7 @@ cgs_allocation_propose (GstElement *element, const CgsStream *stream,
   if (need_pool)
     pool = cgs_host_pool_new (context, caps, size, NULL, FALSE);
   gst_query_add_allocation_pool (
-      query, pool, size, buffers_held (stream, decided), 0);
+      query, pool, size, buffers_held (&video, decided), 0);
   GST_DEBUG_OBJECT (element,
       "input pool: proposing %" GST_PTR_FORMAT " with %s buffers of %u bytes",
       pool, context ? "pinned" : "pageable", size);
@@ -64,9 +66,8 @@ cgs_allocation_propose (GstElement *element, const CgsStream *stream,
  * and GStreamer's CUDA pool cannot hold gray. It allocates on demand, so that
  * running out of memory is reported for a frame, in our words. */
 gboolean
-cgs_allocation_decide (GstElement *element, CgsStream *stream,
-    CgsCudaContext *context, GstObject *shared, gboolean stream_ordered,
-    GstQuery *query, GError **error)
+cgs_allocation_decide (GstElement *element, CgsCudaContext *context,
+    GstObject *shared, gboolean stream_ordered, GstQuery *query, GError **error)
 {
   const gboolean has_entry = gst_query_get_n_allocation_pools (query) > 0;
   const gboolean takes_meta =
@@ -87,7 +88,6 @@ cgs_allocation_decide (GstElement *element, CgsStream *stream,
         query, 0, &proposed, NULL, &held, NULL);
   if (gst_query_get_n_allocation_params (query) > 0)
     gst_query_parse_nth_allocation_param (query, 0, NULL, &params);
-  cgs_stream_set_takes_meta (stream, takes_meta);
 
   pool = out.cuda
       ? cgs_interop_pool_new (
@@ -109,13 +109,19 @@ cgs_allocation_decide (GstElement *element, CgsStream *stream,
 
 void
 cgs_allocation_explain (
-    GstBaseTransform *element, const CgsStream *stream, GError **error)
+    GstBaseTransform *element, const CgsVideo *out, GError **error)
 {
   g_autoptr (GstBufferPool) pool = gst_base_transform_get_buffer_pool (element);
   g_autoptr (GError) cause = cgs_interop_pool_take_error (pool);
 
-  if (cause && !g_error_matches (cause, CGS_CUDA_ERROR, CGS_CUDA_ERROR_MEMORY))
+  if (cause &&
+      !g_error_matches (cause, CGS_CUDA_ERROR, CGS_CUDA_ERROR_MEMORY)) {
     g_propagate_error (error, g_steal_pointer (&cause));
-  else
-    cgs_video_set_no_memory (cgs_stream_output (stream), error);
+    return;
+  }
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+      "Could not allocate %" G_GSIZE_FORMAT " bytes for a %dx%d %s frame: "
+      "out of %s. Free some, or use smaller or fewer frames",
+      out->default_layout.size, out->width, out->rows, out->format.name,
+      out->cuda ? "GPU memory" : "memory");
 }

@@ -2,7 +2,7 @@
 
 #include "gst/memory/pins.h"
 
-#include "gst/debug.h"
+#include "gst/report.h"
 
 #include <gst/allocators/gstfdmemory.h>
 #include <sys/mman.h>

@@ -10,6 +10,9 @@
 
 gboolean cgs_interop_is_built (void);
 
+/* Whether CUDA memory can be had in @context, which is NULL on the CPU. */
+#define cgs_interop_serves(context) ((context) && cgs_interop_is_built ())
+
 /* @shared is where @element keeps its GstCudaContext, under its object lock. */
 
 /* Sets @shared to the context of the application or of a neighbour, or else to

@@ -14,7 +14,7 @@ cgs_interop_memory_info (GstMemory *memory)
 gboolean
 cgs_interop_memory_is_in (GstMemory *memory, CgsCudaContext *context)
 {
-  return gst_is_cuda_memory (memory) &&
+  return context && gst_is_cuda_memory (memory) &&
       gst_cuda_context_get_handle (GST_CUDA_MEMORY_CAST (memory)->context) ==
       context->handle;
 }

@@ -4,7 +4,7 @@
  * fails on memory that says gray, so gray rides in memory that says RGBA and
  * has rows of as many bytes. */
 
-#include "gst/debug.h"
+#include "gst/report.h"
 #include "gst/memory/cuda/allocator.h"
 #include "gst/memory/cuda/interop.h"
 

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What is wanted: the writable properties, as they were set. Any thread may
+ * call these, unless one says otherwise. */
+
+#pragma once
+
+#include "gst/caps/transform.h"
+
+typedef enum {
+  CGS_BACKEND_AUTO,
+  CGS_BACKEND_CUDA,
+  CGS_BACKEND_CPU,
+} CgsBackendChoice;
+
+/* The settings that may not suit a buffer. Each is a gint. */
+typedef struct {
+  guint stride;
+  CgsPacking packing;
+  guint bits;
+  gboolean has_bad_weights; /* the values then have the last good ones */
+} CgsReading;
+
+/* The values of all properties at one moment. */
+typedef struct {
+  CgsBackendChoice backend;
+  gint device_id;
+  gboolean stream_ordered, pin_input;
+  guint n_threads;
+  CgsValues values; /* apart from input_bits, which is part of the reading */
+  CgsReading reading;
+  CgsGeometry geometry;
+  guint version, geometry_version; /* these count the changes */
+} CgsSettings;
+
+/* The element's object lock guards it. */
+typedef struct {
+  GstElement *element;
+  CgsSettings settings;
+  GValue bad_weights; /* custom-weights, if it cannot be used */
+  CgsGeometry moving; /* it joins the settings once no call is half done */
+  guint unsettled; /* a bit for each property that such a call has set */
+  GThread *syncing; /* the thread that is setting controlled values, if any */
+} CgsWanted;
+
+/* Returns the first property id that is left free. */
+guint cgs_settings_install (GObjectClass *klass);
+
+void cgs_settings_init (CgsWanted *wanted, GstElement *element);
+void cgs_settings_clear (CgsWanted *wanted);
+
+void cgs_settings_set (CgsWanted *wanted, guint id, const GValue *value);
+void cgs_settings_get (CgsWanted *wanted, guint id, GValue *value);
+
+/* Says that the calls which set these @n properties have set all of theirs. */
+void cgs_settings_settle (CgsWanted *wanted, guint n, GParamSpec **pspecs);
+
+/* Sets the controlled properties to their values at @time. Only the streaming
+ * thread may call this. */
+void cgs_settings_sync (CgsWanted *wanted, GstClockTime time);
+
+CgsSettings cgs_settings_read (CgsWanted *wanted);
+
+/* Fails if a value cannot be used with any video. */
+gboolean cgs_reading_check (const CgsReading *reading, GError **error);
