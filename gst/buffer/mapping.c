@@ -44,9 +44,12 @@ cgs_mapping_open (CgsMapping *mapping, CgsImage *image,
   image->memory = on_device ? CGS_MEMORY_DEVICE : CGS_MEMORY_PAGEABLE;
 
   for (gint i = 0; i < n_planes; i++) {
-    /* A plane that straddles memories is copied into one. */
-    GstMemory *memory = gst_buffer_get_memory_range (
-        buffer, spans[i].first, (gint) spans[i].count);
+    /* A plane that straddles memories is copied into one, which only reading
+     * allows. */
+    GstMemory *memory = spans[i].count == 1 || !(flags & GST_MAP_WRITE)
+        ? gst_buffer_get_memory_range (
+              buffer, spans[i].first, (gint) spans[i].count)
+        : NULL;
     GstMapInfo *map = &mapping->map[i];
     CgsPlane *plane = &image->plane[i];
 

@@ -62,9 +62,38 @@ cgs_allocation_propose (GstElement *element, CgsCudaContext *context,
   return TRUE;
 }
 
-/* Output always comes from a pool of ours: downstream's would not be pinned,
- * and GStreamer's CUDA pool cannot hold gray. It allocates on demand, so that
- * running out of memory is reported for a frame, in our words. */
+/* Configures downstream's pool as the first entry of @query has it. The pool
+ * may change what it cannot serve, such as the size. */
+static gboolean
+adopt_pool (GstQuery *query, guint least_size, GstAllocator *allocator,
+    const GstAllocationParams *params, gboolean with_meta)
+{
+  g_autoptr (GstBufferPool) pool = NULL;
+  GstStructure *config;
+  guint size, least, most;
+  GstCaps *caps;
+
+  gst_query_parse_allocation (query, &caps, NULL);
+  gst_query_parse_nth_allocation_pool (query, 0, &pool, &size, &least, &most);
+  size = MAX (size, least_size);
+  config = gst_buffer_pool_get_config (pool);
+  gst_buffer_pool_config_set_params (config, caps, size, least, most);
+  gst_buffer_pool_config_set_allocator (config, allocator, params);
+  if (with_meta)
+    gst_buffer_pool_config_add_option (
+        config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  if (gst_buffer_pool_set_config (pool, config))
+    return TRUE;
+  config = gst_buffer_pool_get_config (pool);
+  if (gst_buffer_pool_config_validate_params (config, caps, size, least, most))
+    return gst_buffer_pool_set_config (pool, config);
+  gst_structure_free (config);
+  return FALSE;
+}
+
+/* On the GPU, output comes from a pool of ours: downstream's would not be
+ * pinned, and GStreamer's CUDA pool cannot hold gray. Ours allocate on demand,
+ * so that running out of memory is reported for a frame, in our words. */
 gboolean
 cgs_allocation_decide (GstElement *element, CgsCudaContext *context,
     GstObject *shared, gboolean stream_ordered, GstQuery *query, GError **error)
@@ -74,6 +103,7 @@ cgs_allocation_decide (GstElement *element, CgsCudaContext *context,
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   g_autoptr (GstBufferPool) proposed = NULL;
   g_autoptr (GstBufferPool) pool = NULL;
+  g_autoptr (GstAllocator) allocator = NULL;
   GstAllocationParams params = { 0 };
   guint size, held = 0;
   GstCaps *caps;
@@ -87,7 +117,10 @@ cgs_allocation_decide (GstElement *element, CgsCudaContext *context,
     gst_query_parse_nth_allocation_pool (
         query, 0, &proposed, NULL, &held, NULL);
   if (gst_query_get_n_allocation_params (query) > 0)
-    gst_query_parse_nth_allocation_param (query, 0, NULL, &params);
+    gst_query_parse_nth_allocation_param (query, 0, &allocator, &params);
+  if (!context && proposed &&
+      adopt_pool (query, size, allocator, &params, takes_meta))
+    return TRUE;
 
   pool = out.cuda
       ? cgs_interop_pool_new (
