@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Blocks are freed only when memory runs out, and with the last back end. What
+/* Chunks are freed only when memory runs out, and with the last back end. What
  * bounds them is that a new one is twice the size of any idle one that was too
  * small. So between a size and its double, there are never more chunks than
  * were once in use together. A stream of one size gets exactly what it needs.
@@ -34,7 +34,7 @@ find_cache (const CgsCudaContext *context)
 }
 
 static void
-free_block (gpointer data)
+free_chunk (gpointer data)
 {
   g_autofree CgsChunk *chunk = data;
 
@@ -84,7 +84,7 @@ cgs_cache_close (CgsCudaContext *context)
   g_mutex_unlock (&lock);
 
   if (last) {
-    g_slist_free_full (cache->idle, free_block);
+    g_slist_free_full (cache->idle, free_chunk);
     cgs_kernels_clear (&cache->kernels);
     g_mutex_clear (&cache->loading);
     g_free (cache);
@@ -147,7 +147,7 @@ cgs_cache_take (
     return FALSE;
   ok = allocate (chunk, MAX (size, 2 * largest), NULL);
   while (!ok && (idle = remove_idle (context, chunk->memory, 0, &largest)))
-    free_block (idle);
+    free_chunk (idle);
   ok = ok || allocate (chunk, size, error);
   cgs_cuda_context_pop ();
   return ok;
@@ -180,7 +180,7 @@ cgs_cache_give_back (CgsCudaContext *context, CgsChunk *chunk)
   if (!cache) {
     const gboolean pushed = cgs_cuda_context_push (context, NULL);
 
-    free_block (idle);
+    free_chunk (idle);
     if (pushed)
       cgs_cuda_context_pop ();
   }

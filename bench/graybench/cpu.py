@@ -22,7 +22,7 @@ PATIENCE_SECONDS = 0.05
 ROTATION_BYTES = 256 << 20
 # Room for one more pair of frames, the largest of which are 4K RGBA floats and their gray.
 ARENA_BYTES = ROTATION_BYTES + (168 << 20)
-# Frames start where malloc puts a large block.
+# Frames start where malloc puts a large allocation.
 MISALIGNMENT = 16
 STRIP_ROWS = 16
 KEPT_FLOORS = 2

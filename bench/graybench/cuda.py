@@ -74,7 +74,7 @@ def wait() -> None:
     call("cuStreamSynchronize", stream())
 
 
-class Block:
+class Chunk:
     """Device memory, or pinned host memory."""
 
     def __init__(self, size: int, pinned: bool = False) -> None:

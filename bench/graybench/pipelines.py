@@ -35,8 +35,8 @@ def feed(description: str, picture: Picture, memory: Memory = Memory.PAGEABLE,
 def _pinned_upload(size: int, queued: int = 1, downloads: bool = False) -> Timer:
     """Waits after every `queued` frames. With `downloads`, as many bytes as their gray takes
     go the other way meanwhile, which on some hosts slows the upload."""
-    sources = [cuda.Block(size, pinned=True) for _ in range(4)]
-    target, gray, result = cuda.Block(size), cuda.Block(size // 3), cuda.Block(size // 3, True)
+    sources = [cuda.Chunk(size, pinned=True) for _ in range(4)]
+    target, gray, result = cuda.Chunk(size), cuda.Chunk(size // 3), cuda.Chunk(size // 3, True)
     back = cuda.create("cuStreamCreate", 1)
 
     def upload(turn: int) -> None:

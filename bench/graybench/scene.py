@@ -77,10 +77,10 @@ class Scene:
         self.result = Picture(out_format, *(size or (source.width, source.height)))
         self._resizes = size is not None
         self.count = max(2, min(128, -(-ROTATION_BYTES // (source.size + self.result.size))))
-        self._in = [cuda.Block(source.size + skew) for _ in range(self.count)]
-        self._out = [cuda.Block(self.result.size) for _ in range(self.count)]
-        self.inputs = [block.address + skew for block in self._in]
-        self.outputs = [block.address for block in self._out]
+        self._in = [cuda.Chunk(source.size + skew) for _ in range(self.count)]
+        self._out = [cuda.Chunk(self.result.size) for _ in range(self.count)]
+        self.inputs = [chunk.address + skew for chunk in self._in]
+        self.outputs = [chunk.address for chunk in self._out]
         cuda.copy(self.inputs[0], source.data, source.size)
         for address in self.inputs[1:]:
             cuda.copy(address, self.inputs[0], source.size)
@@ -148,12 +148,12 @@ class Scene:
             2e-4 if is_float else 1)
 
     def npp_resize(self) -> Timer:
-        """The full-size gray always goes to the same block, so it may stay in the cache."""
+        """The full-size gray always goes to the same chunk, so it may stay in the cache."""
         convert = optional_library("libnppicc.so")["nppiRGBToGray_8u_C3C1R_Ctx"]
         resize = optional_library("libnppig.so")["nppiResize_8u_C1R_Ctx"]
         context = _npp_context()
         large, small = (_NppSize(p.width, p.height) for p in (self.source, self.result))
-        self._between = cuda.Block(large.width * large.height)
+        self._between = cuda.Chunk(large.width * large.height)
         gray = c_void_p(self._between.address)
 
         def launch(index: int) -> None:
