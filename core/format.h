@@ -26,9 +26,10 @@ typedef enum {
   CGS_PACKING_V210,
 } CgsPacking;
 
-/* A row of a plane is a run of blocks, each of which holds some pixels. */
+/* A row of a plane is a run of macropixels: the fewest pixels that fill whole
+ * bytes. */
 typedef struct {
-  int pixels, bytes; /* of a block; 0 bytes if only GStreamer knows them */
+  int pixels, bytes; /* 0 bytes if only GStreamer knows them */
   int y_shift; /* a row serves 2^y_shift rows of the frame */
 } CgsPlaneFormat;
 

@@ -2,8 +2,8 @@
 
 #include "core/frame.h"
 
-/* An unpacker may finish its last block or tile, and write this many pixels
- * more than it was asked for. */
+/* An unpacker may finish its last macropixel or tile, and write this many
+ * pixels more than it was asked for. */
 #define UNPACKED_SLACK 256
 
 static CgsSize
@@ -83,7 +83,7 @@ cgs_frame_narrow (CgsFrame *frame)
       plane->row_bytes = bytes;
     } else {
       plane->data += skipped * plane->stride + before;
-      /* A row of packed samples may end inside a block. */
+      /* A row of packed samples may end inside a macropixel. */
       plane->row_bytes = MIN (bytes, plane->row_bytes - before);
     }
     plane->rows = cgs_frame_rows_read (frame, i, frame->out.height) - skipped;

@@ -100,10 +100,10 @@ cgs_is_float (CgsSample sample)
   return sample == CGS_F16 || sample == CGS_F32;
 }
 
-/* The samples in a block of packed bytes, or 1 if they are not packed. A block
+/* The samples in a macropixel, or 1 if they are not packed. A packed one
  * has one byte more than samples. */
 CGS_CONSTEXPR int
-cgs_block_samples (CgsSample sample)
+cgs_macropixel_samples (CgsSample sample)
 {
   if (sample == CGS_QUADS)
     return 4;
@@ -131,8 +131,8 @@ cgs_shape_lines (CgsShape shape)
 CGS_CONSTEXPR int
 cgs_period (CgsShape shape, CgsSample sample)
 {
-  if (cgs_block_samples (sample) > 1)
-    return cgs_block_samples (sample);
+  if (cgs_macropixel_samples (sample) > 1)
+    return cgs_macropixel_samples (sample);
   if (shape == CGS_V210)
     return 6;
   return shape == CGS_PACKED422 || shape == CGS_PLANAR_HALF ||
@@ -147,10 +147,10 @@ cgs_row_bytes (CgsShape shape, CgsSample sample, int plane, ptrdiff_t width)
 {
   const ptrdiff_t size = cgs_sample_bytes (sample);
   const ptrdiff_t pairs = (width + 1) / 2;
-  const ptrdiff_t block = cgs_block_samples (sample);
+  const ptrdiff_t count = cgs_macropixel_samples (sample);
 
-  if (block > 1)
-    return (width + block - 1) / block * (block + 1);
+  if (count > 1)
+    return (width + count - 1) / count * (count + 1);
   switch (shape) {
     case CGS_PACKED3:
       return 3 * size * width;

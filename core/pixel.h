@@ -109,13 +109,13 @@ CGS_INLINE uint32_t
 cgs_load_packed (
     CgsSample sample, const CgsPlan *plan, const uint8_t *line, ptrdiff_t i)
 {
-  const int count = cgs_block_samples (sample);
+  const int count = cgs_macropixel_samples (sample);
   const CgsPackedSample place = plan->packed[i & (count - 1)];
   /* The shift rounds down, also for the column left of a run. */
-  const uint8_t *block = line + (i >> count / 2) * (count + 1);
+  const uint8_t *macropixel = line + (i >> count / 2) * (count + 1);
 
-  return cgs_unpack (
-      plan, place, block[place.bytes >> 4] << 8 | block[place.bytes & 15]);
+  return cgs_unpack (plan, place,
+      macropixel[place.bytes >> 4] << 8 | macropixel[place.bytes & 15]);
 }
 
 /* Sample @i of a line. A kernel's registers hold finished samples, as 32-bit
@@ -130,7 +130,7 @@ cgs_load_integer (
     return line[i];
   if (sample == CGS_U32)
     return (int32_t) cgs_load_word (line, i);
-  if (cgs_block_samples (sample) > 1)
+  if (cgs_macropixel_samples (sample) > 1)
     return (int32_t) cgs_load_packed (sample, plan, line, i);
 
   memcpy (&value, line + 2 * i, sizeof (value));

@@ -128,11 +128,11 @@ packed_sample (int high_byte, int low_byte, int shift)
   return (CgsPackedSample){ high_byte << 4 | low_byte, 1U << shift };
 }
 
-/* Says where each sample of a packed block has its bits. */
+/* Says where each sample of a packed macropixel has its bits. */
 static void
 plan_packing (CgsPlan *plan, CgsPacking packing, int depth)
 {
-  const int count = cgs_block_samples (plan->in), low_bits = depth - 8;
+  const int count = cgs_macropixel_samples (plan->in), low_bits = depth - 8;
 
   for (int i = 0; i < count; i++) {
     if (packing == CGS_PACKING_PFNC)
@@ -267,7 +267,7 @@ cgs_plan_init (CgsPlan *plan, const CgsCoding *tagged, const CgsCoding *out,
   plan->shape = loader.shape;
   plan->in = loader.sample;
   plan_words (plan, format, &loader, bits);
-  if (cgs_block_samples (plan->in) > 1) {
+  if (cgs_macropixel_samples (plan->in) > 1) {
     plan_packing (plan, format->packing, bits);
     padding = 1 << (16 - bits);
   }

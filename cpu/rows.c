@@ -9,7 +9,7 @@ static ptrdiff_t
 reach_of (const CgsPlan *plan)
 {
   if (plan->shape == CGS_BAYER)
-    return cgs_block_samples (plan->in);
+    return cgs_macropixel_samples (plan->in);
   /* These load 16 bytes for eight samples that take fewer. */
   if (plan->in == CGS_QUADS)
     return 5;

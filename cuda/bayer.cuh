@@ -30,9 +30,10 @@ dot_two (uint32_t weights, uint32_t bytes, bool high = false)
 /* A group's share of one input row, and the column to either side. */
 template <CgsSample IN, int PIXELS>
 struct BayerRow {
-  static constexpr int block = cgs_block_samples (IN);
-  static constexpr int block_bytes = cgs_row_bytes (CGS_BAYER, IN, 0, block);
-  static constexpr int bytes = PIXELS / block * block_bytes;
+  static constexpr int macropixel = cgs_macropixel_samples (IN);
+  static constexpr int macropixel_bytes =
+      cgs_row_bytes (CGS_BAYER, IN, 0, macropixel);
+  static constexpr int bytes = PIXELS / macropixel * macropixel_bytes;
 
   uint32_t words[bytes / 4], left, right, far_right; /* as they were loaded */
   uint32_t samples[1 + PIXELS + 1];
@@ -43,8 +44,8 @@ struct BayerRow {
     return samples[1 + x];
   }
 
-  /* In every packing, the last sample of a block lies in its last two bytes,
-   * and the first sample in its first byte and one other. */
+  /* In every packing, the last sample of a macropixel lies in its last two
+   * bytes, and the first sample in its first byte and one other. */
   template <bool ALIGNED>
   __device__ __forceinline__ void load (
       const CgsMosaic &mosaic, const uint8_t *from, Sides sides)
@@ -61,7 +62,7 @@ struct BayerRow {
           IN == CGS_U8 ? __ldg (from - 1) : load_two_bytes<ALIGNED> (from - 2);
     if (sides.right)
       right = IN == CGS_U16 ? load_two_bytes<ALIGNED> (next) : __ldg (next);
-    if (sides.right && block > 1)
+    if (sides.right && macropixel > 1)
       far_right = __ldg (next + mosaic.far_byte);
   }
 
@@ -89,16 +90,17 @@ struct BayerRow {
     }
   }
 
-  /* A block lies within two words, from which one instruction picks the bytes
-   * of two samples. */
+  /* A macropixel lies within two words, from which one instruction picks the
+   * bytes of two samples. */
   __device__ __forceinline__ void unpack (const CgsMosaic &mosaic)
   {
-    const CgsPick &first = mosaic.pick[0], &last = mosaic.pick[block / 2 - 1];
+    const CgsPick &first = mosaic.pick[0],
+                  &last = mosaic.pick[macropixel / 2 - 1];
 
 #pragma unroll
     for (int x = 0; x < PIXELS; x += 2) {
-      const CgsPick &pick = mosaic.pick[x % block / 2];
-      const int byte = x / block * block_bytes, word = byte / 4;
+      const CgsPick &pick = mosaic.pick[x % macropixel / 2];
+      const int byte = x / macropixel * macropixel_bytes, word = byte / 4;
       const uint32_t four = pick.mask &
           __byte_perm (words[word],
               words[word + 1 < bytes / 4 ? word + 1 : word],
@@ -193,7 +195,7 @@ convert_bayer_rows (const CgsGrid &grid, uint32_t x, int32_t y)
   const CgsMosaic &mosaic = grid.mosaic;
   const Sides sides = { x > 0, x + pixels < mosaic.in_width };
   const uint8_t *in =
-      opaque (job.in[0].data + x / Row::block * Row::block_bytes);
+      opaque (job.in[0].data + x / Row::macropixel * Row::macropixel_bytes);
   Row rows[1 + ROWS + 1] = {};
 
 #pragma unroll

@@ -50,10 +50,10 @@ cgs_group_pixels (CgsShape shape, CgsSample in, CgsSample out)
 {
   int pixels = CGS_VECTOR_BYTES / (int) cgs_sample_bytes (out);
 
-  /* Whole blocks of six pixels fill three vectors, not one. */
+  /* Whole macropixels of six pixels fill three vectors, not one. */
   if (shape == CGS_V210)
     pixels *= 3;
-  /* Blocks of packed samples must add up to whole words. */
+  /* Packed macropixels must add up to whole words. */
   while (cgs_row_bytes (shape, in, 0, pixels) % 4 != 0)
     pixels *= 2;
   while (pixels > 1 &&
@@ -79,7 +79,7 @@ cgs_group_rows (CgsShape shape, CgsSample in)
 {
   if (shape != CGS_BAYER)
     return 1;
-  return cgs_block_samples (in) > 1 ? 4 : 2;
+  return cgs_macropixel_samples (in) > 1 ? 4 : 2;
 }
 
 /* The input pixel that a thread converts, or the first pixel of its group. */

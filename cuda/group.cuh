@@ -11,12 +11,14 @@
 template <CgsSample IN, int BYTES>
 struct Line {
   /* Samples that need work are finished once, into a word each. */
-  static constexpr int block = cgs_block_samples (IN);
-  static constexpr CgsSample held = IN == CGS_U16 || block > 1 ? CGS_U32 : IN;
+  static constexpr int macropixel = cgs_macropixel_samples (IN);
+  static constexpr CgsSample held =
+      IN == CGS_U16 || macropixel > 1 ? CGS_U32 : IN;
   static constexpr int stored_words = (BYTES + 3) / 4;
-  static constexpr int count = block > 1 ? BYTES / (block + 1) * block
-      : IN == CGS_U16                    ? BYTES / 2
-                                         : stored_words;
+  static constexpr int count = macropixel > 1
+      ? BYTES / (macropixel + 1) * macropixel
+      : IN == CGS_U16 ? BYTES / 2
+                      : stored_words;
 
   /* The first and the last word are for Bayer's neighbouring columns. */
   uint32_t words[1 + count + 1];
@@ -49,13 +51,13 @@ struct Line {
     load_bytes<BYTES, ALIGNED> (words + 1, from);
   }
 
-  /* The sample @n places into the block at @at. */
+  /* The sample @n places into the macropixel at @at. */
   template <bool ALIGNED>
   CGS_INLINE uint32_t neighbour (const CgsPlan &plan, const uint8_t *at, int n)
   {
     if constexpr (IN == CGS_U8)
       return __ldg (at);
-    else if constexpr (block > 1)
+    else if constexpr (macropixel > 1)
       return cgs_load_packed (IN, &plan, at, n);
     else
       return load_two_bytes<ALIGNED> (at);
@@ -65,16 +67,17 @@ struct Line {
   __device__ __forceinline__ void load_neighbours (
       const CgsPlan &plan, const uint8_t *from, Sides sides)
   {
-    constexpr int step = block > 1 ? block + 1 : cgs_sample_bytes (IN);
+    constexpr int step =
+        macropixel > 1 ? macropixel + 1 : cgs_sample_bytes (IN);
 
     words[0] =
-        sides.left ? neighbour<ALIGNED> (plan, from - step, block - 1) : 0;
+        sides.left ? neighbour<ALIGNED> (plan, from - step, macropixel - 1) : 0;
     words[1 + count] =
         sides.right ? neighbour<ALIGNED> (plan, from + BYTES, 0) : 0;
   }
 
-  /* A block lies within two words, from which one instruction picks a sample's
-   * two bytes. */
+  /* A macropixel lies within two words, from which one instruction picks a
+   * sample's two bytes. */
   __device__ __forceinline__ void unpack (const CgsPlan &plan)
   {
     uint32_t stored[stored_words];
@@ -82,8 +85,8 @@ struct Line {
     memcpy (stored, words + 1, sizeof (stored));
 #pragma unroll
     for (int i = 0; i < count; i++) {
-      const CgsPackedSample place = plan.packed[i % block];
-      const int byte = i / block * (block + 1), word = byte / 4;
+      const CgsPackedSample place = plan.packed[i % macropixel];
+      const int byte = i / macropixel * (macropixel + 1), word = byte / 4;
 
       words[1 + i] = cgs_unpack (&plan, place,
           __byte_perm (stored[word],
@@ -96,7 +99,7 @@ struct Line {
    */
   __device__ __forceinline__ void finish (const CgsPlan &plan)
   {
-    if constexpr (block > 1) {
+    if constexpr (macropixel > 1) {
       unpack (plan);
     } else if constexpr (IN == CGS_U16) {
 #pragma unroll

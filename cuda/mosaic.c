@@ -12,7 +12,7 @@
 static void
 describe_packing (CgsMosaic *mosaic, const CgsPlan *plan)
 {
-  const uint32_t count = cgs_block_samples (plan->in);
+  const uint32_t count = cgs_macropixel_samples (plan->in);
   const uint32_t low = plan->packed[0].bytes & 15;
   const uint32_t high = plan->packed[0].bytes >> 4;
 
@@ -27,8 +27,8 @@ describe_packing (CgsMosaic *mosaic, const CgsPlan *plan)
     pick->weights[i % 2] = place.factor | high_weight << 16;
   }
   mosaic->far_byte = low | high;
-  /* The left sample comes as the last two bytes of its block, and the right one
-   * as a byte in each of two words. */
+  /* The left sample comes as the last two bytes of its macropixel, and the
+   * right one as a byte in each of two words. */
   mosaic->left_bytes = (plan->packed[count - 1].bytes - 0x11 * (count - 1))
       << 8;
   mosaic->right_bytes = low == 0 ? 0x40 : 0x04;
@@ -60,7 +60,7 @@ cgs_mosaic (const CgsJob *job, int32_t first_y, int32_t last_y)
     .below = (int32_t) cgs_after (last_y, job->in_height),
     .scale = plan->scale * (plan->in == CGS_U8 ? 1 : SCALE_FACTOR) };
 
-  if (cgs_block_samples (plan->in) > 1)
+  if (cgs_macropixel_samples (plan->in) > 1)
     describe_packing (&mosaic, plan);
   for (int site = 0; site < 4; site++)
     describe_site (&mosaic, plan, site / 2, site % 2);

@@ -11,8 +11,9 @@
 
 #include "core/pixel.h"
 
-/* How two neighbouring samples come out of a packed block. Two bytes for each
- * are picked and masked, and a sample is their dot product with two weights. */
+/* How two neighbouring samples come out of a packed macropixel. Two bytes for
+ * each are picked and masked, and a sample is their dot product with two
+ * weights. */
 typedef struct {
   uint32_t bytes; /* four indices of four bits each */
   uint32_t mask;
@@ -27,7 +28,8 @@ typedef struct {
   int32_t above, below; /* the rows that border on the launch, mirrored */
 
   /* For packed samples beside a group: the byte other than 0 that the first of
-   * a block has, and the indices that order the bytes loaded on each side. */
+   * a macropixel has, and the indices that order the bytes loaded on each side.
+   */
   uint32_t far_byte, left_bytes, right_bytes;
   CgsPick pick[2];
 

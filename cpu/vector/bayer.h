@@ -61,7 +61,7 @@ CGS_INLINE Words
 load_samples (CgsSample in, const Source *source, const uint8_t *line, size_t x,
     bool after)
 {
-  const size_t count = cgs_block_samples (in);
+  const size_t count = cgs_macropixel_samples (in);
 
   if (in == CGS_U16) {
     return least (
@@ -69,7 +69,7 @@ load_samples (CgsSample in, const Source *source, const uint8_t *line, size_t x,
             load_vector (line + 2 * x + (after ? 2 : -2)), source->byte_order),
         source->limit);
   }
-  /* From a byte early, the load after @x ends with a block. */
+  /* From a byte early, the load after @x ends with a macropixel. */
   return load_packed (in, &source->plan, &source->packing[after],
       line + x / count * (count + 1) - (after ? 1 : count + 1));
 }

@@ -93,21 +93,22 @@ load_shifted (const Source *source, const uint8_t *words)
 /* Eight packed samples for each lane, as cgs_load_packed () gives them. */
 CGS_INLINE Words
 load_packed (CgsSample in, const CgsPlan *plan, const Packing *packing,
-    const uint8_t *block)
+    const uint8_t *macropixel)
 {
   const Words words = (Words) shuffle (
-      load_lanes (block, cgs_row_bytes (CGS_MONO, in, 0, 8)), packing->places);
+      load_lanes (macropixel, cgs_row_bytes (CGS_MONO, in, 0, 8)),
+      packing->places);
 
   return (words & (uint16_t) plan->kept_bits) |
       (words * packing->factors & (uint16_t) plan->moved_bits);
 }
 
 /* Eight samples of more than 8 bits for each lane, from sample @i on, as
- * cgs_load_integer () gives them. @i starts a block. */
+ * cgs_load_integer () gives them. @i starts a macropixel. */
 CGS_INLINE Words
 load_words (CgsSample in, const Source *source, const uint8_t *line, size_t i)
 {
-  const size_t count = cgs_block_samples (in);
+  const size_t count = cgs_macropixel_samples (in);
 
   if (in == CGS_U16)
     return load_shifted (source, line + 2 * i) >> source->shift;

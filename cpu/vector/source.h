@@ -42,8 +42,8 @@ typedef struct {
   Words mask, limit;
   int shift;
 
-  /* For packed gray, one. For packed Bayer, from the column before a block and
-   * from the second of it. For v210, one for each start. */
+  /* For packed gray, one. For packed Bayer, from the column before a macropixel
+   * and from the second of it. For v210, one for each start. */
   Packing packing[V210_STARTS];
   Ints v210_words[V210_STARTS]; /* that each lane takes */
 
@@ -54,20 +54,21 @@ typedef struct {
   Sites carried[2];
 } Source;
 
-/* For the packed samples from @first on, of a block that starts at byte @lead.
+/* For the packed samples from @first on, of a macropixel that starts at byte
+ * @lead.
  */
 static __attribute__ ((noinline, unused)) Packing
 packing_of (const CgsPlan *plan, int first, int lead)
 {
-  const int count = cgs_block_samples (plan->in);
+  const int count = cgs_macropixel_samples (plan->in);
   uint16_t places[8], factors[8];
 
   for (int i = 0; i < 8; i++) {
     const CgsPackedSample sample = plan->packed[(first + i) & (count - 1)];
-    const uint32_t block = lead + ((first + i) >> count / 2) * (count + 1);
+    const uint32_t macropixel = lead + ((first + i) >> count / 2) * (count + 1);
 
-    places[i] =
-        (block + (sample.bytes >> 4)) << 8 | (block + (sample.bytes & 15));
+    places[i] = (macropixel + (sample.bytes >> 4)) << 8 |
+        (macropixel + (sample.bytes & 15));
     factors[i] = sample.factor;
   }
   return (Packing){ load_lanes ((const uint8_t *) places, 0),
@@ -109,7 +110,7 @@ prepare (CgsShape shape, CgsSample in, const CgsJob *job, int32_t y,
     ptrdiff_t first, Source *source)
 {
   const CgsPlan *plan = &job->plan;
-  const int count = cgs_block_samples (in);
+  const int count = cgs_macropixel_samples (in);
 
   source->plan = *plan;
   source->row = cgs_row (shape, job, y);
