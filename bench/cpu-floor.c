@@ -12,11 +12,11 @@
 #define LINE 64
 #define INPUT_DISTANCE 8192
 #define OUTPUT_DISTANCE 2048
-#define MAX_STREAMS 4
+#define MAX_CUTS 4
 
 /* Each bit of a way's number turns one of these on. */
 enum {
-  SEVERAL_STREAMS = 1 << 0, /* the frame is cut up, and the cuts take turns */
+  SEVERAL_CUTS = 1 << 0, /* the frame is cut up, and the cuts take turns */
   PAST_THE_CACHE = 1 << 1, /* stores do not read their line first */
   WHOLE_LINES = 1 << 2, /* moves take 64 bytes, where the processor can */
   N_WAYS = 1 << 3
@@ -73,19 +73,19 @@ CGS_INLINE void
 move_lines (
     guint way, const guint8 *in, gsize in_lines, guint8 *out, gsize out_lines)
 {
-  const gsize streams = way & SEVERAL_STREAMS ? MAX_STREAMS : 1;
-  const gsize reads = in_lines / streams, writes = out_lines / streams;
+  const gsize cuts = way & SEVERAL_CUTS ? MAX_CUTS : 1;
+  const gsize reads = in_lines / cuts, writes = out_lines / cuts;
   Mixture mixture = { 0 };
   gsize owed = 0;
 
   for (gsize n = 0; n < writes; n++, out += LINE) {
     for (owed += reads; owed >= writes; owed -= writes, in += LINE) {
 #pragma GCC unroll 4
-      for (gsize i = 0; i < streams; i++)
+      for (gsize i = 0; i < cuts; i++)
         read_line (way, in + i * reads * LINE, &mixture);
     }
 #pragma GCC unroll 4
-    for (gsize i = 0; i < streams; i++)
+    for (gsize i = 0; i < cuts; i++)
       write_line (way, out + i * writes * LINE, &mixture);
   }
 }

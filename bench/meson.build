@@ -1,4 +1,4 @@
-shared_module('cgsbench', 'cpu-floor.c', 'feed.c', 'jobs.c', 'streams.c',
+shared_module('cgsbench', 'chains.c', 'cpu-floor.c', 'feed.c', 'jobs.c',
   '../gst/caps/formats.c', '../gst/caps/video.c',
   c_args: ['-march=native', '-DPLUGIN_FILE="@0@"'.format(plugin.full_path())],
   link_whole: picture_lib,

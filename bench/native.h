@@ -87,18 +87,18 @@ Picture *feed_sample (Feed *feed);
 Picture *feed_last_picture (GstElement *sink);
 
 /* A pipeline whose sources never end. Its first sink is named sink0. */
-typedef struct _Streams Streams;
+typedef struct _Chains Chains;
 
 /* Returns it paused on its first frames, or NULL. */
-Streams *streams_new (const gchar *description);
-void streams_free (Streams *streams);
+Chains *chains_new (const gchar *description);
+void chains_free (Chains *chains);
 
 /* Before either has played: names a pixel of the first frame of @out that is
  * not the resized gray of that of @in, or says that @out's frames left the GPU.
  * Returns NULL if neither is so. */
-gchar *streams_compare (
-    const Streams *in, const Streams *out, gdouble gain, gdouble offset);
+gchar *chains_compare (
+    const Chains *in, const Chains *out, gdouble gain, gdouble offset);
 
 /* Plays for a while. Returns the frames a second at all sinks together, or 0
  * after an error. */
-gdouble streams_rate (Streams *streams, gdouble seconds);
+gdouble chains_rate (Chains *chains, gdouble seconds);

@@ -142,7 +142,7 @@ plan_packing (CgsPlan *plan, CgsPacking packing, int depth)
     else
       plan->packed[i] = packed_sample (2 * i, 1, 16 - depth - 4 * i);
   }
-  /* In a bit stream the whole sample moves. Elsewhere only its low bits do. */
+  /* In a run of bits the whole sample moves. Elsewhere only its low bits do. */
   plan->kept_bits = packing == CGS_PACKING_PFNC ? 0 : 0xff00;
   plan->moved_bits = (0xffffU << (16 - depth)) & 0xffff & ~plan->kept_bits;
 }

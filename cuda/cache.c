@@ -3,7 +3,7 @@
 /* Chunks are freed only when memory runs out, and with the last back end. What
  * bounds them is that a new one is twice the size of any idle one that was too
  * small. So between a size and its double, there are never more chunks than
- * were once in use together. A stream of one size gets exactly what it needs.
+ * were once in use together. Frames of one size get exactly what they need.
  */
 
 #include "cuda/cache.h"

@@ -34,7 +34,7 @@ def main() -> None:
     parser.add_argument("--baselines", type=Path, metavar="FOLDER",
                         help="a folder with kernelbot.py, which holds the KernelBot kernels")
     parser.add_argument("--clip", type=Path, metavar="FILE",
-                        help="a 1080p H.264 byte stream to decode; FFmpeg makes one by default")
+                        help="a raw 1080p H.264 file to decode; FFmpeg makes one by default")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the results here")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the headline, as SVG")
     options = parser.parse_args()

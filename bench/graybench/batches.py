@@ -91,8 +91,8 @@ def run(clip: Path | None) -> Iterator[Case]:
         raise Absent("this build has no examples, or no CUDA memory")
     sys.path.append(str(Path(__file__).parents[2] / "examples"))
     with tempfile.TemporaryDirectory() as folder:
-        # Byte streams can be joined end to end.
-        stream = (clip or make_clip(Path(folder, "clip.h264"))).read_bytes()
+        # Raw H.264 files can be joined end to end.
+        coded = (clip or make_clip(Path(folder, "clip.h264"))).read_bytes()
         path = Path(folder, "long.h264")
-        path.write_bytes(stream * -(-FILE_BYTES // len(stream)))
+        path.write_bytes(coded * -(-FILE_BYTES // len(coded)))
         yield _compare(torch, optional_module("torch_batches"), path)

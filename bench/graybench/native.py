@@ -47,10 +47,10 @@ _feed_stop = _bind("feed_stop", None, P)
 _feed_free = _bind("feed_free", None, P)
 _feed_push = _bind("feed_push", c_int, P, c_int)
 _feed_sample = _bind("feed_sample", P, P)
-_streams_new = _bind("streams_new", P, c_char_p)
-_streams_free = _bind("streams_free", None, P)
-_streams_compare = _bind("streams_compare", c_char_p, P, P, c_double, c_double)
-_streams_rate = _bind("streams_rate", c_double, P, c_double)
+_chains_new = _bind("chains_new", P, c_char_p)
+_chains_free = _bind("chains_free", None, P)
+_chains_compare = _bind("chains_compare", c_char_p, P, P, c_double, c_double)
+_chains_rate = _bind("chains_rate", c_double, P, c_double)
 _bind("bench_init", None)()
 
 
@@ -161,30 +161,30 @@ class Feed:
         return time.perf_counter() - start
 
 
-class Streams:
+class Chains:
     """Copies of an endless chain of elements, side by side in one pipeline."""
 
     def __init__(self, chain: str, count: int) -> None:
         self.handle = None
         _require_elements(chain)
-        self.handle = _streams_new(" ".join(
+        self.handle = _chains_new(" ".join(
             f"{chain} ! fakesink name=sink{n} sync=false" for n in range(count)).encode())
         if not self.handle:
             raise RuntimeError(f"this did not start: {chain}")
 
     def __del__(self) -> None:
         if self.handle:
-            _streams_free(self.handle)
+            _chains_free(self.handle)
 
-    def check(self, output: "Streams", gain: float, offset: float) -> None:
+    def check(self, output: "Chains", gain: float, offset: float) -> None:
         """Compares the first frame of `output` with the reference for the first of these."""
-        fault = _streams_compare(self.handle, output.handle, gain, offset)
+        fault = _chains_compare(self.handle, output.handle, gain, offset)
         if fault:
             raise WrongOutput(fault.decode())
 
     def rate(self, seconds: float) -> float:
-        """Frames a second, of all the streams together."""
-        rate = float(_streams_rate(self.handle, seconds))
+        """Frames a second, of all the chains together."""
+        rate = float(_chains_rate(self.handle, seconds))
         if not rate:
             raise RuntimeError("the pipeline stopped")
         return rate

@@ -128,7 +128,7 @@ def _largest_float(baselines: Path | None) -> Case:
     return case
 
 
-def _many_streams(picture: Picture, count: int = 16) -> Case:
+def _many_chains(picture: Picture, count: int = 16) -> Case:
     def ours() -> Timer:
         feeds = [Feed(ELEMENT, picture, Memory.POOL, buffers=2) for _ in range(count)]
 
@@ -216,6 +216,6 @@ def run(baselines: Path | None) -> Iterator[Case]:
     yield _from_pageable(large)
     yield _on_gpu(large)
     yield _largest_float(baselines)
-    yield _many_streams(small)
+    yield _many_chains(small)
     yield _scaling(large)
     yield _first_start(large)

@@ -11,14 +11,14 @@ from pathlib import Path
 from . import cpu, cuda, kernels, pipelines
 from .kernels import UHD
 from .measure import FLOOR, OURS, Case, Timer
-from .native import Absent, Memory, Picture, Streams
+from .native import Absent, Chains, Memory, Picture
 from .pipelines import ELEMENT, ON_GPU, feed
 from .scene import Scene
 
 LEVEL = "resize"
 SIZES = [(1920, 1080), (1280, 720), (640, 360), (224, 224), (84, 84)]
-STREAMS = 16
-STREAM_SECONDS = 0.2
+CHAINS = 16
+CHAIN_SECONDS = 0.2
 GAIN, OFFSET = 4.4, -2.0
 
 
@@ -66,19 +66,19 @@ def make_clip(path: Path) -> Path:
 def _behind_decoder(clip: Path) -> Case:
     pattern = re.sub(r'["\\]', r"\\\g<0>", str(clip).replace("%", "%%"))
     decode = f'multifilesrc location="{pattern}" loop=true ! h264parse ! nvh264dec ! {ON_GPU}'
-    alone = Streams(decode, STREAMS)
+    alone = Chains(decode, CHAINS)
 
-    def timer(streams: Streams) -> Timer:
-        return lambda _: 1 / streams.rate(STREAM_SECONDS)
+    def timer(chains: Chains) -> Timer:
+        return lambda _: 1 / chains.rate(CHAIN_SECONDS)
 
     def ours() -> Timer:
-        streams = Streams(f"{decode} ! {ELEMENT} resize=area gain={GAIN} offset={OFFSET} ! "
-                          f"{ON_GPU},format=GRAY_F16LE,width=224,height=224", STREAMS)
-        alone.check(streams, GAIN, OFFSET)
-        return timer(streams)
+        chains = Chains(f"{decode} ! {ELEMENT} resize=area gain={GAIN} offset={OFFSET} ! "
+                        f"{ON_GPU},format=GRAY_F16LE,width=224,height=224", CHAINS)
+        alone.check(chains, GAIN, OFFSET)
+        return timer(chains)
 
-    case = Case(LEVEL, f"{STREAMS} streams of H.264 to 224x224 half floats").run(
-        {OURS: ours, "decoder alone": lambda: timer(alone)}, STREAM_SECONDS)
+    case = Case(LEVEL, f"{CHAINS} streams of H.264 to 224x224 half floats").run(
+        {OURS: ours, "decoder alone": lambda: timer(alone)}, CHAIN_SECONDS)
     case.within("decoder alone", 1.05)
     return case
 

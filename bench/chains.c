@@ -2,7 +2,7 @@
 
 #include "bench/native.h"
 
-struct _Streams {
+struct _Chains {
   GstElement *pipeline;
   gint frames; /* that have reached any sink */
 };
@@ -24,7 +24,7 @@ watch_sink (const GValue *sink, gpointer frames)
 }
 
 static gboolean
-reach (const Streams *self, GstState state)
+reach (const Chains *self, GstState state)
 {
   g_autoptr (GstMessage) error = NULL;
 
@@ -37,10 +37,10 @@ reach (const Streams *self, GstState state)
   return error == NULL;
 }
 
-Streams *
-streams_new (const gchar *description)
+Chains *
+chains_new (const gchar *description)
 {
-  Streams *self = g_new0 (Streams, 1);
+  Chains *self = g_new0 (Chains, 1);
   GstIterator *sinks;
 
   self->pipeline = gst_object_ref_sink (gst_parse_launch (description, NULL));
@@ -48,20 +48,20 @@ streams_new (const gchar *description)
   gst_iterator_foreach (sinks, watch_sink, &self->frames);
   gst_iterator_free (sinks);
   if (!reach (self, GST_STATE_PAUSED))
-    g_clear_pointer (&self, streams_free);
+    g_clear_pointer (&self, chains_free);
   return self;
 }
 
 void
-streams_free (Streams *streams)
+chains_free (Chains *chains)
 {
-  gst_element_set_state (streams->pipeline, GST_STATE_NULL);
-  gst_object_unref (streams->pipeline);
-  g_free (streams);
+  gst_element_set_state (chains->pipeline, GST_STATE_NULL);
+  gst_object_unref (chains->pipeline);
+  g_free (chains);
 }
 
 static Picture *
-first_picture (const Streams *self)
+first_picture (const Chains *self)
 {
   g_autoptr (GstElement) sink =
       gst_bin_get_by_name (GST_BIN (self->pipeline), "sink0");
@@ -70,7 +70,7 @@ first_picture (const Streams *self)
 }
 
 static guint64
-frames_from_host (const Streams *self)
+frames_from_host (const Chains *self)
 {
   GstIterator *elements = gst_bin_iterate_all_by_element_factory_name (
       GST_BIN (self->pipeline), "cudagrayscale");
@@ -89,8 +89,8 @@ frames_from_host (const Streams *self)
 }
 
 gchar *
-streams_compare (
-    const Streams *in, const Streams *out, gdouble gain, gdouble offset)
+chains_compare (
+    const Chains *in, const Chains *out, gdouble gain, gdouble offset)
 {
   const Recipe recipe = {
     .resizes = TRUE, .adjusts = TRUE, .gain = gain, .offset = offset
@@ -106,20 +106,19 @@ streams_compare (
 }
 
 gdouble
-streams_rate (Streams *streams, gdouble seconds)
+chains_rate (Chains *chains, gdouble seconds)
 {
   gint64 micros;
   gint frames;
 
-  if (!reach (streams, GST_STATE_PLAYING))
+  if (!reach (chains, GST_STATE_PLAYING))
     return 0;
   /* The frames that were ready during the pause do not count. */
   g_usleep ((gulong) (seconds * G_USEC_PER_SEC / 4));
   micros = g_get_monotonic_time ();
-  frames = g_atomic_int_get (&streams->frames);
+  frames = g_atomic_int_get (&chains->frames);
   g_usleep ((gulong) (seconds * G_USEC_PER_SEC));
-  frames = g_atomic_int_get (&streams->frames) - frames;
+  frames = g_atomic_int_get (&chains->frames) - frames;
   micros = g_get_monotonic_time () - micros;
-  return reach (streams, GST_STATE_PAUSED) ? frames * 1e6 / (gdouble) micros
-                                           : 0;
+  return reach (chains, GST_STATE_PAUSED) ? frames * 1e6 / (gdouble) micros : 0;
 }
