@@ -33,7 +33,8 @@ typedef struct {
   int y_shift; /* a row serves 2^y_shift rows of the frame */
 } CgsPlaneFormat;
 
-/* A sample is @depth bits of a word, above its lowest @shift bits. */
+/* A word is the unit in which a format stores samples, of 1, 2 or 4 bytes. A
+ * sample is @depth bits of one, above its lowest @shift bits. */
 typedef struct {
   int plane;
   int offset; /* of the first word in a row, in bytes */

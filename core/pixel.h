@@ -90,19 +90,19 @@ cgs_row (CgsShape shape, const CgsJob *job, int32_t y)
 }
 
 CGS_INLINE uint32_t
-cgs_load_word (const uint8_t *line, ptrdiff_t i)
+cgs_load_u32 (const uint8_t *line, ptrdiff_t i)
 {
-  uint32_t word;
+  uint32_t bits;
 
-  memcpy (&word, line + 4 * i, sizeof (word));
-  return word;
+  memcpy (&bits, line + 4 * i, sizeof (bits));
+  return bits;
 }
 
-/* @word holds the two bytes of @place, and anything above them. */
+/* @bits holds the two bytes of @place, and anything above them. */
 CGS_INLINE uint32_t
-cgs_unpack (const CgsPlan *plan, CgsPackedSample place, uint32_t word)
+cgs_unpack (const CgsPlan *plan, CgsPackedSample place, uint32_t bits)
 {
-  return (word & plan->kept_bits) | (word * place.factor & plan->moved_bits);
+  return (bits & plan->kept_bits) | (bits * place.factor & plan->moved_bits);
 }
 
 CGS_INLINE uint32_t
@@ -118,8 +118,8 @@ cgs_load_packed (
       macropixel[place.bytes >> 4] << 8 | macropixel[place.bytes & 15]);
 }
 
-/* Sample @i of a line. A kernel's registers hold finished samples, as 32-bit
- * words. */
+/* Sample @i of a line. A kernel's registers each hold a finished sample,
+ * as CGS_U32. */
 CGS_INLINE int32_t
 cgs_load_integer (
     CgsSample sample, const CgsPlan *plan, const uint8_t *line, ptrdiff_t i)
@@ -129,7 +129,7 @@ cgs_load_integer (
   if (sample == CGS_U8)
     return line[i];
   if (sample == CGS_U32)
-    return (int32_t) cgs_load_word (line, i);
+    return (int32_t) cgs_load_u32 (line, i);
   if (cgs_macropixel_samples (sample) > 1)
     return (int32_t) cgs_load_packed (sample, plan, line, i);
 
@@ -196,32 +196,32 @@ cgs_sum_packed (CgsShape shape, CgsSample sample, const CgsPlan *plan,
 }
 
 CGS_INLINE float
-cgs_field (uint32_t word, uint32_t position, uint32_t mask, int32_t centre)
+cgs_field (uint32_t bits, uint32_t position, uint32_t mask, int32_t centre)
 {
-  return (float) ((int32_t) ((word >> position) & mask) - centre);
+  return (float) ((int32_t) ((bits >> position) & mask) - centre);
 }
 
 CGS_INLINE float
 cgs_sum_fields (const CgsPlan *plan, const uint8_t *line, ptrdiff_t x)
 {
-  const uint32_t word = cgs_load_word (line, x);
+  const uint32_t bits = cgs_load_u32 (line, x);
 
   return cgs_dot (plan,
-      cgs_field (word, plan->position[0], plan->field_mask[0], plan->centre[0]),
-      cgs_field (word, plan->position[1], plan->field_mask[1], plan->centre[1]),
+      cgs_field (bits, plan->position[0], plan->field_mask[0], plan->centre[0]),
+      cgs_field (bits, plan->position[1], plan->field_mask[1], plan->centre[1]),
       cgs_field (
-          word, plan->position[2], plan->field_mask[2], plan->centre[2]));
+          bits, plan->position[2], plan->field_mask[2], plan->centre[2]));
 }
 
 CGS_INLINE float
 cgs_sum_422_bytes (const CgsPlan *plan, const uint8_t *line, ptrdiff_t x)
 {
-  const uint32_t word = cgs_load_word (line, x >> 1);
+  const uint32_t bits = cgs_load_u32 (line, x >> 1);
 
   return cgs_dot (plan,
-      cgs_field (word, plan->position[0] + ((x & 1) ? 16 : 0), 0xff, 0),
-      cgs_field (word, plan->position[1], 0xff, plan->centre[1]),
-      cgs_field (word, plan->position[2], 0xff, plan->centre[2]));
+      cgs_field (bits, plan->position[0] + ((x & 1) ? 16 : 0), 0xff, 0),
+      cgs_field (bits, plan->position[1], 0xff, plan->centre[1]),
+      cgs_field (bits, plan->position[2], 0xff, plan->centre[2]));
 }
 
 /* Sample 2 @pair, or the next. It loads both, since a kernel cannot index its
@@ -250,7 +250,7 @@ cgs_sum_422_words (
 CGS_INLINE float
 cgs_load_v210 (const uint8_t *line, uint32_t i, int32_t centre)
 {
-  return cgs_field (cgs_load_word (line, i / 3), i % 3 * 10, 0x3ff, centre);
+  return cgs_field (cgs_load_u32 (line, i / 3), i % 3 * 10, 0x3ff, centre);
 }
 
 /* The samples come as U, Y, V, Y. */

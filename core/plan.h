@@ -49,10 +49,9 @@ typedef struct {
   double kr, kb; /* the matrix, for YUV */
 } CgsCoding;
 
-/* Where one sample of a packed macropixel is. Two of the macropixel's bytes
- * make a 16-bit word. The sample is the plan's kept bits of that word, and the
- * plan's moved bits of the word times @factor. It fills 16 bits from the top.
- */
+/* Where one sample of a packed macropixel is. Two of its bytes make a 16-bit
+ * number. The sample is the plan's kept bits of that number, and the plan's
+ * moved bits of the number times @factor. It fills 16 bits from the top. */
 typedef struct {
   uint32_t bytes; /* the low byte's index in 4 bits, and the high one's above */
   uint32_t factor;

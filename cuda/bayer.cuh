@@ -35,7 +35,7 @@ struct BayerRow {
       cgs_row_bytes (CGS_BAYER, IN, 0, macropixel);
   static constexpr int bytes = PIXELS / macropixel * macropixel_bytes;
 
-  uint32_t words[bytes / 4], left, right, far_right; /* as they were loaded */
+  uint32_t regs[bytes / 4], left, right, far_right; /* as they were loaded */
   uint32_t samples[1 + PIXELS + 1];
 
   /* Sample @x, from -1 to PIXELS. Bytes come times their colour's weight. */
@@ -53,9 +53,9 @@ struct BayerRow {
     const uint8_t *next = from + bytes;
 
     if constexpr (ALIGNED)
-      load_bytes<bytes, true> (words, from);
+      load_bytes<bytes, true> (regs, from);
     else
-      load_unaligned<4, bytes> (words, from);
+      load_unaligned<4, bytes> (regs, from);
 
     if (sides.left)
       left =
@@ -70,7 +70,7 @@ struct BayerRow {
   {
 #pragma unroll
     for (int x = 0; x < PIXELS; x++)
-      (*this)[x] = dot_two (weights[x % 2], words[x / 4], x & 2);
+      (*this)[x] = dot_two (weights[x % 2], regs[x / 4], x & 2);
     (*this)[-1] = dot_two (weights[1] >> 16, left);
     (*this)[PIXELS] = dot_two (weights[0], right);
   }
@@ -83,15 +83,15 @@ struct BayerRow {
 
 #pragma unroll
     for (int x = -1; x <= PIXELS; x++) {
-      const uint32_t word = x < 0 ? left : x < PIXELS ? words[x / 2] : right;
+      const uint32_t reg = x < 0 ? left : x < PIXELS ? regs[x / 2] : right;
 
-      (*this)[x] = min (__byte_perm (word, 0, x % 2 == 1 ? high : low),
+      (*this)[x] = min (__byte_perm (reg, 0, x % 2 == 1 ? high : low),
           uint32_t{ plan.limit });
     }
   }
 
-  /* A macropixel lies within two words, from which one instruction picks the
-   * bytes of two samples. */
+  /* A macropixel lies within two registers, from which one instruction picks
+   * the bytes of two samples. */
   __device__ __forceinline__ void unpack (const CgsMosaic &mosaic)
   {
     const CgsPick &first = mosaic.pick[0],
@@ -100,10 +100,9 @@ struct BayerRow {
 #pragma unroll
     for (int x = 0; x < PIXELS; x += 2) {
       const CgsPick &pick = mosaic.pick[x % macropixel / 2];
-      const int byte = x / macropixel * macropixel_bytes, word = byte / 4;
+      const int byte = x / macropixel * macropixel_bytes, reg = byte / 4;
       const uint32_t four = pick.mask &
-          __byte_perm (words[word],
-              words[word + 1 < bytes / 4 ? word + 1 : word],
+          __byte_perm (regs[reg], regs[reg + 1 < bytes / 4 ? reg + 1 : reg],
               pick.bytes + 0x1111 * (byte % 4));
 
       (*this)[x] = dot_two (pick.weights[0], four);
@@ -216,19 +215,19 @@ convert_bayer_rows (const CgsGrid &grid, uint32_t x, int32_t y)
   for (int i = 0; i < ROWS; i++) {
     uint8_t *to = rows_below (out, y + i - job.top, job.out_stride);
     float level[pixels];
-    uint32_t words[pixels * out_size / 4];
+    uint32_t regs[pixels * out_size / 4];
 
     rows[i + 2].finish (grid, (i + 1) % 2, sides);
 #pragma unroll
     for (int n = 0; n < pixels; n++)
       level[n] = bayer_level (grid, rows + i, i % 2, n);
-    pack<OUT, pixels> (job.plan, level, words);
+    pack<OUT, pixels> (job.plan, level, regs);
     if (i == 0 ? y < grid.first_y : y + i > mosaic.last_y)
       continue;
     if constexpr (ALIGNED)
-      store_aligned<sizeof (words)> (to, words);
+      store_aligned<sizeof (regs)> (to, regs);
     else
-      store_bytes<sizeof (words)> (to, words);
+      store_bytes<sizeof (regs)> (to, regs);
   }
 }
 

@@ -53,7 +53,7 @@ cgs_group_pixels (CgsShape shape, CgsSample in, CgsSample out)
   /* Whole macropixels of six pixels fill three vectors, not one. */
   if (shape == CGS_V210)
     pixels *= 3;
-  /* Packed macropixels must add up to whole words. */
+  /* Packed macropixels must add up to whole registers. */
   while (cgs_row_bytes (shape, in, 0, pixels) % 4 != 0)
     pixels *= 2;
   while (pixels > 1 &&

@@ -10,22 +10,22 @@
 /* A group's share of one row of a plane, which is BYTES long. */
 template <CgsSample IN, int BYTES>
 struct Line {
-  /* Samples that need work are finished once, into a word each. */
+  /* Samples that need work are finished once, into a register each. */
   static constexpr int macropixel = cgs_macropixel_samples (IN);
   static constexpr CgsSample held =
       IN == CGS_U16 || macropixel > 1 ? CGS_U32 : IN;
-  static constexpr int stored_words = (BYTES + 3) / 4;
+  static constexpr int stored_regs = (BYTES + 3) / 4;
   static constexpr int count = macropixel > 1
       ? BYTES / (macropixel + 1) * macropixel
       : IN == CGS_U16 ? BYTES / 2
-                      : stored_words;
+                      : stored_regs;
 
-  /* The first and the last word are for Bayer's neighbouring columns. */
-  uint32_t words[1 + count + 1];
+  /* The first and the last register are for Bayer's neighbouring columns. */
+  uint32_t regs[1 + count + 1];
 
   __device__ __forceinline__ const uint8_t *bytes () const
   {
-    return reinterpret_cast<const uint8_t *> (words + 1);
+    return reinterpret_cast<const uint8_t *> (regs + 1);
   }
 
   /* Rotates and masks as cgs_load_integer () does, for two samples at once. */
@@ -33,10 +33,10 @@ struct Line {
   __device__ __forceinline__ void rotate (const CgsPlan &plan)
   {
 #pragma unroll
-    for (int i = NEIGHBOURS ? 0 : 1; i <= stored_words; i++)
-      words[i] = rotate_two (plan, words[i]);
+    for (int i = NEIGHBOURS ? 0 : 1; i <= stored_regs; i++)
+      regs[i] = rotate_two (plan, regs[i]);
     if constexpr (NEIGHBOURS)
-      words[1 + count] = rotate_two (plan, words[1 + count]);
+      regs[1 + count] = rotate_two (plan, regs[1 + count]);
   }
 
   CGS_INLINE uint32_t rotate_two (const CgsPlan &plan, uint32_t two)
@@ -48,7 +48,7 @@ struct Line {
   template <bool ALIGNED>
   __device__ __forceinline__ void load (const uint8_t *from)
   {
-    load_bytes<BYTES, ALIGNED> (words + 1, from);
+    load_bytes<BYTES, ALIGNED> (regs + 1, from);
   }
 
   /* The sample @n places into the macropixel at @at. */
@@ -70,27 +70,27 @@ struct Line {
     constexpr int step =
         macropixel > 1 ? macropixel + 1 : cgs_sample_bytes (IN);
 
-    words[0] =
+    regs[0] =
         sides.left ? neighbour<ALIGNED> (plan, from - step, macropixel - 1) : 0;
-    words[1 + count] =
+    regs[1 + count] =
         sides.right ? neighbour<ALIGNED> (plan, from + BYTES, 0) : 0;
   }
 
-  /* A macropixel lies within two words, from which one instruction picks a
+  /* A macropixel lies within two registers, from which one instruction picks a
    * sample's two bytes. */
   __device__ __forceinline__ void unpack (const CgsPlan &plan)
   {
-    uint32_t stored[stored_words];
+    uint32_t stored[stored_regs];
 
-    memcpy (stored, words + 1, sizeof (stored));
+    memcpy (stored, regs + 1, sizeof (stored));
 #pragma unroll
     for (int i = 0; i < count; i++) {
       const CgsPackedSample place = plan.packed[i % macropixel];
-      const int byte = i / macropixel * (macropixel + 1), word = byte / 4;
+      const int byte = i / macropixel * (macropixel + 1), reg = byte / 4;
 
-      words[1 + i] = cgs_unpack (&plan, place,
-          __byte_perm (stored[word],
-              stored[word + 1 < stored_words ? word + 1 : word],
+      regs[1 + i] = cgs_unpack (&plan, place,
+          __byte_perm (stored[reg],
+              stored[reg + 1 < stored_regs ? reg + 1 : reg],
               place.bytes + 0x11 * (byte % 4)));
     }
   }
@@ -103,11 +103,11 @@ struct Line {
       unpack (plan);
     } else if constexpr (IN == CGS_U16) {
 #pragma unroll
-      for (int i = stored_words - 1; i >= 0; i--) {
-        const uint32_t two = words[1 + i];
+      for (int i = stored_regs - 1; i >= 0; i--) {
+        const uint32_t two = regs[1 + i];
 
-        words[1 + 2 * i] = min (two & 0xffff, uint32_t{ plan.limit });
-        words[2 + 2 * i] = min (two >> 16, uint32_t{ plan.limit });
+        regs[1 + 2 * i] = min (two & 0xffff, uint32_t{ plan.limit });
+        regs[2 + 2 * i] = min (two >> 16, uint32_t{ plan.limit });
       }
     }
   }
@@ -118,19 +118,19 @@ struct Line {
   __device__ __forceinline__ void finish_neighbours (
       const CgsPlan &plan, Sides sides)
   {
-    uint32_t &left = words[0], &right = words[1 + count];
+    uint32_t &left = regs[0], &right = regs[1 + count];
 
     if constexpr (IN == CGS_U8) {
-      left = sides.left ? left << 24 : words[1] << 16;
-      right = sides.right ? right : words[count] >> 16;
+      left = sides.left ? left << 24 : regs[1] << 16;
+      right = sides.right ? right : regs[count] >> 16;
       return;
     }
     if constexpr (IN == CGS_U16) {
       left = min (left, uint32_t{ plan.limit });
       right = min (right, uint32_t{ plan.limit });
     }
-    left = sides.left ? left : words[2];
-    right = sides.right ? right : words[count - 1];
+    left = sides.left ? left : regs[2];
+    right = sides.right ? right : regs[count - 1];
   }
 };
 
@@ -268,10 +268,10 @@ struct Group {
       const CgsPlan &plan, int x) const
   {
     const int byte = x * (first_bytes / PIXELS);
-    const uint32_t *words = first.words + 1;
-    const int word = byte / 4;
-    const uint32_t pixel = __funnelshift_r (words[word],
-        words[word + 1 < first_bytes / 4 ? word + 1 : word], 8 * (byte % 4));
+    const uint32_t *regs = first.regs + 1;
+    const int reg = byte / 4;
+    const uint32_t pixel = __funnelshift_r (regs[reg],
+        regs[reg + 1 < first_bytes / 4 ? reg + 1 : reg], 8 * (byte % 4));
     const uint32_t *weights = reinterpret_cast<const uint32_t *> (plan.whole);
     int32_t sum;
 

@@ -18,7 +18,7 @@ convert_group (const CgsGrid &grid, uint32_t x, int32_t y)
   const CgsJob &job = grid.job;
   Group<SHAPE, IN, pixels> group;
   float level[pixels];
-  uint32_t words[pixels * out_size / 4];
+  uint32_t regs[pixels * out_size / 4];
 
   if (__builtin_expect (grid.aligned, 1))
     group.template load<true> (job, x, y);
@@ -29,10 +29,10 @@ convert_group (const CgsGrid &grid, uint32_t x, int32_t y)
 #pragma unroll
   for (int i = 0; i < pixels; i++)
     level[i] = cgs_level (&job.plan, group.sum (job.plan, i));
-  pack<OUT, pixels> (job.plan, level, words);
-  store_bytes<sizeof (words)> (
+  pack<OUT, pixels> (job.plan, level, regs);
+  store_bytes<sizeof (regs)> (
       job.out + (y - job.top) * job.out_stride + (x - job.left) * out_size,
-      words);
+      regs);
 }
 
 template <CgsShape SHAPE, CgsSample IN, CgsSample OUT>

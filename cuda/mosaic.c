@@ -28,7 +28,7 @@ describe_packing (CgsMosaic *mosaic, const CgsPlan *plan)
   }
   mosaic->far_byte = low | high;
   /* The left sample comes as the last two bytes of its macropixel, and the
-   * right one as a byte in each of two words. */
+   * right one as a byte in each of two registers. */
   mosaic->left_bytes = (plan->packed[count - 1].bytes - 0x11 * (count - 1))
       << 8;
   mosaic->right_bytes = low == 0 ? 0x40 : 0x04;

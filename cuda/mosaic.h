@@ -36,7 +36,7 @@ typedef struct {
   float scale; /* takes the place of the plan's */
   union {
     /* For bytes: the weight of each colour of the cell, in the low half of the
-     * word for column 0 and in the high half for column 1. */
+     * register for column 0 and in the high half for column 1. */
     uint32_t weights[2][2];
     /* For other samples: the plan's taps, scaled to suit subnormal floats. */
     float taps[2][2][4];

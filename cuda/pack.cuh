@@ -8,67 +8,67 @@
 
 #include "cuda/grid.h"
 
-/* Shifts @word up by two bytes, and puts two levels below it. */
+/* Shifts @reg up by two bytes, and puts two levels below it. */
 CGS_INLINE uint32_t
-pack_bytes (uint32_t word, float low, float high)
+pack_bytes (uint32_t reg, float low, float high)
 {
   asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;"
-      : "+r"(word)
+      : "+r"(reg)
       : "r"(__float2int_rz (high)), "r"(__float2int_rz (low)));
-  return word;
+  return reg;
 }
 
-/* One word of output. */
+/* One register of output. */
 template <CgsSample OUT>
 CGS_INLINE uint32_t
-pack_word (const CgsPlan &plan, const float *level)
+pack_reg (const CgsPlan &plan, const float *level)
 {
-  uint32_t word;
+  uint32_t reg;
 
   if constexpr (OUT == CGS_F32) {
-    word = __float_as_uint (level[0]);
+    reg = __float_as_uint (level[0]);
   } else if constexpr (OUT == CGS_U32) {
-    word = __byte_perm (pack_bytes (0, level[0], 255), 0, 0x1000);
+    reg = __byte_perm (pack_bytes (0, level[0], 255), 0, 0x1000);
   } else if constexpr (OUT == CGS_F16) {
     asm("{ .reg .b16 a, b; cvt.rn.f16.f32 a, %1; cvt.rn.f16.f32 b, %2; "
         "mov.b32 %0, { a, b }; }"
-        : "=r"(word)
+        : "=r"(reg)
         : "f"(level[0]), "f"(level[1]));
   } else if constexpr (OUT == CGS_U16) {
     asm("cvt.pack.sat.u16.s32 %0, %1, %2;"
-        : "=r"(word)
+        : "=r"(reg)
         : "r"(__float2int_rz (level[1])), "r"(__float2int_rz (level[0])));
-    word = __byte_perm (word, 0, plan.swap_output ? 0x2301 : 0x3210);
+    reg = __byte_perm (reg, 0, plan.swap_output ? 0x2301 : 0x3210);
   } else {
-    word = pack_bytes (pack_bytes (0, level[2], level[3]), level[0], level[1]);
+    reg = pack_bytes (pack_bytes (0, level[2], level[3]), level[0], level[1]);
   }
-  return word;
+  return reg;
 }
 
-/* One pixel of output, in the low bits of a word. */
+/* One pixel of output, in the low bits of a register. */
 template <CgsSample OUT>
 CGS_INLINE uint32_t
 pack_pixel (const CgsPlan &plan, float level)
 {
   const float levels[2] = { level };
-  uint32_t word;
+  uint32_t reg;
 
   if constexpr (OUT == CGS_U8)
-    asm("cvt.rzi.u8.f32 %0, %1;" : "=r"(word) : "f"(level));
+    asm("cvt.rzi.u8.f32 %0, %1;" : "=r"(reg) : "f"(level));
   else
-    word = pack_word<OUT> (plan, levels);
-  return word;
+    reg = pack_reg<OUT> (plan, levels);
+  return reg;
 }
 
 template <CgsSample OUT, int PIXELS>
 CGS_INLINE void
-pack_words (const CgsPlan &plan, const float *level, uint32_t *words)
+pack_regs (const CgsPlan &plan, const float *level, uint32_t *regs)
 {
-  constexpr int per_word = 4 / cgs_sample_bytes (OUT);
+  constexpr int per_reg = 4 / cgs_sample_bytes (OUT);
 
 #pragma unroll
-  for (int i = 0; i < PIXELS / per_word; i++)
-    words[i] = pack_word<OUT> (plan, level + i * per_word);
+  for (int i = 0; i < PIXELS / per_reg; i++)
+    regs[i] = pack_reg<OUT> (plan, level + i * per_reg);
 }
 
 /* The other store of the same size as OUT, or OUT if there is none. */
@@ -80,10 +80,10 @@ constexpr CgsSample twin = OUT == CGS_U16 ? CGS_F16
 /* Packs PIXELS levels with store OUT or its twin. */
 template <CgsSample OUT, int PIXELS>
 CGS_INLINE void
-pack (const CgsPlan &plan, const float *level, uint32_t *words)
+pack (const CgsPlan &plan, const float *level, uint32_t *regs)
 {
   if (twin<OUT> == OUT || __builtin_expect (plan.out == OUT, 1))
-    pack_words<OUT, PIXELS> (plan, level, words);
+    pack_regs<OUT, PIXELS> (plan, level, regs);
   else
-    pack_words<twin<OUT>, PIXELS> (plan, level, words);
+    pack_regs<twin<OUT>, PIXELS> (plan, level, regs);
 }

@@ -24,7 +24,7 @@ halve (const CgsGrid &grid)
   const uint32_t in_x = tiling.left + 2 * x;
   const uint8_t *from = rows_below (
       job.in[0].data + in_x, tiling.field[0].in_y + 2 * y, job.in[0].stride);
-  uint32_t upper[pixels / 2], lower[pixels / 2], words[pixels / 4];
+  uint32_t upper[pixels / 2], lower[pixels / 2], regs[pixels / 4];
   float level[pixels];
 
   if (in_x >= tiling.right || y >= tiling.field[0].end)
@@ -39,9 +39,9 @@ halve (const CgsGrid &grid)
 
     level[i] = cgs_level (&job.plan, mean_of (&job.area.field[0], total));
   }
-  pack<CGS_U8, pixels> (job.plan, level, words);
-  store_bytes<sizeof (words)> (
-      rows_below (job.out + x, y, job.out_stride), words);
+  pack<CGS_U8, pixels> (job.plan, level, regs);
+  store_bytes<sizeof (regs)> (
+      rows_below (job.out + x, y, job.out_stride), regs);
 }
 
 /* Gives each column of a warp's strip the total of all up to it. @totals are a

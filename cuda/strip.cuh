@@ -127,8 +127,8 @@ struct Strip {
 
 #pragma unroll
     for (int i = 0; i < pixels; i += 2) {
-      const uint32_t pairs = __byte_perm (two[0].first.words[1 + i / 4],
-          two[1].first.words[1 + i / 4], i % 4 ? 0x7362 : 0x5140);
+      const uint32_t pairs = __byte_perm (two[0].first.regs[1 + i / 4],
+          two[1].first.regs[1 + i / 4], i % 4 ? 0x7362 : 0x5140);
 
       totals[i] = __dp2a_lo (weights, pairs, (uint32_t) totals[i]);
       totals[i + 1] = __dp2a_hi (weights, pairs, (uint32_t) totals[i + 1]);

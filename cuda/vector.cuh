@@ -65,7 +65,7 @@ struct Access<16> {
 
 template <int ACCESS, int BYTES>
 CGS_INLINE void
-load_aligned (uint32_t *words, const uint8_t *from)
+load_aligned (uint32_t *regs, const uint8_t *from)
 {
   using Vector = typename Access<ACCESS>::Type;
 
@@ -73,7 +73,7 @@ load_aligned (uint32_t *words, const uint8_t *from)
   for (int i = 0; i < BYTES / ACCESS; i++) {
     const Vector vector = __ldg (reinterpret_cast<const Vector *> (from) + i);
 
-    memcpy (words + i * ACCESS / 4, &vector, ACCESS);
+    memcpy (regs + i * ACCESS / 4, &vector, ACCESS);
   }
 }
 
@@ -81,13 +81,13 @@ load_aligned (uint32_t *words, const uint8_t *from)
  * run time would move the array out of registers. */
 template <int DROP, int COUNT>
 CGS_INLINE void
-drop_words (uint32_t *words, bool drop)
+drop_regs (uint32_t *regs, bool drop)
 {
 #pragma unroll
   for (int i = 0; i < COUNT - DROP; i++) {
-    const uint32_t kept = words[i], moved = words[i + DROP];
+    const uint32_t kept = regs[i], moved = regs[i + DROP];
 
-    words[i] = drop ? moved : kept;
+    regs[i] = drop ? moved : kept;
   }
 }
 
@@ -95,30 +95,30 @@ drop_words (uint32_t *words, bool drop)
  * reads up to one access before and after them. */
 template <int ACCESS, int BYTES>
 CGS_INLINE void
-load_unaligned (uint32_t *words, const uint8_t *from)
+load_unaligned (uint32_t *regs, const uint8_t *from)
 {
   constexpr int count = (BYTES + ACCESS) / 4;
   const uint32_t skew = reinterpret_cast<uintptr_t> (from) % ACCESS;
   uint32_t around[count];
 
   load_aligned<ACCESS, BYTES + ACCESS> (around, from - skew);
-  drop_words<2, count> (around, skew & 8);
-  drop_words<1, count> (around, skew & 4);
+  drop_regs<2, count> (around, skew & 8);
+  drop_regs<1, count> (around, skew & 4);
 #pragma unroll
   for (int i = 0; i < BYTES / 4; i++)
-    words[i] = __funnelshift_r (around[i], around[i + 1], 8 * skew);
+    regs[i] = __funnelshift_r (around[i], around[i + 1], 8 * skew);
 }
 
 template <int BYTES, bool ALIGNED>
 CGS_INLINE void
-load_bytes (uint32_t *words, const uint8_t *from)
+load_bytes (uint32_t *regs, const uint8_t *from)
 {
   if constexpr (BYTES == 2)
-    words[0] = load_two_bytes<false> (from);
+    regs[0] = load_two_bytes<false> (from);
   else if constexpr (ALIGNED)
-    load_aligned<cgs_access_bytes (BYTES), BYTES> (words, from);
+    load_aligned<cgs_access_bytes (BYTES), BYTES> (regs, from);
   else
-    load_unaligned<cgs_access_bytes (BYTES), BYTES> (words, from);
+    load_unaligned<cgs_access_bytes (BYTES), BYTES> (regs, from);
 }
 
 /* Stores COUNT vectors for each thread of a whole warp. The threads trade them
@@ -147,13 +147,13 @@ store_as_warp (Vector *to, const Vector *vectors)
 
 template <int BYTES>
 CGS_INLINE void
-store_aligned (uint8_t *to, const uint32_t *words)
+store_aligned (uint8_t *to, const uint32_t *regs)
 {
   using Vector = typename Access<cgs_access_bytes (BYTES)>::Type;
   constexpr int count = BYTES / sizeof (Vector);
   Vector vectors[count];
 
-  memcpy (vectors, words, BYTES);
+  memcpy (vectors, regs, BYTES);
   if constexpr (count > 1) {
     if (__activemask () == ALL_LANES) {
       store_as_warp<Vector, count> (reinterpret_cast<Vector *> (to), vectors);
@@ -167,14 +167,14 @@ store_aligned (uint8_t *to, const uint32_t *words)
 
 template <int BYTES>
 CGS_INLINE void
-store_bytes (uint8_t *to, const uint32_t *words)
+store_bytes (uint8_t *to, const uint32_t *regs)
 {
   if (__builtin_expect (
           reinterpret_cast<uintptr_t> (to) % cgs_access_bytes (BYTES), 0)) {
 #pragma unroll
     for (int i = 0; i < BYTES; i++)
-      to[i] = words[i / 4] >> (8 * (i % 4));
+      to[i] = regs[i / 4] >> (8 * (i % 4));
     return;
   }
-  store_aligned<BYTES> (to, words);
+  store_aligned<BYTES> (to, regs);
 }

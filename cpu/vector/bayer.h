@@ -7,9 +7,9 @@
 #include "cpu/vector/samples.h"
 
 CGS_INLINE Floats
-dot_twice (Words a, Words a_weights, Words b, Words b_weights)
+dot_twice (Shorts a, Shorts a_weights, Shorts b, Shorts b_weights)
 {
-  return to_floats (dot_words (a, a_weights) + dot_words (b, b_weights));
+  return to_floats (dot_shorts (a, a_weights) + dot_shorts (b, b_weights));
 }
 
 /* With 8 bits the sums are whole numbers, so their order is free. A batch
@@ -21,10 +21,10 @@ sum_bayer_bytes (const Source *source, ptrdiff_t x, Floats *parts)
 {
   const uint8_t *const *line = source->row.line;
   const int32_t *colour = source->taps[0], *green = source->taps[1];
-  const Words colour_taps = pair_of (colour[0] / 4, colour[1]);
-  const Words green_taps = pair_of (green[0] / 4, green[1] / 2);
-  const Words diagonal_taps = pair_of (colour[3], colour[3]);
-  const Words vertical_taps = pair_of (0, green[2] / 2);
+  const Shorts colour_taps = pair_of (colour[0] / 4, colour[1]);
+  const Shorts green_taps = pair_of (green[0] / 4, green[1] / 2);
+  const Shorts diagonal_taps = pair_of (colour[3], colour[3]);
+  const Shorts vertical_taps = pair_of (0, green[2] / 2);
 
   /* Pairs of bytes that end with a colour site, and that start with a green. */
   const Bytes left = load_vector (line[0] + x - 1);
@@ -32,32 +32,32 @@ sum_bayer_bytes (const Source *source, ptrdiff_t x, Floats *parts)
   const Bytes above = load_vector (line[1] + x - 1);
   const Bytes below = load_vector (line[2] + x - 1);
   /* The sums of the samples above and below the greens on either side. */
-  const Words west = even_bytes (above) + even_bytes (below);
-  const Words east = even_bytes (load_vector (line[1] + x + 1)) +
+  const Shorts west = even_bytes (above) + even_bytes (below);
+  const Shorts east = even_bytes (load_vector (line[1] + x + 1)) +
       even_bytes (load_vector (line[2] + x + 1));
-  const Words own_colour = odd_bytes (left) * 4;
-  const Words cross = even_bytes (left) + even_bytes (right) +
+  const Shorts own_colour = odd_bytes (left) * 4;
+  const Shorts cross = even_bytes (left) + even_bytes (right) +
       odd_bytes (above) + odd_bytes (below);
-  const Words own_green = even_bytes (right) * 2;
-  const Words horizontal = odd_bytes (left) + odd_bytes (right);
-  const Words third_low = zip_low_words (west, east);
-  const Words third_high = zip_high_words (west, east);
+  const Shorts own_green = even_bytes (right) * 2;
+  const Shorts horizontal = odd_bytes (left) + odd_bytes (right);
+  const Shorts third_low = zip_low_shorts (west, east);
+  const Shorts third_high = zip_high_shorts (west, east);
 
-  interleave (dot_twice (zip_low_words (own_colour, cross), colour_taps,
+  interleave (dot_twice (zip_low_shorts (own_colour, cross), colour_taps,
                   third_low, diagonal_taps),
-      dot_twice (zip_low_words (own_green, horizontal), green_taps, third_low,
+      dot_twice (zip_low_shorts (own_green, horizontal), green_taps, third_low,
           vertical_taps),
       parts);
-  interleave (dot_twice (zip_high_words (own_colour, cross), colour_taps,
+  interleave (dot_twice (zip_high_shorts (own_colour, cross), colour_taps,
                   third_high, diagonal_taps),
-      dot_twice (zip_high_words (own_green, horizontal), green_taps, third_high,
-          vertical_taps),
+      dot_twice (zip_high_shorts (own_green, horizontal), green_taps,
+          third_high, vertical_taps),
       parts + 2);
 }
 
 /* Eight samples for each lane, from the column before @x or the one after it.
  * Bayer words are never shifted, so they need no mask. */
-CGS_INLINE Words
+CGS_INLINE Shorts
 load_samples (CgsSample in, const Source *source, const uint8_t *line, size_t x,
     bool after)
 {
@@ -65,7 +65,7 @@ load_samples (CgsSample in, const Source *source, const uint8_t *line, size_t x,
 
   if (in == CGS_U16) {
     return least (
-        (Words) shuffle (
+        (Shorts) shuffle (
             load_vector (line + 2 * x + (after ? 2 : -2)), source->byte_order),
         source->limit);
   }
@@ -79,15 +79,15 @@ CGS_INLINE void
 load_sites (
     CgsSample in, const Source *source, ptrdiff_t x, bool after, Sites *sites)
 {
-  Words rows[3];
+  Shorts rows[3];
 
 #pragma GCC unroll 3
   for (ptrdiff_t n = 0; n < 3; n++)
     rows[n] = load_samples (in, source, source->row.line[n], x, after);
-  sites[0] = (Sites){ to_floats (even_words (rows[0])),
-    to_floats (even_words (rows[1]) + even_words (rows[2])) };
-  sites[1] = (Sites){ to_floats (odd_words (rows[0])),
-    to_floats (odd_words (rows[1]) + odd_words (rows[2])) };
+  sites[0] = (Sites){ to_floats (even_shorts (rows[0])),
+    to_floats (even_shorts (rows[1]) + even_shorts (rows[2])) };
+  sites[1] = (Sites){ to_floats (odd_shorts (rows[0])),
+    to_floats (odd_shorts (rows[1]) + odd_shorts (rows[2])) };
 }
 
 /* Copies the first float to every place. */

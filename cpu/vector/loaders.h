@@ -37,10 +37,10 @@ sum_three_bytes (const CgsPlan *plan, const uint8_t *pixels, bool early)
   const Bytes first_two = { EACH_LANE (0, ZERO, 1, ZERO, 3, ZERO, 4, ZERO, 6,
       ZERO, 7, ZERO, 9, ZERO, 10, ZERO) };
 
-  return dot_words ((Words) shuffle (bytes, first_two + skip),
+  return dot_shorts ((Shorts) shuffle (bytes, first_two + skip),
              pair_of (plan->whole[0], plan->whole[1])) +
-      dot_words (
-          (Words) pick_bytes (bytes, 2 + skip, 3), pair_of (plan->whole[2], 0));
+      dot_shorts ((Shorts) pick_bytes (bytes, 2 + skip, 3),
+          pair_of (plan->whole[2], 0));
 }
 
 /* A part of the batch at @x, for the loaders that cgs_sum_is_whole () names. */
@@ -56,13 +56,13 @@ sum_whole (CgsShape shape, CgsSample in, const Source *source,
     return pick_bytes (load_vector (line + x), 4 * part, 1);
   if (shape == CGS_MONO)
     return widen (
-        load_words (in, source, line, x + start_of (8, part & 2)), part & 1);
+        load_shorts (in, source, line, x + start_of (8, part & 2)), part & 1);
   if (shape == CGS_PACKED3)
     return sum_three_bytes (plan, line + 3 * first, part == PARTS - 1);
   bytes = load_vector (line + 4 * first);
-  return dot_words (
+  return dot_shorts (
              even_bytes (bytes), pair_of (plan->whole[0], plan->whole[2])) +
-      dot_words (odd_bytes (bytes), pair_of (plan->whole[1], plan->whole[3]));
+      dot_shorts (odd_bytes (bytes), pair_of (plan->whole[1], plan->whole[3]));
 }
 
 CGS_INLINE Floats
@@ -102,22 +102,23 @@ sum_four_words (const Source *source, bool only_luma, const uint8_t *pixels)
 {
   const Floats left = (Floats) load_lanes (pixels, 32);
   const Floats right = (Floats) load_lanes (pixels + 16, 32);
-  Words front, back;
+  Shorts front, back;
 
   if (only_luma) {
     const Bits steps = { EACH_LANE (0, 4, 0, 4) };
     const int place = source->plan.position[0];
-    const Floats luma = MIX ((Floats) pick_words ((Words) left, place, steps),
-        (Floats) pick_words ((Words) right, place, steps), 0, 1, 0, 1);
+    const Floats luma = MIX ((Floats) pick_shorts ((Shorts) left, place, steps),
+        (Floats) pick_shorts ((Shorts) right, place, steps), 0, 1, 0, 1);
 
     return to_floats (
-        (Ints) (shifted_samples (source, (Words) luma) >> source->shift));
+        (Ints) (shifted_samples (source, (Shorts) luma) >> source->shift));
   }
-  front = shifted_samples (source, (Words) MIX (left, right, 0, 2, 0, 2));
-  back = shifted_samples (source, (Words) MIX (left, right, 1, 3, 1, 3));
-  return term (source, 0, even_words (front)) +
-      term (source, 1, odd_words (front)) +
-      term (source, 2, even_words (back)) + term (source, 3, odd_words (back));
+  front = shifted_samples (source, (Shorts) MIX (left, right, 0, 2, 0, 2));
+  back = shifted_samples (source, (Shorts) MIX (left, right, 1, 3, 1, 3));
+  return term (source, 0, even_shorts (front)) +
+      term (source, 1, odd_shorts (front)) +
+      term (source, 2, even_shorts (back)) +
+      term (source, 3, odd_shorts (back));
 }
 
 CGS_INLINE Floats
@@ -135,20 +136,20 @@ sum_fields (const Source *source, const uint8_t *pixels)
 /* @samples has four pixels of 4:2:2, with the first luma at @luma. */
 CGS_INLINE Floats
 sum_422_words (
-    const Source *source, bool only_luma, Words samples, ptrdiff_t luma)
+    const Source *source, bool only_luma, Shorts samples, ptrdiff_t luma)
 {
   const Bits shared = { EACH_LANE (0, 0, 4, 4) };
-  const Ints y = pick_words (samples, luma, (Bits){ EACH_LANE (0, 2, 4, 6) });
+  const Ints y = pick_shorts (samples, luma, (Bits){ EACH_LANE (0, 2, 4, 6) });
 
   /* The weight is 1, apart from undoing the shift. */
   if (only_luma)
     return to_floats (y) * source->weight[0];
-  return dot (source, y, pick_words (samples, 1 - luma, shared),
-      pick_words (samples, 3 - luma, shared));
+  return dot (source, y, pick_shorts (samples, 1 - luma, shared),
+      pick_shorts (samples, 3 - luma, shared));
 }
 
 /* The samples of a part of the batch at @x. */
-CGS_INLINE Words
+CGS_INLINE Shorts
 load_v210 (const Source *source, size_t x, ptrdiff_t part)
 {
   const size_t first = 2 * x, ahead = 2 * start_of (4, part);
@@ -158,7 +159,7 @@ load_v210 (const Source *source, size_t x, ptrdiff_t part)
       source->v210_words[start]);
   const Packing *packing = &source->packing[start];
 
-  return (Words) shuffle (words, packing->places) * packing->factors >> 6;
+  return (Shorts) shuffle (words, packing->places) * packing->factors >> 6;
 }
 
 CGS_INLINE Floats
@@ -256,20 +257,20 @@ CGS_INLINE Pairs
 load_word_pairs (CgsShape shape, const Source *source, ptrdiff_t x)
 {
   const uint8_t *const *line = source->row.line;
-  const Words luma = load_shifted (source, line[0] + 2 * x);
-  Pairs pairs = { .even = even_words (luma), .odd = odd_words (luma) };
+  const Shorts luma = load_shifted (source, line[0] + 2 * x);
+  Pairs pairs = { .even = even_shorts (luma), .odd = odd_shorts (luma) };
 
   if (shape == CGS_SEMIPLANAR) {
-    const Words chroma = load_shifted (source, line[1] + 2 * x);
+    const Shorts chroma = load_shifted (source, line[1] + 2 * x);
 
-    pairs.chroma[0] = even_words (chroma);
-    pairs.chroma[1] = odd_words (chroma);
+    pairs.chroma[0] = even_shorts (chroma);
+    pairs.chroma[1] = odd_shorts (chroma);
     return pairs;
   }
 #pragma GCC unroll 2
   for (ptrdiff_t i = 0; i < 2; i++) {
     pairs.chroma[i] =
-        (Ints) shifted_samples (source, load_words_widened (line[1 + i] + x));
+        (Ints) shifted_samples (source, load_shorts_widened (line[1 + i] + x));
   }
   return pairs;
 }

@@ -21,18 +21,20 @@
   }
 
 DEFINE_BINARY (shuffle, Bytes, uint8x16_t, vqtbl1q_u8)
-DEFINE_BINARY (zip_low_words, Words, uint16x8_t, vzip1q_u16)
-DEFINE_BINARY (zip_high_words, Words, uint16x8_t, vzip2q_u16)
+DEFINE_BINARY (zip_low_shorts, Shorts, uint16x8_t, vzip1q_u16)
+DEFINE_BINARY (zip_high_shorts, Shorts, uint16x8_t, vzip2q_u16)
 DEFINE_BINARY (zip_low, Floats, float32x4_t, vzip1q_f32)
 DEFINE_BINARY (zip_high, Floats, float32x4_t, vzip2q_f32)
-DEFINE_BINARY (least, Words, uint16x8_t, vminq_u16)
-DEFINE_BINARY (scale_words, Words, int16x8_t, vqrdmulhq_s16)
+DEFINE_BINARY (least, Shorts, uint16x8_t, vminq_u16)
+DEFINE_BINARY (scale_shorts, Shorts, int16x8_t, vqrdmulhq_s16)
 DEFINE_PACK (
-    pack_signed_words, Words, Ints, int32x4_t, vqmovn_s32, vqmovn_high_s32)
-DEFINE_PACK (pack_words, Words, Ints, int32x4_t, vqmovun_s32, vqmovun_high_s32)
-DEFINE_PACK (pack_bytes, Bytes, Words, int16x8_t, vqmovun_s16, vqmovun_high_s16)
+    pack_signed_shorts, Shorts, Ints, int32x4_t, vqmovn_s32, vqmovn_high_s32)
 DEFINE_PACK (
-    pack_halves, Words, Floats, float32x4_t, vcvt_f16_f32, vcvt_high_f16_f32)
+    pack_shorts, Shorts, Ints, int32x4_t, vqmovun_s32, vqmovun_high_s32)
+DEFINE_PACK (
+    pack_bytes, Bytes, Shorts, int16x8_t, vqmovun_s16, vqmovun_high_s16)
+DEFINE_PACK (
+    pack_halves, Shorts, Floats, float32x4_t, vcvt_f16_f32, vcvt_high_f16_f32)
 
 #ifdef __clang__
 #define MIX(a, b, i, j, k, l) \
@@ -43,7 +45,7 @@ DEFINE_PACK (
 #endif
 
 CGS_INLINE Ints
-dot_words (Words a, Words b)
+dot_shorts (Shorts a, Shorts b)
 {
   const int16x8_t first = (int16x8_t) a, second = (int16x8_t) b;
 
@@ -101,16 +103,16 @@ store_lanes (uint8_t *to, ptrdiff_t step, Bytes vector)
   memcpy (to, &vector, sizeof (vector));
 }
 
-CGS_INLINE Words
+CGS_INLINE Shorts
 load_bytes_widened (const uint8_t *from)
 {
-  return (Words) vmovl_u8 (vld1_u8 (from));
+  return (Shorts) vmovl_u8 (vld1_u8 (from));
 }
 
-CGS_INLINE Words
-load_words_widened (const uint8_t *from)
+CGS_INLINE Shorts
+load_shorts_widened (const uint8_t *from)
 {
-  return (Words) vmovl_u16 (vreinterpret_u16_u8 (vld1_u8 (from)));
+  return (Shorts) vmovl_u16 (vreinterpret_u16_u8 (vld1_u8 (from)));
 }
 
 CGS_INLINE Floats

@@ -34,31 +34,31 @@ start_of (ptrdiff_t run, ptrdiff_t part)
   return 4 * part / run * run * LANES + 4 * part % run;
 }
 
-CGS_INLINE Words
+CGS_INLINE Shorts
 even_bytes (Bytes bytes)
 {
-  return (Words) bytes & 0xff;
+  return (Shorts) bytes & 0xff;
 }
 
-CGS_INLINE Words
+CGS_INLINE Shorts
 odd_bytes (Bytes bytes)
 {
-  return (Words) bytes >> 8;
+  return (Shorts) bytes >> 8;
 }
 
 CGS_INLINE Ints
-even_words (Words words)
+even_shorts (Shorts shorts)
 {
-  return (Ints) words & 0xffff;
+  return (Ints) shorts & 0xffff;
 }
 
 CGS_INLINE Ints
-odd_words (Words words)
+odd_shorts (Shorts shorts)
 {
-  return (Ints) ((Bits) words >> 16);
+  return (Ints) ((Bits) shorts >> 16);
 }
 
-/* Four bytes, or four words, which lie @step apart from @first on. */
+/* Four bytes, or four shorts, which lie @step apart from @first on. */
 CGS_INLINE Ints
 pick_bytes (Bytes bytes, ptrdiff_t first, uint32_t step)
 {
@@ -68,45 +68,45 @@ pick_bytes (Bytes bytes, ptrdiff_t first, uint32_t step)
 }
 
 CGS_INLINE Ints
-pick_words (Words words, ptrdiff_t first, Bits steps)
+pick_shorts (Shorts shorts, ptrdiff_t first, Bits steps)
 {
-  return (Ints) shuffle ((Bytes) words,
+  return (Ints) shuffle ((Bytes) shorts,
       (Bytes) ((steps + (uint32_t) first) * 0x0202 +
           (0x0100 + ZERO * 0x01010000U)));
 }
 
 /* The samples in stored words, each still shifted as Source says. */
-CGS_INLINE Words
-shifted_samples (const Source *source, Words stored)
+CGS_INLINE Shorts
+shifted_samples (const Source *source, Shorts stored)
 {
   return least (
-      (Words) shuffle ((Bytes) stored, source->byte_order) & source->mask,
+      (Shorts) shuffle ((Bytes) stored, source->byte_order) & source->mask,
       source->limit);
 }
 
-CGS_INLINE Words
+CGS_INLINE Shorts
 load_shifted (const Source *source, const uint8_t *words)
 {
-  return shifted_samples (source, (Words) load_vector (words));
+  return shifted_samples (source, (Shorts) load_vector (words));
 }
 
 /* Eight packed samples for each lane, as cgs_load_packed () gives them. */
-CGS_INLINE Words
+CGS_INLINE Shorts
 load_packed (CgsSample in, const CgsPlan *plan, const Packing *packing,
     const uint8_t *macropixel)
 {
-  const Words words = (Words) shuffle (
+  const Shorts shorts = (Shorts) shuffle (
       load_lanes (macropixel, cgs_row_bytes (CGS_MONO, in, 0, 8)),
       packing->places);
 
-  return (words & (uint16_t) plan->kept_bits) |
-      (words * packing->factors & (uint16_t) plan->moved_bits);
+  return (shorts & (uint16_t) plan->kept_bits) |
+      (shorts * packing->factors & (uint16_t) plan->moved_bits);
 }
 
 /* Eight samples of more than 8 bits for each lane, from sample @i on, as
  * cgs_load_integer () gives them. @i starts a macropixel. */
-CGS_INLINE Words
-load_words (CgsSample in, const Source *source, const uint8_t *line, size_t i)
+CGS_INLINE Shorts
+load_shorts (CgsSample in, const Source *source, const uint8_t *line, size_t i)
 {
   const size_t count = cgs_macropixel_samples (in);
 
@@ -116,12 +116,12 @@ load_words (CgsSample in, const Source *source, const uint8_t *line, size_t i)
       in, &source->plan, &source->packing[0], line + i / count * (count + 1));
 }
 
-/* The low or the high four words. */
+/* The low or the high four shorts. */
 CGS_INLINE Ints
-widen (Words words, bool high)
+widen (Shorts shorts, bool high)
 {
-  return (Ints) (high ? zip_high_words (words, all_words (0))
-                      : zip_low_words (words, all_words (0)));
+  return (Ints) (high ? zip_high_shorts (shorts, all_shorts (0))
+                      : zip_low_shorts (shorts, all_shorts (0)));
 }
 
 /* Four floats for each lane from sample @i on, with lanes @step samples apart.
@@ -134,11 +134,11 @@ load_floats (CgsSample in, const uint8_t *line, ptrdiff_t i, ptrdiff_t step)
   return (Floats) load_lanes (line + 4 * i, 4 * step);
 }
 
-/* Two 16-bit weights for dot_words (). */
-CGS_INLINE Words
+/* Two 16-bit weights for dot_shorts (). */
+CGS_INLINE Shorts
 pair_of (int32_t first, int32_t second)
 {
-  return (Words) ((Bits){ 0 } + ((uint32_t) second << 16 | (uint16_t) first));
+  return (Shorts) ((Bits){ 0 } + ((uint32_t) second << 16 | (uint16_t) first));
 }
 
 /* Puts the sums of the even and the odd pixels of eight in two parts. */

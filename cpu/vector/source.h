@@ -11,10 +11,10 @@
 #endif
 
 /* For eight samples that do not lie evenly: a table for shuffle () that puts
- * the two bytes of each in a word, and what moves its bits to the top. */
+ * the two bytes of each in a short, and what moves its bits to the top. */
 typedef struct {
   Bytes places;
-  Words factors;
+  Shorts factors;
 } Packing;
 
 /* Bayer sites that lie two apart, and the sums of those above and below them.
@@ -39,7 +39,7 @@ typedef struct {
 
   /* For 16-bit words. */
   Bytes byte_order;
-  Words mask, limit;
+  Shorts mask, limit;
   int shift;
 
   /* For packed gray, one. For packed Bayer, from the column before a macropixel
@@ -72,7 +72,7 @@ packing_of (const CgsPlan *plan, int first, int lead)
     factors[i] = sample.factor;
   }
   return (Packing){ load_lanes ((const uint8_t *) places, 0),
-    (Words) load_lanes ((const uint8_t *) factors, 0) };
+    (Shorts) load_lanes ((const uint8_t *) factors, 0) };
 }
 
 /* All of this is constant, and the compiler works it out. */
@@ -91,7 +91,7 @@ prepare_v210 (Source *source, int32_t start)
   source->v210_words[start] = word + INDICES % 4;
   source->packing[start].places = (Bytes) (bytes * 0x0101 + 0x01000100);
   source->packing[start].factors =
-      (Words) (64 >> even % 3 * 2 | 64 >> odd % 3 * 2 << 16);
+      (Shorts) (64 >> even % 3 * 2 | 64 >> odd % 3 * 2 << 16);
 }
 
 /* How far sample @i of a pixel stays shifted. The last field may have the sign
@@ -124,8 +124,8 @@ prepare (CgsShape shape, CgsSample in, const CgsJob *job, int32_t y,
     /* No sample wraps round its word, once the bytes are in order. */
     source->byte_order = byte_order (plan->rotation >= 8);
     source->shift = shift_of (shape, in, plan, 0);
-    source->mask = all_words (plan->mask << source->shift);
-    source->limit = all_words (plan->limit << source->shift);
+    source->mask = all_shorts (plan->mask << source->shift);
+    source->limit = all_shorts (plan->limit << source->shift);
   }
   if (count > 1)
     source->packing[0] =

@@ -20,16 +20,16 @@ prefetch_output (CgsSample out, const uint8_t *to)
     __builtin_prefetch ((void *) ((uintptr_t) to + OUTPUT_DISTANCE + i), 1, 3);
 }
 
-/* Writes two parts, from @part on, that have been packed into words. */
+/* Writes two parts, from @part on, that have been packed into shorts. */
 CGS_INLINE void
-store_words (ptrdiff_t run, uint8_t *to, ptrdiff_t part, Words words)
+store_shorts (ptrdiff_t run, uint8_t *to, ptrdiff_t part, Shorts shorts)
 {
   uint8_t *first = to + 2 * start_of (run, part);
 
   if (run == 4)
-    store_lanes (first, LANE_BYTES, collate ((Bytes) words, 8));
+    store_lanes (first, LANE_BYTES, collate ((Bytes) shorts, 8));
   else
-    store_lanes (first, 2 * run, (Bytes) words);
+    store_lanes (first, 2 * run, (Bytes) shorts);
 }
 
 /* Writes gray in three bytes and 255 in the fourth. */
@@ -48,32 +48,32 @@ store_colours (ptrdiff_t run, uint8_t *to, Bytes gray)
 }
 
 /* @levels are capped where they may be large. */
-CGS_INLINE Words
-words_of (CgsSample out, const CgsPlan *plan, const Floats *levels)
+CGS_INLINE Shorts
+shorts_of (CgsSample out, const CgsPlan *plan, const Floats *levels)
 {
   const Ints first = to_ints (levels[0]), second = to_ints (levels[1]);
 
   if (out != CGS_U16)
-    return pack_signed_words (first, second);
-  return (Words) shuffle (
-      (Bytes) pack_words (first, second), byte_order (plan->swap_output));
+    return pack_signed_shorts (first, second);
+  return (Shorts) shuffle (
+      (Bytes) pack_shorts (first, second), byte_order (plan->swap_output));
 }
 
 CGS_INLINE void
 store_integers (ptrdiff_t run, CgsSample in, CgsSample out, const CgsPlan *plan,
     uint8_t *to, Batch levels)
 {
-  Words first, second;
+  Shorts first, second;
 
 #pragma GCC unroll 4
   for (ptrdiff_t i = 0; i < PARTS; i++)
     levels.part[i] = cgs_is_float (in) ? cap (levels.part[i]) : levels.part[i];
-  first = words_of (out, plan, levels.part);
-  second = words_of (out, plan, levels.part + 2);
+  first = shorts_of (out, plan, levels.part);
+  second = shorts_of (out, plan, levels.part + 2);
   prefetch_output (out, to);
   if (out == CGS_U16) {
-    store_words (run, to, 0, first);
-    store_words (run, to, 2, second);
+    store_shorts (run, to, 0, first);
+    store_shorts (run, to, 2, second);
   } else if (out == CGS_U8) {
     store_lanes (to, LANE_BYTES, collate (pack_bytes (first, second), run));
   } else {
@@ -85,8 +85,8 @@ CGS_INLINE void
 store_halves (ptrdiff_t run, uint8_t *to, Batch levels)
 {
   prefetch_output (CGS_F16, to);
-  store_words (run, to, 0, pack_halves (levels.part[0], levels.part[1]));
-  store_words (run, to, 2, pack_halves (levels.part[2], levels.part[3]));
+  store_shorts (run, to, 0, pack_halves (levels.part[0], levels.part[1]));
+  store_shorts (run, to, 2, pack_halves (levels.part[2], levels.part[3]));
 }
 
 CGS_INLINE void
@@ -118,13 +118,13 @@ store_batch (
     store_integers (run, in, CGS_U32, plan, to, levels);
 }
 
-CGS_INLINE Words
-stretch (const CgsStretch *by, Words luma)
+CGS_INLINE Shorts
+stretch (const CgsStretch *by, Shorts luma)
 {
-  const Words above = luma - (uint16_t) by->from;
+  const Shorts above = luma - (uint16_t) by->from;
 
   return above + (uint16_t) by->to +
-      scale_words (above, all_words (by->factor));
+      scale_shorts (above, all_shorts (by->factor));
 }
 
 /* Converts the batch of 8-bit luma at @x without floats. */
@@ -132,7 +132,7 @@ CGS_INLINE void
 stretch_batch (CgsSample in, const Source *source, ptrdiff_t x, uint8_t *to)
 {
   const uint8_t *line = source->row.line[0];
-  Words gray[2];
+  Shorts gray[2];
 
 #pragma GCC unroll 2
   for (ptrdiff_t i = 0; i < 2; i++) {
@@ -140,7 +140,7 @@ stretch_batch (CgsSample in, const Source *source, ptrdiff_t x, uint8_t *to)
 
     gray[i] = stretch (&source->plan.stretch,
         in == CGS_U8 ? load_bytes_widened (line + first)
-                     : load_words (in, source, line, first));
+                     : load_shorts (in, source, line, first));
   }
   prefetch_output (CGS_U8, to);
   store_lanes (to, LANE_BYTES, collate (pack_bytes (gray[0], gray[1]), 8));

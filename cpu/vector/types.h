@@ -14,7 +14,7 @@
 #define VECTOR __attribute__ ((vector_size (LANES * LANE_BYTES)))
 
 typedef uint8_t Bytes VECTOR;
-typedef uint16_t Words VECTOR;
+typedef uint16_t Shorts VECTOR;
 typedef int32_t Ints VECTOR;
 typedef uint32_t Bits VECTOR;
 typedef float Floats VECTOR;
@@ -34,13 +34,13 @@ typedef float Floats VECTOR;
 /* In a table for shuffle (), an index from this one up gives a zero byte. */
 #define ZERO 0x80
 
-CGS_INLINE Words
-all_words (int value)
+CGS_INLINE Shorts
+all_shorts (int value)
 {
-  return (Words){ 0 } + (uint16_t) value;
+  return (Shorts){ 0 } + (uint16_t) value;
 }
 
-/* A table for shuffle () that swaps the bytes of each word, or does nothing. */
+/* A table for shuffle () that swaps the bytes of each short, or none. */
 CGS_INLINE Bytes
 byte_order (bool swaps)
 {

@@ -28,20 +28,20 @@ typedef __m256i HalfNative;
 /* The bytes of the first operand that the second one indexes. */
 DEFINE_BINARY (shuffle, Bytes, Bytes, shuffle_epi8)
 /* The low or the high halves of the operands, element by element in turn. */
-DEFINE_BINARY (zip_low_words, Words, Words, unpacklo_epi16)
-DEFINE_BINARY (zip_high_words, Words, Words, unpackhi_epi16)
+DEFINE_BINARY (zip_low_shorts, Shorts, Shorts, unpacklo_epi16)
+DEFINE_BINARY (zip_high_shorts, Shorts, Shorts, unpackhi_epi16)
 DEFINE_BINARY (zip_low, Floats, Floats, unpacklo_epi32)
 DEFINE_BINARY (zip_high, Floats, Floats, unpackhi_epi32)
-DEFINE_BINARY (least, Words, Words, min_epu16)
-/* These two take words as signed. One adds the products of neighbours, and the
+DEFINE_BINARY (least, Shorts, Shorts, min_epu16)
+/* These two take shorts as signed. One adds the products of neighbours, and the
  * other divides each product by 2^15, rounding half up. */
-DEFINE_BINARY (dot_words, Ints, Words, madd_epi16)
-DEFINE_BINARY (scale_words, Words, Words, mulhrs_epi16)
+DEFINE_BINARY (dot_shorts, Ints, Shorts, madd_epi16)
+DEFINE_BINARY (scale_shorts, Shorts, Shorts, mulhrs_epi16)
 /* The signed elements of one operand and then the other, saturated to half
  * their size. */
-DEFINE_BINARY (pack_signed_words, Words, Ints, packs_epi32)
-DEFINE_BINARY (pack_words, Words, Ints, packus_epi32)
-DEFINE_BINARY (pack_bytes, Bytes, Words, packus_epi16)
+DEFINE_BINARY (pack_signed_shorts, Shorts, Ints, packs_epi32)
+DEFINE_BINARY (pack_shorts, Shorts, Ints, packus_epi32)
+DEFINE_BINARY (pack_bytes, Bytes, Shorts, packus_epi16)
 
 /* Floats @i and @j of @a, and then @k and @l of @b. */
 #define MIX(a, b, i, j, k, l) \
@@ -192,18 +192,18 @@ load_eights (const uint8_t *from, ptrdiff_t step)
 #endif
 }
 
-/* Eight consecutive bytes for each lane, widened to words. */
-CGS_INLINE Words
+/* Eight consecutive bytes for each lane, widened to shorts. */
+CGS_INLINE Shorts
 load_bytes_widened (const uint8_t *from)
 {
-  return (Words) X86 (cvtepu8_epi16) (load_eights (from, 8));
+  return (Shorts) X86 (cvtepu8_epi16) (load_eights (from, 8));
 }
 
-/* Four consecutive words for each lane, each followed by a zero. */
-CGS_INLINE Words
-load_words_widened (const uint8_t *from)
+/* Four consecutive shorts for each lane, each followed by a zero. */
+CGS_INLINE Shorts
+load_shorts_widened (const uint8_t *from)
 {
-  return (Words) X86 (cvtepu16_epi32) (load_eights (from, 8));
+  return (Shorts) X86 (cvtepu16_epi32) (load_eights (from, 8));
 }
 
 /* Four half floats for each lane, which lie @step bytes apart. */
@@ -214,7 +214,7 @@ load_halves (const uint8_t *from, ptrdiff_t step)
 }
 
 /* The floats of @a and then of @b, as halves. */
-CGS_INLINE Words
+CGS_INLINE Shorts
 pack_halves (Floats a, Floats b)
 {
   const HalfNative first = X86 (cvtps_ph) (a, _MM_FROUND_TO_NEAREST_INT);
@@ -227,7 +227,7 @@ pack_halves (Floats a, Floats b)
       _mm512_inserti64x4 (_mm512_castsi256_si512 (first), second, 1);
 #endif
 
-  return (Words) permute ((Bytes) both,
+  return (Shorts) permute ((Bytes) both,
       INDICES / 4 * 2 + INDICES / 2 % 2 * 2 * LANES + INDICES % 2);
 }
 
