@@ -46,7 +46,7 @@ static const GEnumValue backends[] = {
 
 static const GEnumValue weights[] = {
   { CGS_WEIGHTS_AUTO,
-      "custom once custom-weights is set. Otherwise the stream's own luma for "
+      "custom once custom-weights is set. Otherwise the input's own luma for "
       "YUV, and ntsc for RGB and Bayer, or bt601 into 16 bits",
       "auto" },
   { CGS_WEIGHTS_NTSC, "0.2989 R + 0.5870 G + 0.1140 B (sums to 0.9999)",
@@ -74,7 +74,7 @@ static const GEnumValue packings[] = {
   { CGS_PACKING_MIPI,
       "The high bytes of 2 or 4 samples, then their low bits (MIPI CSI-2)",
       "mipi" },
-  { CGS_PACKING_PFNC, "One bit stream, lowest bit first (Mono12p)", "pfnc" },
+  { CGS_PACKING_PFNC, "One run of bits, lowest bit first (Mono12p)", "pfnc" },
   { CGS_PACKING_GIGE,
       "Two high bytes with their low bits between them (Mono12Packed)",
       "gige" },

@@ -83,7 +83,7 @@ start (CgsCutter *self, GstPad *sinkpad, GstEvent *event)
   return timed;
 }
 
-/* Downstream or the application may end a stream in the middle of a frame. A
+/* Downstream or the application may send EOS in the middle of a frame. A
  * source that reaches its end numbers the EOS as it did the segment. */
 static gboolean
 was_stopped (GstBaseTransform *element, GstEvent *eos)

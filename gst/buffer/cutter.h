@@ -9,7 +9,7 @@
 
 /* It starts out zeroed. */
 typedef struct {
-  GstAdapter *bytes; /* NULL unless the stream is a raw file */
+  GstAdapter *bytes; /* NULL unless the input is a raw file */
   gint rate_n, rate_d; /* buffers a second; @rate_n is 0 if that is unknown */
   guint64 count; /* of the frames since the last flush */
 } CgsCutter;

@@ -229,7 +229,7 @@ output_colorimetry (
 
   if (out->model == CGS_MODEL_GRAY) {
     /* videoconvert changes the range only between different matrices, and
-     * turns gray with no matrix into colours. No real YUV stream uses FCC. */
+     * turns gray with no matrix into colours. No real YUV video uses FCC. */
     colorimetry.range = full_range (out);
     colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_FCC;
   } else if (out->model == CGS_MODEL_RGB) {

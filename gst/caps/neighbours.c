@@ -63,7 +63,7 @@ keeps_colours (GstPad *before, GstPad *after)
 typedef struct {
   GstPad *pad; /* the source's source pad */
   GstPad *feed; /* the source pad ahead of the source, or NULL */
-  const gchar *stream;
+  const gchar *stream_id;
   const gchar *colorimetry; /* as our caps have it, or NULL */
   const CgsVideo *video;
 } Source;
@@ -100,10 +100,10 @@ static gboolean
 codec_data_says_full_range (const Source *source)
 {
   g_autoptr (GstPad) pad =
-      cgs_walk_upstream (source->feed, source->stream, lacks_codec_data);
+      cgs_walk_upstream (source->feed, source->stream_id, lacks_codec_data);
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
 
-  return caps && cgs_walk_carries (pad, source->stream) &&
+  return caps && cgs_walk_carries (pad, source->stream_id) &&
       cgs_codec_data_is_full_range (caps);
 }
 
@@ -145,7 +145,7 @@ is_jpeg (const Source *source)
     return FALSE;
   if (!CGS_IS_NAMED (source->pad, "avdec_mjpeg"))
     return TRUE;
-  origin = cgs_walk_upstream (source->feed, source->stream, keeps_jpeg);
+  origin = cgs_walk_upstream (source->feed, source->stream_id, keeps_jpeg);
   return CGS_IS_NAMED (origin, "v4l2src");
 }
 
@@ -213,11 +213,12 @@ read_as_gbr (CgsVideo *video, const gchar *colorimetry)
 gboolean
 cgs_neighbours_correct (CgsVideo *video, GstPad *sinkpad, GError **error)
 {
-  g_autofree gchar *stream = gst_pad_get_stream_id (sinkpad);
+  g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (sinkpad);
-  g_autoptr (GstPad) pad = cgs_walk_upstream (sinkpad, stream, keeps_colours);
-  g_autoptr (GstPad) feed = pad ? cgs_walk_feed (pad, stream) : NULL;
-  Source source = { pad, feed, stream, NULL, video };
+  g_autoptr (GstPad) pad =
+      cgs_walk_upstream (sinkpad, stream_id, keeps_colours);
+  g_autoptr (GstPad) feed = pad ? cgs_walk_feed (pad, stream_id) : NULL;
+  Source source = { pad, feed, stream_id, NULL, video };
   gsize i = 0;
 
   if (!pad || !caps)
@@ -251,8 +252,9 @@ cgs_neighbours_correct (CgsVideo *video, GstPad *sinkpad, GError **error)
 gboolean
 cgs_neighbours_send_bytes (GstPad *sinkpad)
 {
-  g_autofree gchar *stream = gst_pad_get_stream_id (sinkpad);
-  g_autoptr (GstPad) pad = cgs_walk_upstream (sinkpad, stream, keeps_buffers);
+  g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
+  g_autoptr (GstPad) pad =
+      cgs_walk_upstream (sinkpad, stream_id, keeps_buffers);
 
   return pad && CGS_IS_NAMED (pad, "filesrc", "fdsrc");
 }

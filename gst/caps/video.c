@@ -259,7 +259,7 @@ cgs_video_row_bytes (const CgsVideo *video, gint plane)
 {
   const CgsPlaneFormat *macropixel = &video->format.plane[plane];
 
-  /* A bit stream does not fill up its last macropixel. */
+  /* A run of bits does not fill up its last macropixel. */
   if (video->format.packing == CGS_PACKING_PFNC)
     return ((gsize) video->width * video->format.component[0].depth + 7) / 8;
   if (macropixel->bytes == 0)

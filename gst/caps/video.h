@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What fixed caps say about a stream. GstVideoInfo alone cannot serve: it knows
+/* What fixed caps say about video. GstVideoInfo alone cannot serve: it knows
  * neither Bayer nor, before 1.30, float, and it refuses some frames that are
  * well under 4 GiB. */
 

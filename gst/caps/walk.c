@@ -39,39 +39,39 @@ real_peer (GstPad *pad)
 }
 
 gboolean
-cgs_walk_carries (GstPad *pad, const gchar *stream)
+cgs_walk_carries (GstPad *pad, const gchar *stream_id)
 {
   g_autofree gchar *own = gst_pad_get_stream_id (pad);
 
-  return g_strcmp0 (own, stream) == 0;
+  return g_strcmp0 (own, stream_id) == 0;
 }
 
 static gint
-compare_stream (gconstpointer item, gconstpointer stream)
+compare_id (gconstpointer item, gconstpointer stream_id)
 {
-  return !cgs_walk_carries (g_value_get_object (item), stream);
+  return !cgs_walk_carries (g_value_get_object (item), stream_id);
 }
 
 /* Ahead of a queue, a selector may have moved on to another input already. */
 GstPad *
-cgs_walk_feed (GstPad *srcpad, const gchar *stream)
+cgs_walk_feed (GstPad *srcpad, const gchar *stream_id)
 {
   g_autoptr (GstElement) element = gst_pad_get_parent_element (srcpad);
   g_autoptr (GstPad) linked = gst_pad_get_single_internal_link (srcpad);
   g_autoptr (GstIterator) inputs = NULL;
   g_auto (GValue) found = G_VALUE_INIT;
 
-  if (!element || (linked && cgs_walk_carries (linked, stream)))
+  if (!element || (linked && cgs_walk_carries (linked, stream_id)))
     return real_peer (linked);
   inputs = gst_element_iterate_sink_pads (element);
   if (gst_iterator_find_custom (
-          inputs, compare_stream, &found, (gpointer) stream))
+          inputs, compare_id, &found, (gpointer) stream_id))
     return real_peer (g_value_get_object (&found));
   return real_peer (linked);
 }
 
 GstPad *
-cgs_walk_upstream (GstPad *from, const gchar *stream, CgsPasses passes)
+cgs_walk_upstream (GstPad *from, const gchar *stream_id, CgsPasses passes)
 {
   GstPad *pad =
       GST_PAD_IS_SRC (from) ? gst_object_ref (from) : real_peer (from);
@@ -79,7 +79,7 @@ cgs_walk_upstream (GstPad *from, const gchar *stream, CgsPasses passes)
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
 
   while (pad && g_hash_table_add (seen, pad)) {
-    g_autoptr (GstPad) before = cgs_walk_feed (pad, stream);
+    g_autoptr (GstPad) before = cgs_walk_feed (pad, stream_id);
 
     if (!before || !passes (before, pad))
       break;

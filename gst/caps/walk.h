@@ -15,17 +15,18 @@ gboolean cgs_walk_is_named (GstPad *pad, const gchar *const *names);
 #define CGS_IS_NAMED(pad, ...) \
   cgs_walk_is_named (pad, (const gchar *const[]){ __VA_ARGS__, NULL })
 
-/* Whether @stream is the ID of the stream that @pad now has. */
-gboolean cgs_walk_carries (GstPad *pad, const gchar *stream);
+/* Whether @stream_id is the one that @pad now has. */
+gboolean cgs_walk_carries (GstPad *pad, const gchar *stream_id);
 
-/* The source pad that feeds @stream to the element of @srcpad. */
-GstPad *cgs_walk_feed (GstPad *srcpad, const gchar *stream);
+/* The source pad that feeds @stream_id to the element of @srcpad. */
+GstPad *cgs_walk_feed (GstPad *srcpad, const gchar *stream_id);
 
 /* Whether the element between two source pads is to be walked past. */
 typedef gboolean (*CgsPasses) (GstPad *before, GstPad *after);
 
 /* The first source pad, from @from on, whose element is not walked past. */
-GstPad *cgs_walk_upstream (GstPad *from, const gchar *stream, CgsPasses passes);
+GstPad *cgs_walk_upstream (
+    GstPad *from, const gchar *stream_id, CgsPasses passes);
 
 /* The sink pads after @srcpad, up to the first whose element is not walked
  * past. */
