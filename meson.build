@@ -58,7 +58,7 @@ if get_option('bench').allowed()
 endif
 
 summary({
-  'CUDA': have_cuda ? 'yes, for sm_' + ', sm_'.join(cuda_archs) : f'no, so the plugin converts on the CPU only. @no_cuda_reason@: https://developer.nvidia.com/cuda-downloads',
+  'CUDA': have_cuda ? 'yes, ' + kernels_note : f'no, so the plugin converts on the CPU only. @no_cuda_reason@: https://developer.nvidia.com/cuda-downloads',
   'CUDAMemory': gst_cuda_dep.found() ? 'yes' : 'no. It needs CUDA and libgstcuda 1.22 or later (libgstreamer-plugins-bad1.0-dev)',
   'Installs to': install_note,
 })

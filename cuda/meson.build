@@ -72,8 +72,14 @@ if have_cuda
   fatbin_command = [nvcc, nvcc_args, '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']
   bin2c_command = [find_program(cuda_bin / 'bin2c', 'bin2c'), '--const', '--type', 'longlong']
 
-  fatbin = custom_target(input: 'kernels.cu', output: 'kernels.fatbin',
-    depfile: 'kernels.d', command: fatbin_command)
+  if get_option('cuda-fatbin') == ''
+    fatbin = custom_target(input: 'kernels.cu', output: 'kernels.fatbin',
+      depfile: 'kernels.d', command: fatbin_command)
+    kernels_note = 'for sm_' + ', sm_'.join(cuda_archs)
+  else
+    fatbin = files(get_option('cuda-fatbin'))
+    kernels_note = 'with the kernels in ' + get_option('cuda-fatbin')
+  endif
   cuda_sources = [
     'backend.c', 'cache.c', 'context.c', 'driver.c', 'grid.c', 'launch.c',
     'mosaic.c', 'pending.c', 'transfer.c',

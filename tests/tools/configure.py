@@ -66,6 +66,15 @@ def test_oldest_nvcc_and_lowest_arch_are_taken():
     assert "cuda/launch.c" in compile_commands()
 
 
+def test_ready_fatbin_is_not_compiled_again():
+    ready = Path("ready.fatbin").resolve()
+    ready.touch()
+    succeeded, output = configure("12.0", f"-Dcuda-fatbin={ready}")
+    assert succeeded and f"yes, with the kernels in {ready}\n" in output, output
+    commands = subprocess.check_output(["ninja", "-C", "build", "-t", "commands"], text=True)
+    assert str(ready) in commands and "kernels.cu" not in commands, commands
+
+
 def test_low_arch_is_an_error():
     succeeded, output = configure("12.0", "-Dcuda-archs=70,75")
     assert not succeeded and "cuda-archs has 70, but the kernels need sm_72" in output, output
