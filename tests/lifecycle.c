@@ -320,6 +320,33 @@ GST_START_TEST (custom_weights_take_any_type_of_number)
 }
 GST_END_TEST;
 
+/* Some code runs only to describe a decision to the log. */
+GST_START_TEST (logging_changes_no_result)
+{
+  g_autoptr (Picture) in = picture_new_random ("RGB", 16, 2, NULL);
+  g_autoptr (GstCaps) audio = gst_caps_from_string ("audio/x-raw");
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GstElement) pipeline = NULL;
+  g_autoptr (Rig) rig = NULL;
+
+  gst_debug_set_threshold_for_name ("cudagrayscale", GST_LEVEL_LOG);
+  rig = rig_new ("");
+  rig_check (rig, in, "GRAY8");
+  rig_set (rig, "weights", "bt709");
+  rig_check_buffer (rig, in, picture_wrap (in));
+  fail_if (gst_pad_peer_query_accept_caps (rig->harness->srcpad, audio));
+
+  pipeline = gst_object_ref_sink (
+      gst_parse_launch ("videotestsrc ! video/x-raw,width=64 ! cudagrayscale "
+                        "backend=cpu resize=area "
+                        "crop-left=5 ! video/x-raw,width=128 ! fakesink",
+          &error));
+  fail_unless (pipeline &&
+      g_error_matches (error, GST_PARSE_ERROR, GST_PARSE_ERROR_LINK));
+  gst_debug_unset_threshold_for_name ("cudagrayscale");
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tcase)
 {
@@ -335,6 +362,7 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, stats_name_the_back_end);
   tcase_add_test (tcase, a_small_frame_starts_no_threads);
   tcase_add_test (tcase, custom_weights_take_any_type_of_number);
+  tcase_add_test (tcase, logging_changes_no_result);
 }
 
 RIG_MAIN ("lifecycle", FALSE)

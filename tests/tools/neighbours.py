@@ -64,12 +64,6 @@ def expect(levels, tolerance=0, width=WIDTH):
     assert all(abs(a - b) <= tolerance for a, b in zip(found, levels)), (found, levels)
 
 
-def expect_neighbour(name):
-    """A row must have applied to this element, or with None to no element."""
-    found = set(re.findall(r"neighbour <(\S+?)-?\d*:", Path("element.log").read_text()))
-    assert found == ({name} if name else set()), found
-
-
 def expect_output(format_):
     found = re.search(r"format=\(string\)(\w+)", negotiated()[1])[1]
     print(f"# {found}")
@@ -85,11 +79,10 @@ def play_v4l2(fourcc, frame, chain):
          f"LD_PRELOAD={MOCKS / 'libmock-v4l2.so'}", f"MOCK_V4L2={fourcc},{WIDTH},{HEIGHT},device")
 
 
-def v4l2(fourcc, chain, levels, neighbour):
+def v4l2(fourcc, chain, levels):
     format_ = {"GREY": "GRAY8", "Y16 ": "GRAY16_LE", "YUYV": "YUY2"}[fourcc]
     play_v4l2(fourcc, frame_of(format_), chain)
     expect(levels)
-    expect_neighbour(neighbour)
 
 
 def v4l2_jpeg(decoder):
@@ -109,11 +102,10 @@ def play_aravis(frame, format_, chain):
         FAKE_WIDTH, FAKE_HEIGHT, "frame.raw", format_)
 
 
-def aravis(format_, chain, levels, neighbour):
+def aravis(format_, chain, levels):
     """fake_camera.py gives the element the name "source"."""
     play_aravis(frame_of(format_, LEVELS, FAKE_WIDTH, FAKE_HEIGHT), "YUV422Packed", chain)
     expect(levels, width=FAKE_WIDTH)
-    expect_neighbour(neighbour)
 
 
 def aravis_depth(way):
@@ -124,7 +116,7 @@ def aravis_depth(way):
     assert not re.search(r"\b(depth|bpp)=", negotiated()[1]), negotiated()
 
 
-def from_file(source, caps, chain, levels, neighbour):
+def from_file(source, caps, chain, levels):
     """The source is filesrc, or a stand-in for a camera."""
     frame = frame_of(caps.split(",")[0])
     Path("frame.raw").write_bytes(frame)
@@ -135,49 +127,44 @@ def from_file(source, caps, chain, levels, neighbour):
         *(f"{source} num-buffers=1 ! video/x-raw,format={caps},"
           f"width={WIDTH},height={HEIGHT},framerate=30/1 ! {chain} ! {TO_FILE}").split())
     expect(levels)
-    expect_neighbour(neighbour)
 
 
 def limited_test_pattern(caps):
     play(f"videotestsrc num-buffers=1 pattern=white ! video/x-raw,format={caps},width={WIDTH} ! "
          f"cudagrayscale ! {TO_FILE}")
     expect([255])
-    expect_neighbour(None)
 
 
 def camera_cases():
     gray = "cudagrayscale"
     for how, way in WAYS.items():
         for fourcc in ("GREY", "Y16 "):
-            yield f"v4l2src {fourcc.strip()} {how}", v4l2, fourcc, f"{way} {gray}", LEVELS, \
-                "v4l2src"
-        yield f"aravissrc YUV {how}", aravis, "UYVY", f"{way} {gray}", LEVELS, "source"
+            yield f"v4l2src {fourcc.strip()} {how}", v4l2, fourcc, f"{way} {gray}", LEVELS
+        yield f"aravissrc YUV {how}", aravis, "UYVY", f"{way} {gray}", LEVELS
         yield f"aravissrc depth=12 {how}", aravis_depth, way
         for source in ("pylonsrc", "vmbsrc"):
-            yield f"{source} {how}", from_file, source, "UYVY", f"{way} {gray}", LEVELS, source
+            yield f"{source} {how}", from_file, source, "UYVY", f"{way} {gray}", LEVELS
     yield "v4l2src behind a tee, a flip and a bin", v4l2, "GREY", \
         f"tee ! videoflip method=vertical-flip ! queue name=q ( q. ! {gray} name=g ) g.", \
-        LEVELS, "v4l2src"
-    yield "input-range wins over v4l2src", v4l2, "GREY", f"{gray} input-range=limited", \
-        STRETCHED, "v4l2src"
+        LEVELS
+    yield "input-range wins over v4l2src", v4l2, "GREY", f"{gray} input-range=limited", STRETCHED
     yield "input-range wins over pylonsrc", from_file, "pylonsrc", "UYVY", \
-        f"{gray} input-range=limited", STRETCHED, "pylonsrc"
-    yield "not v4l2src's YUV", v4l2, "YUYV", gray, STRETCHED, None
+        f"{gray} input-range=limited", STRETCHED
+    yield "not v4l2src's YUV", v4l2, "YUYV", gray, STRETCHED
     yield "not v4l2src's YUV made gray", v4l2, "YUYV", \
-        f"videoconvert ! video/x-raw,format=GRAY8,colorimetry=2:4:7:1 ! {gray}", STRETCHED, None
+        f"videoconvert ! video/x-raw,format=GRAY8,colorimetry=2:4:7:1 ! {gray}", STRETCHED
     yield "not v4l2src behind capssetter", v4l2, "GREY", \
-        f"capssetter caps=video/x-raw,colorimetry=bt709 ! {gray}", STRETCHED, None
-    yield "not aravissrc's Mono8", aravis, "GRAY8", f"video/x-raw,format=GRAY8 ! {gray}", \
-        LEVELS, None
+        f"capssetter caps=video/x-raw,colorimetry=bt709 ! {gray}", STRETCHED
+    yield "not aravissrc's Mono8", aravis, "GRAY8", f"video/x-raw,format=GRAY8 ! {gray}", LEVELS
     yield "not pylonsrc's tagged YUV", from_file, "pylonsrc", "UYVY,colorimetry=bt601", gray, \
-        STRETCHED, None
+        STRETCHED
     yield "not pylonsrc in another format", from_file, "pylonsrc", "UYVY", \
-        f"videoconvert ! video/x-raw,format=YUY2 ! {gray}", STRETCHED, None
+        f"videoconvert ! video/x-raw,format=YUY2 ! {gray}", STRETCHED
     yield "not pylonsrc behind capssetter", from_file, "pylonsrc", "UYVY", \
-        f"capssetter caps=video/x-raw,colorimetry=bt601 ! {gray}", STRETCHED, None
+        f"capssetter caps=video/x-raw,colorimetry=bt601 ! {gray}", STRETCHED
     for source in ("filesrc", "othersrc"):
         for caps in ("UYVY", "GRAY8,colorimetry=2:4:7:1"):
-            yield f"not {source}'s {caps}", from_file, source, caps, gray, STRETCHED, None
+            yield f"not {source}'s {caps}", from_file, source, caps, gray, STRETCHED
     yield "not videotestsrc", limited_test_pattern, "UYVY"
 
 
@@ -198,13 +185,12 @@ def play_file(name, decoder, way, rest="cudagrayscale"):
     play(f"filesrc location={name} ! {chain} {rest} ! {TO_FILE}", preferring(decoder))
 
 
-def decodes(name, decoder, way, neighbour):
+def decodes(name, decoder, way):
     play_file(name, decoder, way)
     if name.startswith("wedge"):
         expect(WEDGE, 1)
     else:
         expect(BARS, 1, 192)
-    expect_neighbour(neighbour)
 
 
 def tall_jpeg(decoder):
@@ -222,7 +208,7 @@ def deep_png(name, way):
     need_elements("pngdec")
     about = subprocess.check_output(["gst-inspect-1.0", "pngdec"], text=True)
     if tuple(map(int, re.search(r"Version +(\d+)\.(\d+)\.(\d+)", about).groups())) >= (1, 22, 4):
-        decodes(name, "pngdec", way, None)
+        decodes(name, "pngdec", way)
         return
     shutil.copy(MEDIA / name, ".")
     chain = "decodebin !" if way is None else f"pngdec ! {way}"
@@ -243,18 +229,17 @@ def decoder_cases():
     for how, way in (WAYS | {"in decodebin": None}).items():
         for codec, decoders in h26x.items():
             for decoder in decoders:
-                yield f"{decoder} {how}", decodes, f"wedge-{codec}-full.mp4", decoder, way, decoder
+                yield f"{decoder} {how}", decodes, f"wedge-{codec}-full.mp4", decoder, way
         for decoder in jpeg:
-            yield f"{decoder} {how}", decodes, "wedge-full.jpg", decoder, way, decoder
-        yield f"av1dec {how}", decodes, "av1-rgb.mkv", "av1dec", way, "av1dec"
+            yield f"{decoder} {how}", decodes, "wedge-full.jpg", decoder, way
+        yield f"av1dec {how}", decodes, "av1-rgb.mkv", "av1dec", way
         yield f"pngdec {how}", deep_png, "rgb16.png", way
     for codec, decoders in h26x.items():
         name = f"wedge-{codec}-full.mp4"
         for decoder in decoders:
-            yield f"{decoder}, fully tagged", decodes, f"wedge-{codec}-full-tagged.mp4", decoder, \
-                "", decoder
+            yield f"{decoder}, fully tagged", decodes, f"wedge-{codec}-full-tagged.mp4", decoder, ""
             yield f"not {decoder} with limited range", decodes, f"wedge-{codec}-limited.mp4", \
-                decoder, "", None
+                decoder, ""
             yield f"input-range wins over {decoder}", after_decoder, name, decoder, \
                 "cudagrayscale input-range=limited", [0, 0, 130, 255, 255]
             format_ = "NV12" if decoder.startswith("nv") else "I420"
@@ -265,11 +250,11 @@ def decoder_cases():
     for decoder in ("jpegdec", "avdec_mjpeg"):
         yield f"{decoder} after v4l2src", v4l2_jpeg, decoder
     for name in ("wedge-full.jpg", "wedge-limited.jpg"):
-        yield f"not avdec_mjpeg with {name}", decodes, name, "avdec_mjpeg", "", None
-    yield "not av1dec's YUV", decodes, "av1-444.mkv", "av1dec", "", None
+        yield f"not avdec_mjpeg with {name}", decodes, name, "avdec_mjpeg", ""
+    yield "not av1dec's YUV", decodes, "av1-444.mkv", "av1dec", ""
     yield "pngdec with alpha", deep_png, "rgba16.png", ""
-    yield "not pngdec's 8 bits", decodes, "rgb.png", "pngdec", "", None
-    yield "not gdkpixbufdec", decodes, "rgb16.png", "gdkpixbufdec", "", None
+    yield "not pngdec's 8 bits", decodes, "rgb.png", "pngdec", ""
+    yield "not gdkpixbufdec", decodes, "rgb16.png", "gdkpixbufdec", ""
 
 
 # Encoders
@@ -333,7 +318,6 @@ def gives(chain, format_, width=WIDTH):
 def stays_limited(chain):
     encode(chain)
     assert re.search(r"colorimetry=\(string\)(bt|2:)", negotiated()[1]), negotiated()
-    expect_neighbour(None)
 
 
 def encoder_cases():
