@@ -42,50 +42,55 @@ foreach backend : ['cpu', 'cuda', 'standin', 'no-driver']
   envs += {backend: env}
 endforeach
 
-# Suite, the back ends that it runs on, and whether this build can make it.
+# A suite's source, the back ends that it runs on, and whether this build can make it.
 everywhere = ['cpu', 'cuda', 'standin']
 suites = [
-  ['values', everywhere, true],
-  ['buffers', everywhere, true],
-  ['sources', everywhere, true],
-  ['rawfiles', everywhere, true],
-  ['formats', everywhere, true],
-  ['cameras', everywhere, true],
-  ['halves', everywhere, true],
-  ['crop', everywhere, true],
-  ['geometry', everywhere, true],
-  ['reframe', everywhere, true],
-  ['window', everywhere, true],
-  ['negotiation', everywhere, true],
-  ['lifecycle', everywhere, true],
-  ['states', everywhere, true],
-  ['large', ['cpu', 'cuda'], true],
-  ['nodriver', ['no-driver'], true],
-  ['faults', ['standin'], have_cuda],
-  ['pins', ['cuda', 'standin'], have_cuda],
-  ['kernels', ['cuda'], have_cuda],
-  ['resources', ['cuda'], have_cuda],
-  ['cudamemory', ['cuda', 'standin'], gst_cuda_dep.found()],
-  ['ordering', ['cuda', 'standin'], gst_cuda_dep.found()],
-  ['unfinished', ['cuda', 'standin'], gst_cuda_dep.found()],
-  ['sharing', ['cuda', 'standin'], gst_cuda_dep.found()],
-  ['nvcodec', ['cuda'], gst_cuda_dep.found()],
+  ['gst/values', everywhere, true],
+  ['gst/half-floats', everywhere, true],
+  ['gst/gain-crop-resize', everywhere, true],
+  ['gst/live-changes', everywhere, true],
+  ['gst/lifecycle', everywhere, true],
+  ['gst/states', everywhere, true],
+  ['gst/large-frames', ['cpu', 'cuda'], true],
+  ['gst/caps/formats', everywhere, true],
+  ['gst/caps/camera-formats', everywhere, true],
+  ['gst/caps/negotiation', everywhere, true],
+  ['gst/caps/transform', everywhere, true],
+  ['gst/buffer/layouts', everywhere, true],
+  ['gst/buffer/strides', everywhere, true],
+  ['gst/buffer/raw-files', everywhere, true],
+  ['gst/buffer/crop-meta', everywhere, true],
+  ['gst/memory/pins', ['cuda', 'standin'], have_cuda],
+  ['gst/memory/cuda/cuda-memory', ['cuda', 'standin'], gst_cuda_dep.found()],
+  ['gst/memory/cuda/late-neighbours', ['cuda', 'standin'], gst_cuda_dep.found()],
+  ['gst/memory/cuda/stream-ordered', ['cuda', 'standin'], gst_cuda_dep.found()],
+  ['gst/memory/cuda/nvcodec', ['cuda'], gst_cuda_dep.found()],
+  ['cuda/fallback', ['no-driver'], true],
+  ['cuda/driver-faults', ['standin'], have_cuda],
+  ['cuda/kernels', ['cuda'], have_cuda],
+  ['cuda/resources', ['cuda'], have_cuda],
+  ['cuda/beside-a-model', ['cuda', 'standin'], gst_cuda_dep.found()],
 ]
+# These are worth running under ThreadSanitizer.
+threaded = ['beside-a-model', 'lifecycle', 'pins', 'values', 'states', 'stream-ordered']
+# These need the GPU to themselves.
+exclusive = ['late-neighbours', 'resources', 'stream-ordered']
 skip = find_program('scripts/skip')
 
 foreach suite : suites
-  name = suite[0]
+  name = suite[0].split('/')[-1]
   if suite[2]
-    program = executable('test-' + name, name + '.c',
+    program = executable('test-' + name, suite[0] + '.c',
       link_whole: rig,
       dependencies: rig_deps,
       export_dynamic: true,
     )
   endif
   foreach backend : suite[1]
-    # The large frames start first, and tests that need the GPU to themselves
-    # come last, so that no core waits.
-    alone = backend == 'cuda' and name in ['ordering', 'resources', 'unfinished']
+    # The large frames start first, and tests that run alone come last, so that
+    # no core waits.
+    large = name == 'large-frames'
+    alone = backend == 'cuda' and name in exclusive
     foreach part : name == 'nvcodec' ? ['cudaupload', 'nvvp8dec', 'nvjpegdec', 'cudaconvert'] : ['']
       title = '-'.join(part == '' ? [name, backend] : [name, part, backend])
       if not suite[2] or (backend == 'standin' and not have_cuda)
@@ -97,27 +102,31 @@ foreach suite : suites
         args: part == '' ? [] : [part],
         env: envs[backend],
         depends: backend == 'standin' ? [plugin, standin] : [plugin],
-        suite: [backend, {'large': 'large', 'lifecycle': 'threads', 'states': 'threads',
-          'values': 'threads', 'pins': 'threads', 'sharing': 'threads',
-          'unfinished': 'threads'}.get(name, [])],
+        suite: [backend, large ? 'large' : [], name in threaded ? 'threads' : []],
         is_parallel: not alone,
-        priority: alone ? -1 : {'large': 1}.get(name, 0),
+        priority: alone ? -1 : large.to_int(),
         timeout: 600,
       )
     endforeach
   endforeach
 endforeach
 
-test('route', executable('test-route', 'route.c', dependencies: core_dep), suite: 'cpu')
-test('grid', executable('test-grid', 'grid.c', '../cuda/grid.c', '../cuda/mosaic.c', dependencies: core_dep), suite: 'cpu')
-
-rows = executable('test-rows', 'rows.c', 'support/fences.c', case_sources,
+# These call the code below the element directly.
+test('route', executable('test-route', 'core/route.c', dependencies: core_dep),
+  suite: ['cpu', 'units'], timeout: 300)
+test('grid',
+  executable('test-grid', 'cuda/grid.c', '../cuda/grid.c', '../cuda/mosaic.c',
+    dependencies: core_dep),
+  suite: ['cpu', 'units'], timeout: 300)
+test('area-means',
+  executable('test-area-means', 'cpu/area-means.c', case_sources,
+    dependencies: [cpu_dep, gst_video_dep, m_dep]),
+  env: envs['cpu'], suite: ['cpu', 'units'], timeout: 300)
+loops = executable('test-loops', 'cpu/loops.c', 'support/fences.c', case_sources,
   dependencies: [cpu_dep, gst_video_dep, m_dep])
-test('rows-simd', rows, env: envs['cpu'], suite: 'cpu', timeout: 300)
-test('means', executable('test-means', 'means.c', case_sources, dependencies: [cpu_dep, gst_video_dep, m_dep]),
-  env: envs['cpu'], suite: 'cpu', timeout: 300)
-test('rows-aarch64', find_program('scripts/aarch64'),
-  args: [rows, exact_float_args], env: envs['cpu'], suite: 'tools', priority: 1, timeout: 300)
+test('loops-simd', loops, env: envs['cpu'], suite: ['cpu', 'units'], timeout: 300)
+test('loops-aarch64', find_program('scripts/aarch64'), args: [loops, exact_float_args],
+  env: envs['cpu'], suite: ['tools', 'units'], priority: 1, timeout: 300)
 
 subdir('fuzz')
 subdir('tools')

@@ -1,0 +1,294 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Pipelines with GStreamer's own CUDA elements. The argument names the element
+ * under test, so that each can be skipped where it is missing. */
+
+#include "tests/support/gpu.h"
+#include "tests/support/model.h"
+#include "tests/support/rig.h"
+
+#include <gst/app/gstappsink.h>
+
+#define SIZED(format) "video/x-raw,format=" format ",width=%d,height=%d"
+
+/* Plays two pipelines side by side; both end in an appsink called "sink". */
+static void
+expect_same_frames (GstElement *tested, GstElement *plain, gint count)
+{
+  GstElement *pipelines[] = { tested, plain };
+
+  for (gint n = 0; n < count; n++) {
+    Picture *pictures[2];
+
+    for (gint i = 0; i < 2; i++) {
+      g_autoptr (GstElement) sink =
+          gst_bin_get_by_name (GST_BIN (pipelines[i]), "sink");
+      g_autoptr (GstSample) sample = NULL;
+
+      if (n == 0) {
+        g_object_set (sink, "sync", FALSE, "max-buffers", 8, NULL);
+        gst_element_set_state (pipelines[i], GST_STATE_PLAYING);
+      }
+      sample = rig_pipeline_pull (pipelines[i], "sink");
+      pictures[i] = picture_new_from_buffer (
+          gst_sample_get_caps (sample), gst_sample_get_buffer (sample), 0);
+    }
+    fail_unless (
+        picture_equal (pictures[0], pictures[1]), "frame %d differs", n);
+    picture_free (pictures[0]);
+    picture_free (pictures[1]);
+  }
+}
+
+/* The element called "gray" must have counted no frame in @field of its stats.
+ */
+static void
+expect_none_and_free (GstElement *tested, const gchar *field, GstElement *plain)
+{
+  g_autoptr (GstElement) element =
+      gst_bin_get_by_name (GST_BIN (tested), "gray");
+
+  fail_unless_equals_uint64 (rig_stat (element, field), 0);
+  rig_pipeline_free (tested);
+  rig_pipeline_free (plain);
+}
+
+GST_START_TEST (uploaded_frames_equal_host_frames)
+{
+  static const gchar *const formats[] = { "RGB", "BGRx", "NV12", "P010_10LE",
+    "Y444", "YUY2", "GBR" };
+  static const gint sizes[][2] = { { 640, 480 }, { 641, 481 }, { 1366, 768 } };
+  g_autofree gchar *source = g_strdup_printf (
+      "videotestsrc num-buffers=3 horizontal-speed=3 ! " SIZED ("%s"),
+      formats[__i__ / 3], sizes[__i__ % 3][0], sizes[__i__ % 3][1]);
+  /* cudaupload leaves out the last chroma byte of YUY2 rows of odd width. */
+  const gchar *weights = strstr (source, "YUY2,width=641") ? "auto" : "bt709";
+  GstElement *tested = rig_pipeline_new (
+      "%s ! cudaupload ! " RIG_CUDA_CAPS
+      " ! cudagrayscale name=gray weights=%s ! appsink name=sink",
+      source, weights);
+  GstElement *plain = rig_pipeline_new (
+      "%s ! cudagrayscale weights=%s ! appsink name=sink", source, weights);
+
+  expect_same_frames (tested, plain, 3);
+  expect_none_and_free (tested, "host-frames", plain);
+}
+GST_END_TEST;
+
+GST_START_TEST (cudadownload_takes_our_yuv_and_we_its_cuda_memory)
+{
+  g_autofree gchar *source =
+      g_strdup_printf ("videotestsrc num-buffers=3 ! " SIZED ("RGB"), 641, 480);
+  GstElement *tested = rig_pipeline_new (
+      "%s ! cudaupload ! " RIG_CUDA_CAPS
+      " ! cudadownload ! video/x-raw ! cudagrayscale name=gray ! " RIG_CUDA_CAPS
+      ",format=I420 ! cudadownload ! video/x-raw ! appsink name=sink",
+      source);
+  GstElement *plain = rig_pipeline_new (
+      "%s ! cudagrayscale ! video/x-raw,format=I420 ! appsink name=sink",
+      source);
+
+  expect_same_frames (tested, plain, 3);
+  expect_none_and_free (tested, "host-frames", plain);
+}
+GST_END_TEST;
+
+#define VP8_SOURCE                              \
+  "videotestsrc num-buffers=%d pattern=ball ! " \
+  "video/x-raw,width=640,height=360 ! "         \
+  "vp8enc deadline=1 cpu-used=-16 ! "
+
+GST_START_TEST (decoded_frames_stay_on_the_gpu)
+{
+  GstElement *tested = rig_pipeline_new (
+      VP8_SOURCE "nvvp8dec ! cudagrayscale name=gray ! appsink name=sink", 60);
+  GstElement *plain = rig_pipeline_new (
+      VP8_SOURCE "vp8dec ! cudagrayscale ! appsink name=sink", 60);
+
+  expect_same_frames (tested, plain, 60);
+  rig_expect_caps (tested, "sink", RIG_CUDA_CAPS);
+  expect_none_and_free (tested, "host-frames", plain);
+}
+GST_END_TEST;
+
+/* From 1.28 videocrop takes CUDA memory, and only labels it with a crop meta.
+ */
+GST_START_TEST (decoded_frames_are_cropped_where_they_are)
+{
+  const gchar *crop = "videocrop left=420 right=20 top=34 bottom=6";
+  GstElement *tested = rig_pipeline_new (VP8_SOURCE
+      "nvvp8dec ! %s ! cudagrayscale name=gray ! appsink name=sink",
+      30, crop);
+  GstElement *plain = rig_pipeline_new (
+      VP8_SOURCE "vp8dec ! cudagrayscale ! %s ! appsink name=sink", 30, crop);
+
+  expect_same_frames (tested, plain, 30);
+  if (GST_CHECK_VERSION (1, 28, 0))
+    rig_expect_caps (tested, "sink", RIG_CUDA_CAPS);
+  expect_none_and_free (tested,
+      GST_CHECK_VERSION (1, 28, 0) ? "host-frames" : "staged-frames", plain);
+}
+GST_END_TEST;
+
+/* JPEG is full range, and nvjpegdec says so only if its input caps do. Those of
+ * a file do not, so capssetter drops the encoder's. */
+GST_START_TEST (jpeg_keeps_its_levels)
+{
+  static const guint8 levels[] = { 10, 30, 226 };
+  GstElement *pipeline = rig_pipeline_new (
+      "videotestsrc num-buffers=1 pattern=solid-color foreground-color=%u ! "
+      "video/x-raw,format=RGB,width=640,height=480 ! cudagrayscale ! "
+      "video/x-raw,format=I420 ! jpegenc quality=100 ! "
+      "capssetter replace=true caps=image/jpeg,width=640,height=480 ! "
+      "nvjpegdec ! cudagrayscale ! appsink name=sink",
+      0xff000000 + 0x010101 * levels[__i__]);
+  g_autoptr (GstSample) sample = NULL;
+  guint8 found = 0;
+
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  sample = rig_pipeline_pull (pipeline, "sink");
+  gst_buffer_extract (gst_sample_get_buffer (sample), 0, &found, 1);
+  fail_unless_equals_int (found, levels[__i__]);
+  rig_pipeline_free (pipeline);
+}
+GST_END_TEST;
+
+/* NV12 to Y444 keeps the luma and the neutral chroma. */
+GST_START_TEST (cudaconvert_reads_no_corrupt_frame)
+{
+  static const gchar *const links[] = { "",
+    "tee allow-not-linked=true name=t t. ! queue ! fakesink async=false t. ! "
+    "queue !" };
+  const gchar *tail =
+      "cudaconvert ! " RIG_CUDA_CAPS
+      ",format=Y444 ! queue ! cudadownload ! video/x-raw ! appsink name=sink";
+  GstElement *tested = rig_pipeline_new (VP8_SOURCE
+      "nvvp8dec ! cudagrayscale name=gray stream-ordered=%d ! " RIG_CUDA_CAPS
+      ",format=NV12 ! %s %s",
+      1000, __i__ / 2, links[__i__ % 2], tail);
+  GstElement *plain = rig_pipeline_new (VP8_SOURCE
+      "vp8dec ! cudagrayscale ! video/x-raw,format=NV12 ! cudaupload ! %s",
+      1000, tail);
+
+  expect_same_frames (tested, plain, 1000);
+  rig_expect_caps (tested, "sink", RIG_CUDA_CAPS);
+  expect_none_and_free (tested, "host-frames", plain);
+}
+GST_END_TEST;
+
+static const gchar *subject;
+
+/* Pulls up to @count frames, and returns how many came. */
+static gint
+pull_frames (GstElement *pipeline, gint count, GstClockTime patience)
+{
+  g_autoptr (GstElement) sink =
+      gst_bin_get_by_name (GST_BIN (pipeline), "sink");
+  GstSample *sample;
+  gint pulled = 0;
+
+  for (; pulled < count &&
+       (sample = gst_app_sink_try_pull_sample (GST_APP_SINK (sink), patience));
+       pulled++)
+    gst_sample_unref (sample);
+  return pulled;
+}
+
+enum {
+  MODEL_ON_DEFAULT_STREAM,
+  MODEL_ON_SIDE_STREAM,
+  PIPELINE_IN_OWN_CONTEXT,
+};
+
+/* The stall that docs/gpu-memory.md describes, and its two cures. */
+GST_START_TEST (only_the_default_stream_of_its_context_stalls_a_source)
+{
+  const gboolean stalls = __i__ == MODEL_ON_DEFAULT_STREAM;
+  GstElement *pipeline = rig_pipeline_new (
+      "videotestsrc ! video/x-raw,format=I420,width=640,height=360 ! %s "
+      "! " RIG_CUDA_CAPS
+      " ! cudagrayscale ! appsink name=sink sync=false max-buffers=1",
+      g_str_equal (subject, "cudaupload")
+          ? subject
+          : "vp8enc deadline=1 cpu-used=-16 ! nvvp8dec");
+  Hold *hold;
+
+  if (__i__ == PIPELINE_IN_OWN_CONTEXT) {
+    GstCudaContext *own = gst_cuda_context_new (0);
+    g_autoptr (GstContext) context = gst_context_new_cuda_context (own);
+
+    gst_element_set_context (pipeline, context);
+    gst_object_unref (own);
+  }
+  gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  fail_unless_equals_int (pull_frames (pipeline, 10, 30 * GST_SECOND), 10);
+
+  model_enter_context ();
+  hold = hold_new (__i__ == MODEL_ON_SIDE_STREAM ? NULL : CU_STREAM_LEGACY);
+  fail_unless_equals_int (pull_frames (pipeline, 30,
+                              stalls ? GST_SECOND / 4 : 30 * GST_SECOND) < 30,
+      stalls);
+  hold_release (hold);
+  model_leave_context ();
+
+  fail_unless_equals_int (pull_frames (pipeline, 10, 30 * GST_SECOND), 10);
+  rig_pipeline_free (pipeline);
+}
+GST_END_TEST;
+
+GST_START_TEST (downloaded_bgrx_holds_the_values_of_gray8)
+{
+  g_autofree gchar *source =
+      g_strdup_printf ("videotestsrc num-buffers=3 ! " SIZED ("RGB"), 641, 481);
+  /* The second element picks one of the three bytes. */
+  GstElement *tested = rig_pipeline_new (
+      "%s ! cudagrayscale ! " RIG_CUDA_CAPS ",format=BGRx ! cudadownload ! "
+      "video/x-raw ! cudagrayscale weights=custom "
+      "custom-weights=<%d,%d,%d> ! appsink name=sink",
+      source, __i__ == 0, __i__ == 1, __i__ == 2);
+  GstElement *plain =
+      rig_pipeline_new ("%s ! cudagrayscale ! appsink name=sink", source);
+
+  expect_same_frames (tested, plain, 3);
+  rig_pipeline_free (tested);
+  rig_pipeline_free (plain);
+}
+GST_END_TEST;
+
+static void
+add_tests (TCase *tcase)
+{
+  rig_require_element (subject);
+  if (g_str_equal (subject, "cudaupload")) {
+    tcase_add_loop_test (tcase, uploaded_frames_equal_host_frames, 0, 21);
+    tcase_add_test (tcase, cudadownload_takes_our_yuv_and_we_its_cuda_memory);
+    tcase_add_loop_test (
+        tcase, downloaded_bgrx_holds_the_values_of_gray8, 0, 3);
+    tcase_add_loop_test (
+        tcase, only_the_default_stream_of_its_context_stalls_a_source, 0, 3);
+    return;
+  }
+  if (g_str_equal (subject, "nvjpegdec")) {
+    rig_require_element ("jpegenc");
+    rig_require_element ("capssetter");
+    tcase_add_loop_test (tcase, jpeg_keeps_its_levels, 0, 3);
+    return;
+  }
+  rig_require_element ("vp8enc");
+  rig_require_element ("nvvp8dec");
+  if (g_str_equal (subject, "nvvp8dec")) {
+    tcase_add_test (tcase, decoded_frames_stay_on_the_gpu);
+    tcase_add_test (tcase, decoded_frames_are_cropped_where_they_are);
+    tcase_add_loop_test (
+        tcase, only_the_default_stream_of_its_context_stalls_a_source, 0, 3);
+  } else {
+    tcase_add_loop_test (tcase, cudaconvert_reads_no_corrupt_frame, 0, 4);
+  }
+}
+
+int
+main (int argc, char **argv)
+{
+  subject = argc > 1 ? argv[1] : "cudaupload";
+  return rig_main (argc, argv, "nvcodec", add_tests, FALSE);
+}
