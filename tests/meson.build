@@ -46,8 +46,10 @@ endforeach
 everywhere = ['cpu', 'cuda', 'standin']
 suites = [
   ['gst/values', everywhere, true],
+  ['gst/seams', everywhere, true],
   ['gst/half-floats', everywhere, true],
   ['gst/gain-crop-resize', everywhere, true],
+  ['gst/settings', everywhere, true],
   ['gst/live-changes', everywhere, true],
   ['gst/lifecycle', everywhere, true],
   ['gst/states', everywhere, true],
@@ -60,6 +62,7 @@ suites = [
   ['gst/buffer/strides', everywhere, true],
   ['gst/buffer/raw-files', everywhere, true],
   ['gst/buffer/crop-meta', everywhere, true],
+  ['gst/memory/pools', everywhere, true],
   ['gst/memory/pins', ['cuda', 'standin'], have_cuda],
   ['gst/memory/cuda/cuda-memory', ['cuda', 'standin'], gst_cuda_dep.found()],
   ['gst/memory/cuda/late-neighbours', ['cuda', 'standin'], gst_cuda_dep.found()],
@@ -72,7 +75,7 @@ suites = [
   ['cuda/beside-a-model', ['cuda', 'standin'], gst_cuda_dep.found()],
 ]
 # These are worth running under ThreadSanitizer.
-threaded = ['beside-a-model', 'lifecycle', 'pins', 'values', 'states', 'stream-ordered']
+threaded = ['beside-a-model', 'lifecycle', 'pins', 'seams', 'states', 'stream-ordered']
 # These need the GPU to themselves.
 exclusive = ['late-neighbours', 'resources', 'stream-ordered']
 skip = find_program('scripts/skip')

@@ -1,33 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Pixels: every format pair against the reference, and known values. */
+/* Pixels whose gray is known without the reference. */
 
+#include "tests/support/presets.h"
 #include "tests/support/rig.h"
 
 #include <math.h>
-
-static const struct {
-  const gchar *weights, *custom;
-  gint r, g, b, unit;
-} presets[] = {
-  { "auto", NULL, 2989, 5870, 1140, 10000 },
-  { "ntsc", NULL, 2989, 5870, 1140, 10000 },
-  { "bt601", NULL, 299, 587, 114, 1000 },
-  { "bt709", NULL, 2126, 7152, 722, 10000 },
-  { "bt2020", NULL, 2627, 6780, 593, 10000 },
-  { "opencv", NULL, 9798, 19235, 3735, 32768 },
-  { "average", NULL, 1, 1, 1, 3 },
-  { "custom", "<-1,2,-1>", -1, 2, -1, 1 },
-  { "custom", "<2.9999,-3,0.5001>", 29999, -30000, 5001, 10000 },
-};
-
-static void
-use_preset (Rig *rig, gsize i)
-{
-  rig_set (rig, "weights", presets[i].weights);
-  if (presets[i].custom)
-    rig_set (rig, "custom-weights", presets[i].custom);
-}
 
 /* Wide enough for a vector body and a tail on every back end. */
 static Picture *
@@ -43,52 +21,6 @@ new_flat (
 #define FLAT(format, type, ...) \
   new_flat (                    \
       format, NULL, (type[]){ __VA_ARGS__ }, sizeof ((type[]){ __VA_ARGS__ }))
-
-/* The first run has the default weights, and the second the others in turn. */
-GST_START_TEST (every_pair_matches_the_reference_and_the_cpu)
-{
-  static const struct {
-    gint width, height, lead, padding;
-    const gchar *colorimetry;
-  } cases[] = { { 2, 2, 0, -1, NULL }, { 67, 7, 0, -1, NULL },
-    { 131, 5, 3, 5, "colorimetry=2:6:5:1" },
-    { 96, 6, 0, 16, "colorimetry=1:3:5:1" } };
-  g_auto (GStrv) inputs = rig_formats ("sink");
-  g_auto (GStrv) outputs = rig_formats ("src");
-  g_autoptr (Rig) rig = rig_new ("");
-  g_autoptr (Rig) cpu = rig_new ("backend=cpu");
-  guint turn = 0, seed = 0;
-
-  for (gchar **format = inputs; *format; format++) {
-    for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
-      g_autoptr (Picture) plain = picture_new (*format, 2, 2, NULL);
-      const gboolean yuv =
-          plain->info && GST_VIDEO_FORMAT_INFO_IS_YUV (plain->info);
-      g_autoptr (Picture) in = picture_new (*format, cases[i].width,
-          cases[i].height, yuv ? cases[i].colorimetry : NULL);
-
-      if (cases[i].padding >= 0)
-        picture_lay_out (in, cases[i].lead, cases[i].padding, FALSE);
-      picture_randomise (in, seed++);
-      for (guint j = 0; outputs[j]; j++) {
-        const gsize preset =
-            __i__ ? 1 + turn++ % (G_N_ELEMENTS (presets) - 1) : 0;
-        g_autoptr (Picture) out = NULL;
-        g_autoptr (Picture) cpu_out = NULL;
-
-        use_preset (rig, preset);
-        use_preset (cpu, preset);
-        out = rig_convert (rig, in, outputs[j]);
-        cpu_out = rig_convert (cpu, in, outputs[j]);
-        fail_unless_equals_string (out->format, outputs[j]);
-        rig_verify (rig, in, out);
-        fail_unless (picture_equal (out, cpu_out),
-            "%s to %s differs from the CPU", *format, out->format);
-      }
-    }
-  }
-}
-GST_END_TEST;
 
 static void
 expect_exact (const Picture *out, gsize preset)
@@ -130,20 +62,6 @@ GST_START_TEST (all_colours_are_exact)
     use_preset (rig, i);
     out = rig_convert (rig, in, "GRAY8");
     expect_exact (out, i);
-  }
-}
-GST_END_TEST;
-
-GST_START_TEST (kernelbot_task_holds)
-{
-  g_autoptr (Rig) rig = rig_new ("");
-
-  for (gint size = 128; size <= 512; size *= 2) {
-    g_autoptr (Picture) in = picture_new ("RGB_F32LE", size, size, NULL);
-
-    picture_randomise (in, size);
-    rig_check (rig, in, "ANY");
-    rig_expect_caps (rig->element, "src", "video/x-raw, format=GRAY_F32LE");
   }
 }
 GST_END_TEST;
@@ -281,32 +199,6 @@ GST_START_TEST (limited_luma_expands_at_any_size)
 }
 GST_END_TEST;
 
-GST_START_TEST (ranges_follow_the_caps)
-{
-  static const gchar *const inputs[][2] = { { "RGB", "colorimetry=2:1:7:1" },
-    { "ARGB64", "colorimetry=2:1:7:1" }, { "GRAY8", "colorimetry=bt709" },
-    { "GRAY16_BE", "colorimetry=bt601" }, { "I420", "colorimetry=1:4:0:0" },
-    { "NV12", "colorimetry=sRGB" }, { "RGB_F32LE", NULL }, { "GRAY8", NULL },
-    { "RGB_F16LE", NULL }, { "GBR_10BE", "colorimetry=2:1:7:1" },
-    { "v210", "colorimetry=1:4:0:0" }, { "RGB16", "colorimetry=2:1:7:1" } };
-  static const gchar *const outputs[] = { "GRAY8", "GRAY8, colorimetry=2:4:0:0",
-    "GRAY16_LE, colorimetry=bt709", "NV12, colorimetry=1:4:0:0", "I420", "BGRx",
-    "GRAY_F16LE" };
-  g_autoptr (Rig) rig = rig_new ("");
-  g_autoptr (Picture) no_matrix =
-      new_flat ("I420", "colorimetry=1:0:0:0", (guint8[]){ 16 }, 1);
-
-  for (gsize i = 0; i < G_N_ELEMENTS (inputs); i++) {
-    g_autoptr (Picture) in = picture_new (inputs[i][0], 67, 5, inputs[i][1]);
-
-    picture_randomise (in, i);
-    for (gsize j = 0; j < G_N_ELEMENTS (outputs); j++)
-      rig_check (rig, in, outputs[j]);
-  }
-  rig_expect_flat (rig, no_matrix, "GRAY8", 16);
-}
-GST_END_TEST;
-
 GST_START_TEST (input_bits_rescale_and_clamp)
 {
   static const gchar *const formats[] = { "GRAY16_LE", "GRAY16_BE", "rggb16le",
@@ -331,17 +223,6 @@ GST_START_TEST (input_bits_rescale_and_clamp)
     picture_randomise (in, i);
     rig_check (rig, in, "GRAY16_LE");
   }
-}
-GST_END_TEST;
-
-GST_START_TEST (samples_past_their_depth_are_clamped)
-{
-  g_autoptr (Rig) rig = rig_new ("");
-  g_autoptr (Picture) bayer = FLAT ("rggb10le", guint16, 1024);
-  g_autoptr (Picture) yuv = FLAT ("I420_10LE", guint16, 1024);
-
-  rig_expect_flat (rig, bayer, "GRAY16_LE", 65535);
-  rig_expect_flat (rig, yuv, "GRAY8", 255);
 }
 GST_END_TEST;
 
@@ -399,63 +280,6 @@ GST_START_TEST (float_extremes_saturate_or_stay)
 }
 GST_END_TEST;
 
-GST_START_TEST (fields_take_their_own_chroma)
-{
-  static const gchar *const formats[] = { "NV12", "I420", "P010_10LE", "YUY2" };
-  g_autoptr (Rig) rig =
-      rig_new ("weights=custom custom-weights=\"<1,0,-0.5>\"");
-
-  for (gint height = 1; height <= 12; height++) {
-    g_autoptr (Picture) woven =
-        picture_new (formats[__i__], 35, height, "interlace-mode=interleaved");
-    g_autoptr (Picture) field =
-        picture_new (formats[__i__], 35, height, "interlace-mode=alternate");
-    g_autoptr (Picture) mixed =
-        picture_new (formats[__i__], 35, height, "interlace-mode=mixed");
-    GstBuffer *flagged = picture_wrap (mixed);
-
-    picture_randomise (woven, height);
-    picture_randomise (field, height);
-    picture_randomise (mixed, height);
-    rig_check (rig, woven, "NV12");
-    rig_check (rig, field, "video/x-raw(format:Interlaced), format=GRAY16_LE");
-    rig_check (rig, field, "video/x-raw(format:Interlaced), format=I420");
-    rig_check (rig, mixed, "GRAY16_LE");
-    GST_BUFFER_FLAG_SET (flagged, GST_VIDEO_BUFFER_FLAG_INTERLACED);
-    rig_check_buffer (rig, woven, flagged);
-  }
-}
-GST_END_TEST;
-
-/* Frames large enough to be cut into bands and slices, whose seams must not
- * show where a row reads its neighbours or shares chroma with them. Only at
- * the even width are the last bands direct. */
-GST_START_TEST (seams_do_not_show)
-{
-  static const gchar *const inputs[][2] = { { "grbg12le", NULL },
-    { "I420", NULL }, { "I420_10LE", "interlace-mode=interleaved" },
-    { "RGB", NULL } };
-  const gchar *const *input = inputs[__i__ / 2];
-  g_autoptr (Rig) rig = rig_new ("weights=bt709");
-  g_autoptr (Picture) in =
-      picture_new (input[0], 2047 + __i__ % 2, 1502, input[1]);
-  g_autoptr (Picture) flat =
-      picture_new (input[0], 32767 + __i__ % 2, 47, input[1]);
-  g_autoptr (GstBufferPool) pool = NULL;
-
-  picture_randomise (flat, 1);
-  rig_check (rig, flat, "GRAY8");
-  picture_randomise (in, 2);
-  rig_set (rig, "n-threads", "7");
-  rig_check (rig, in, "GRAY8");
-
-  picture_randomise (in, 3);
-  pool = rig_proposed_pool (rig);
-  rig_check_buffer (rig, in, rig_fill_from_pool (pool, in));
-  gst_buffer_pool_set_active (pool, FALSE);
-}
-GST_END_TEST;
-
 GST_START_TEST (input_range_overrides_the_caps)
 {
   static const guint8 luma[] = { 10, 30, 226 }, expanded[] = { 0, 16, 245 };
@@ -489,28 +313,167 @@ GST_START_TEST (input_range_overrides_the_caps)
 }
 GST_END_TEST;
 
+/* A neutral picture whose luma is @luma followed by zeros, at any depth. */
+static Picture *
+new_neutral (const GstVideoFormatInfo *info, guint8 luma)
+{
+  Picture *picture = picture_new (info->name, 96, 4, "colorimetry=bt709");
+  guint16 deep[96][4];
+  guint8 shallow[96][4];
+  gpointer planes[GST_VIDEO_MAX_PLANES] = { NULL };
+
+  for (gint i = 0; i < 96 * 4; i++) {
+    shallow[i / 4][i % 4] = i % 4 == 1 ? luma : 128;
+    deep[i / 4][i % 4] = shallow[i / 4][i % 4] << 8;
+  }
+  memset (picture->data, 0, picture->size);
+  for (gint i = 0; i < picture->n_planes; i++)
+    planes[i] = picture_row (picture, i, 0);
+  for (gint y = 0; y < picture->height; y++) {
+    info->pack_func (info, GST_VIDEO_PACK_FLAG_TRUNCATE_RANGE,
+        picture->bits > 8 ? (gpointer) deep : shallow, 0, planes,
+        picture->stride, GST_VIDEO_CHROMA_SITE_UNKNOWN, y, picture->width);
+  }
+  return picture;
+}
+
+/* GStreamer widens 10-bit 940 to 60218 by default, and white is 60160. */
+GST_START_TEST (limited_black_and_white_are_exact_at_every_depth)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  guint checked = 0;
+
+  for (guint i = 0; i < 2 * rig_count_raw_formats (); i++) {
+    const GstVideoFormatInfo *info = rig_raw_format (i / 2);
+    g_autoptr (Picture) black = NULL;
+    g_autoptr (Picture) gray = NULL;
+    g_autoptr (Picture) white = NULL;
+
+    if (GST_VIDEO_FORMAT_INFO_IS_RGB (info) || !info->pack_func)
+      continue;
+    black = new_neutral (info, 16);
+    gray = new_neutral (info, 89);
+    white = new_neutral (info, 235);
+    rig_set (rig, "weights", i % 2 ? "auto" : "bt601");
+    rig_expect_flat (rig, black, "GRAY16_LE", 0);
+    /* Unlike white, a third of it cannot hide an error by saturating. */
+    rig_expect_flat (rig, gray, "GRAY16_LE", 21845);
+    rig_expect_flat (rig, white, "GRAY16_LE", 65535);
+    checked++;
+  }
+  fail_unless (checked > rig_count_raw_formats ());
+}
+GST_END_TEST;
+
+GST_START_TEST (known_bytes_give_known_grays)
+{
+  static const struct {
+    const gchar *format, *bytes;
+    gsize length;
+    gint gray;
+  } cases[] = {
+    /* Luma 940 and chroma 512. */
+    { "v210", "\x00\xb2\x0e\x20\xac\x03\xc8\x3a", 8, 255 },
+    { "UYVP", "\x80\x3a\xc8\x03\xac", 5, 255 },
+    /* Red, green, blue and white. */
+    { "RGB16", "\x00\xf8", 2, 76 },
+    { "RGB16", "\xe0\x07", 2, 150 },
+    { "BGR16", "\x00\xf8", 2, 29 },
+    { "RGB15", "\xff\x7f", 2, 255 },
+    { "r210", "\x3f\xf0\x00\x00", 4, 76 },
+    { "ABGR64_BE", "\0\0\xff\xff\0\0\0\0", 8, 29 },
+    /* 3 of 31 is 24.7, where repeating the bits would give 24. */
+    { "RGB15", "\x63\x0c", 2, 25 },
+  };
+  g_autoptr (Rig) rig = rig_new ("");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (Picture) in = picture_new (cases[i].format, 72, 3, NULL);
+
+    picture_fill (in, 0, cases[i].bytes, cases[i].length);
+    rig_expect_flat (rig, in, "GRAY8", cases[i].gray);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (each_frame_has_its_own_palette)
+{
+  static const guint32 colours[] = { 0xffff0000, 0x0000ff00, 0x800000ff };
+  static const gint grays[] = { 76, 150, 29 };
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in = picture_new ("RGB8P", 67, 3, NULL);
+
+  picture_fill (in, 0, "\xff", 1);
+  for (gsize i = 0; i < G_N_ELEMENTS (colours); i++) {
+    memcpy (picture_row (in, 1, 0) + 255 * sizeof (guint32), &colours[i], 4);
+    rig_expect_flat (rig, in, "GRAY8", grays[i]);
+  }
+}
+GST_END_TEST;
+
+/* By way of RGB, as videoconvert would hand it over, it would be 150. */
+GST_START_TEST (yuv_with_alpha_gives_its_own_luma)
+{
+  static const guint8 green[] = { 173, 42, 26, 0 };
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in = picture_new ("A420", 67, 5, "colorimetry=bt709");
+
+  for (gint i = 0; i < 4; i++)
+    picture_fill (in, i, &green[i], 1);
+  rig_expect_flat (rig, in, "GRAY8", 183);
+}
+GST_END_TEST;
+
+GST_START_TEST (samples_past_their_depth_are_clamped)
+{
+  static const gchar *const formats[] = { "I422_10LE", "A444_10LE", "I420_12LE",
+    "GBR_10LE", "GBRA_12LE", "rggb10be", "GRAY12" };
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) bayer = FLAT ("rggb10le", guint16, 1024);
+  g_autoptr (Picture) yuv = FLAT ("I420_10LE", guint16, 1024);
+
+  rig_expect_flat (rig, bayer, "GRAY16_LE", 65535);
+  rig_expect_flat (rig, yuv, "GRAY8", 255);
+  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++) {
+    g_autoptr (Picture) in = picture_new (formats[i], 67, 5, NULL);
+
+    memset (in->data, 0x10, in->size);
+    rig_expect_flat (rig, in, "GRAY8", 255);
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (a_range_counts_without_a_matrix)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in =
+      new_flat ("I420", "colorimetry=1:0:0:0", (guint8[]){ 16 }, 1);
+
+  rig_expect_flat (rig, in, "GRAY8", 16);
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tcase)
 {
-  tcase_add_loop_test (
-      tcase, every_pair_matches_the_reference_and_the_cpu, 0, 2);
   tcase_add_loop_test (tcase, all_colours_are_exact, 0, 3);
-  tcase_add_test (tcase, kernelbot_task_holds);
   tcase_add_test (tcase, primaries_in_every_channel_order);
   tcase_add_test (tcase, neutral_colours_keep_their_value);
   tcase_add_loop_test (tcase, every_deep_neutral_keeps_its_level, 0, 2);
   tcase_add_test (tcase, every_bayer_neutral_keeps_its_level);
   tcase_add_test (tcase, custom_weights_alone_are_in_force);
   tcase_add_loop_test (tcase, limited_luma_expands_at_any_size, 0, 3);
-  tcase_add_test (tcase, ranges_follow_the_caps);
   tcase_add_test (tcase, input_bits_rescale_and_clamp);
-  tcase_add_test (tcase, samples_past_their_depth_are_clamped);
   tcase_add_test (tcase, gray16_byte_order);
   tcase_add_loop_test (tcase, bayer_primaries_reach_the_borders, 0, 4);
   tcase_add_test (tcase, float_extremes_saturate_or_stay);
-  tcase_add_loop_test (tcase, fields_take_their_own_chroma, 0, 4);
-  tcase_add_loop_test (tcase, seams_do_not_show, 0, 8);
   tcase_add_test (tcase, input_range_overrides_the_caps);
+  tcase_add_test (tcase, limited_black_and_white_are_exact_at_every_depth);
+  tcase_add_test (tcase, known_bytes_give_known_grays);
+  tcase_add_test (tcase, each_frame_has_its_own_palette);
+  tcase_add_test (tcase, yuv_with_alpha_gives_its_own_luma);
+  tcase_add_test (tcase, samples_past_their_depth_are_clamped);
+  tcase_add_test (tcase, a_range_counts_without_a_matrix);
 }
 
 RIG_MAIN ("values", FALSE)

@@ -345,3 +345,20 @@ rig_formats_within (const gchar *pad, const gchar *filter)
   g_ptr_array_add (names, NULL);
   return (GStrv) g_ptr_array_free (names, FALSE);
 }
+
+guint
+rig_count_raw_formats (void)
+{
+  guint count;
+
+  gst_video_formats_raw (&count);
+  return count;
+}
+
+const GstVideoFormatInfo *
+rig_raw_format (guint n)
+{
+  guint count;
+
+  return gst_video_format_get_info (gst_video_formats_raw (&count)[n]);
+}

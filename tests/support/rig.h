@@ -93,6 +93,10 @@ void rig_expect_no_gpu (const gchar *pattern);
 GStrv rig_formats (const gchar *pad);
 GStrv rig_formats_within (const gchar *pad, const gchar *filter);
 
+/* The raw formats of the running GStreamer, by GStreamer's own list. */
+guint rig_count_raw_formats (void);
+const GstVideoFormatInfo *rig_raw_format (guint n);
+
 /* Every cudagrayscale in it is set to the back end under test. */
 GstElement *rig_pipeline_new (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 

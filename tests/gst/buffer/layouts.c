@@ -326,6 +326,102 @@ GST_START_TEST (any_layout_is_converted_or_refused)
 GST_END_TEST;
 
 static void
+expect_lie_refused (
+    Rig *rig, const Picture *in, gint plane, gsize offset, gint stride)
+{
+  GstBuffer *buffer = guard_picture (in, in->size, TRUE);
+  GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+
+  meta->offset[plane] = offset;
+  meta->stride[plane] = stride;
+  fail_unless (gst_harness_push (rig->harness, buffer) == GST_FLOW_ERROR,
+      "%s was taken with plane %d at %" G_GSIZE_FORMAT " and a stride of %#x",
+      in->format, plane, offset, stride);
+  rig_expect (rig->bus, GST_MESSAGE_ERROR, GST_STREAM_ERROR, "*");
+}
+
+static void
+tell_lies (Rig *rig, const Picture *in, gint plane)
+{
+  const gsize offset = in->offset[plane];
+  const gsize bytes = (gsize) in->rows[plane] * in->row_bytes[plane];
+  const gint stride = in->stride[plane];
+
+  expect_lie_refused (rig, in, plane, in->size - bytes + 1, stride);
+  expect_lie_refused (rig, in, plane, G_MAXSIZE - 9, stride);
+  /* Nothing reads a palette's stride. */
+  if (plane == 1 && g_str_equal (in->format, "RGB8P"))
+    return;
+  /* For tiles these are a column too few, none, far too many, and bytes. */
+  expect_lie_refused (rig, in, plane, offset, stride - 1);
+  expect_lie_refused (rig, in, plane, offset, 0);
+  expect_lie_refused (rig, in, plane, offset, stride | 0x7fff);
+  if (in->rows[plane] == 1)
+    expect_lie_refused (rig, in, plane, offset, in->width);
+  expect_lie_refused (rig, in, plane, offset, G_MAXINT);
+  expect_lie_refused (rig, in, plane, offset, G_MININT);
+  expect_lie_refused (rig, in, plane, 0, -stride);
+}
+
+GST_START_TEST (short_buffers_and_lying_metas_are_refused)
+{
+  g_autoptr (Rig) rig = rig_new ("weights=bt709");
+
+  for (guint i = 0; i < rig_count_raw_formats (); i++) {
+    g_autoptr (Picture) in =
+        picture_new (rig_raw_format (i)->name, 132, 260, NULL);
+
+    rig_negotiate (rig, in->caps, "GRAY8");
+    rig_expect_refused (
+        rig, guard_picture (in, in->size - 1, TRUE), "*too small*");
+    picture_lay_out (in, 0, 0, FALSE);
+    rig_expect_refused (
+        rig, guard_picture (in, in->size - 1, TRUE), "*too small*");
+    for (gint plane = 0; plane < in->n_planes; plane++)
+      tell_lies (rig, in, plane);
+    picture_randomise (in, i);
+    rig_check_buffer (rig, in, guard_picture (in, in->size, TRUE));
+  }
+}
+GST_END_TEST;
+
+/* All rows are alike, so it does not matter which one stands in for it. */
+GST_START_TEST (a_chroma_row_that_the_default_lacks_is_not_read)
+{
+  g_autoptr (Rig) rig = rig_new ("weights=bt709");
+
+  for (guint i = 0; i < 10 * rig_count_raw_formats (); i++) {
+    g_autoptr (Picture) in = picture_new (rig_raw_format (i / 10)->name, 38,
+        1 + (gint) i % 10, "interlace-mode=interleaved");
+    GstVideoInfo info;
+
+    if (!in->info || !in->info->h_sub[1])
+      continue;
+    fail_unless (gst_video_info_from_caps (&info, in->caps));
+    memset (in->data, 2, in->size);
+    rig_negotiate (rig, in->caps, "GRAY16_LE");
+    rig_check_buffer (rig, in, guard_picture (in, info.size, TRUE));
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (unpacked_fields_without_that_row_take_the_one_before)
+{
+  g_autoptr (Rig) rig = rig_new ("weights=bt709");
+  g_autoptr (Picture) full =
+      picture_new ("NV12_10LE32", 36, 6, "interlace-mode=interleaved");
+
+  picture_lay_out (full, 0, 0, FALSE);
+  picture_randomise (full, 1);
+  memcpy (
+      picture_row (full, 1, 3), picture_row (full, 1, 1), full->row_bytes[1]);
+  rig_negotiate (rig, full->caps, "GRAY16_LE");
+  rig_check_buffer (
+      rig, full, guard_picture (full, full->size - full->row_bytes[1], TRUE));
+}
+GST_END_TEST;
+
+static void
 add_tests (TCase *tcase)
 {
   tcase_add_test (tcase, every_width_has_the_default_stride_and_clean_padding);
@@ -341,6 +437,9 @@ add_tests (TCase *tcase)
   tcase_add_loop_test (tcase, a_missing_chroma_row_is_not_read, 0, 2);
   tcase_add_loop_test (tcase, sizes_past_the_limits_are_refused_at_once, 0, 5);
   tcase_add_test (tcase, any_layout_is_converted_or_refused);
+  tcase_add_test (tcase, short_buffers_and_lying_metas_are_refused);
+  tcase_add_test (tcase, a_chroma_row_that_the_default_lacks_is_not_read);
+  tcase_add_test (tcase, unpacked_fields_without_that_row_take_the_one_before);
 }
 
 RIG_MAIN ("layouts", FALSE)
