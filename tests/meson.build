@@ -76,6 +76,8 @@ suites = [
 ]
 # These are worth running under ThreadSanitizer.
 threaded = ['beside-a-model', 'lifecycle', 'pins', 'seams', 'states', 'stream-ordered']
+# These check arithmetic, which is the same with any feature and any GStreamer.
+arithmetic = ['gain-crop-resize', 'half-floats', 'seams', 'values']
 # These need the GPU to themselves.
 exclusive = ['late-neighbours', 'resources', 'stream-ordered']
 skip = find_program('scripts/skip')
@@ -105,7 +107,8 @@ foreach suite : suites
         args: part == '' ? [] : [part],
         env: envs[backend],
         depends: backend == 'standin' ? [plugin, standin] : [plugin],
-        suite: [backend, large ? 'large' : [], name in threaded ? 'threads' : []],
+        suite: [backend, large ? 'large' : [], name in threaded ? 'threads' : [],
+          name in arithmetic ? 'arithmetic' : []],
         is_parallel: not alone,
         priority: alone ? -1 : large.to_int(),
         timeout: 600,
@@ -129,7 +132,7 @@ loops = executable('test-loops', 'cpu/loops.c', 'support/fences.c', case_sources
   dependencies: [cpu_dep, gst_video_dep, m_dep])
 test('loops-simd', loops, env: envs['cpu'], suite: ['cpu', 'units'], timeout: 300)
 test('loops-aarch64', find_program('scripts/aarch64'), args: [loops, exact_float_args],
-  env: envs['cpu'], suite: ['tools', 'units'], priority: 1, timeout: 300)
+  env: envs['cpu'], suite: ['tools', 'units', 'aarch64'], priority: 1, timeout: 300)
 
 subdir('fuzz')
 subdir('tools')
