@@ -154,6 +154,9 @@ take_allocation (Input *input, Downstream *downstream)
   downstream->has_params = (choices & 64) != 0;
   if (choices & 128) {
     downstream->pool_size = take_number (input);
+    /* A pool that is used does allocate its size, which may be gigabytes. */
+    if (downstream->has_pool)
+      downstream->pool_size %= 1 << 20;
     downstream->min_buffers = take (input, 4);
     downstream->max_buffers = downstream->min_buffers * take (input, 3);
   }
