@@ -25,7 +25,7 @@ FILES = {
 }
 
 
-# The decoder that a file needs, the format that must reach the element, its frames and size.
+# The decoders that a file needs, the format that must reach the element, its frames and size.
 DEEP_FILES = {
     "prores422.mov": ("avdec_prores", "I422_10LE", 1, WIDTH, HEIGHT),
     "prores4444.mov": ("avdec_prores", "A444_1[02]LE", 1, WIDTH, HEIGHT),
@@ -37,7 +37,7 @@ DEEP_FILES = {
     "hevc-420-12.mp4": ("avdec_h265", "I420_12LE|P01[26]_LE", 2, WIDTH, HEIGHT),
     "ffv1-rgb-10.mkv": ("avdec_ffv1", "GBR_10LE", 2, WIDTH, HEIGHT),
     "ntsc-dv.avi.gz": ("avdec_dvvideo", "Y41B", 1, 720, 480),
-    "vp8-alpha.webm": ("vp8alphadecodebin", "A420|AV12", 2, WIDTH, HEIGHT),
+    "vp8-alpha.webm": ("vp8alphadecodebin vp8dec", "A420|AV12", 2, WIDTH, HEIGHT),
     "v210.mov.gz": ("qtdemux", "v210", 1, WIDTH, HEIGHT),
 }
 
@@ -59,8 +59,8 @@ def to_gray(name):
 
 
 def decodes_directly(name):
-    decoder, formats, frames, width, height = DEEP_FILES[name]
-    need_elements(decoder)
+    decoders, formats, frames, width, height = DEEP_FILES[name]
+    need_elements(*decoders.split())
     data = (MEDIA / name).read_bytes()
     Path("in").write_bytes(gzip.decompress(data) if name.endswith(".gz") else data)
     to_gray("in")

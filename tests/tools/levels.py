@@ -144,7 +144,12 @@ def has_gl():
     window = "surfaceless" if gstreamer_version() >= (1, 24) else "egl-device"
     os.environ.update(GST_GL_PLATFORM="egl", GST_GL_WINDOW=window)
     probe = "gst-launch-1.0 gltestsrc num-buffers=1 ! gldownload ! fakesink"
-    return subprocess.run(probe.split(), capture_output=True, timeout=60).returncode == 0
+    with subprocess.Popen(probe.split(), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+                          text=True) as process:
+        if any(line.startswith("ERROR") for line in process.stderr):
+            # gst-launch-1.0 never ends if an error comes before its main loop runs.
+            process.kill()
+    return process.returncode == 0
 
 
 def gl(formats, height):
