@@ -85,6 +85,7 @@ GST_END_TEST;
 typedef enum {
   POOL_TAKES,
   POOL_PADS,
+  POOL_ENLARGES,
   POOL_REFUSES,
   N_HABITS
 } Habit;
@@ -101,6 +102,7 @@ GType sink_pool_get_type (void);
 G_DEFINE_TYPE (SinkPool, sink_pool, GST_TYPE_VIDEO_BUFFER_POOL)
 
 #define POOL_PADDING 27
+#define POOL_LEAST_SIZE 4096
 
 static gboolean
 sink_pool_set_config (GstBufferPool *pool, GstStructure *config)
@@ -108,9 +110,16 @@ sink_pool_set_config (GstBufferPool *pool, GstStructure *config)
   const Habit habit = ((SinkPool *) pool)->habit;
   const GstVideoAlignment alignment = { .padding_top = 2,
     .padding_right = POOL_PADDING };
+  guint size;
 
   if (habit == POOL_REFUSES)
     return FALSE;
+  /* A pool may fail a configuration that it has changed, and take it then. */
+  gst_structure_get_uint (config, "size", &size);
+  if (habit == POOL_ENLARGES && size < POOL_LEAST_SIZE) {
+    gst_structure_set (config, "size", G_TYPE_UINT, POOL_LEAST_SIZE, NULL);
+    return FALSE;
+  }
   /* GStreamer's pool pads only for a user that has asked for video metas. */
   if (habit == POOL_PADS) {
     gst_buffer_pool_config_add_option (
