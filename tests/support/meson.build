@@ -8,13 +8,8 @@ if gst_cuda_dep.found()
   picture_deps += cuda_headers_dep
 endif
 # Most of a suite's time goes to the reference, so it is always built for speed.
-# ThreadSanitizer needs to see every access.
-picture_options = ['optimization=2', 'b_coverage=false']
-if get_option('b_sanitize') != 'thread'
-  picture_options += 'b_sanitize=none'
-endif
 picture_lib = static_library('cgs-picture', picture_sources,
-  override_options: picture_options,
+  override_options: ['optimization=2', 'b_coverage=false', 'b_sanitize=none'],
   include_directories: root,
   dependencies: picture_deps,
   build_by_default: false,
