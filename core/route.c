@@ -121,15 +121,3 @@ cgs_route_cut (const CgsRoute *route, guint band, gint rows)
     return (gint) ((gint64) rows * band / route->n_bands);
   return (gint) lround (rows * share_before (route, band));
 }
-
-gchar *
-cgs_route_to_string (const CgsRoute *route)
-{
-  if (route->stream_ordered)
-    return g_strdup ("stream-ordered");
-  return g_strdup_printf (
-      "%u band(s), %u direct, %u thread(s), %s, asleep for %u band(s)",
-      route->n_bands, route->n_direct, route->n_threads,
-      route->staged ? "staged" : "not staged",
-      route->sleeps_throughout ? route->n_bands : route->wake_band);
-}

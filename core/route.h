@@ -23,7 +23,6 @@ typedef struct {
   gboolean staged; /* host threads copy the input to pinned memory first */
   guint wake_band; /* the caller sleeps until this many bands are uploaded */
   gboolean sleeps_throughout; /* the caller sleeps until the frame is done */
-  gboolean stream_ordered; /* the caller does not wait at all */
 } CgsRoute;
 
 /* What the route on the GPU depends on. */
@@ -43,5 +42,3 @@ CgsRoute cgs_route_on_gpu (const CgsRouteFacts *facts);
 
 /* The first of @rows that belongs to @band, which may be n_bands. */
 gint cgs_route_cut (const CgsRoute *route, guint band, gint rows);
-
-gchar *cgs_route_to_string (const CgsRoute *route);
