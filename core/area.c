@@ -65,17 +65,27 @@ largest_sum (const CgsPlan *plan)
   return weights * largest_sample (plan);
 }
 
-static float
-fixed_point_factor (const CgsPlan *plan)
+float
+cgs_fixed_factor (const CgsPlan *plan, float other)
 {
-  const double largest = largest_sum (plan);
+  const double sums = largest_sum (plan);
+  const double largest = sums > fabsf (other) ? sums : fabsf (other);
   double factor = FIXED_LIMIT;
 
-  if (cgs_is_float (plan->in) || cgs_sum_is_whole (plan->shape, plan->in))
-    return 1;
   while (largest * factor > FIXED_LIMIT)
     factor /= 2;
   return (float) factor;
+}
+
+static float
+fixed_point_factor (const CgsPlan *plan)
+{
+  if (plan->to_fixed > 0)
+    return plan->to_fixed;
+  if (cgs_is_float (plan->in) || cgs_sum_is_whole (plan->shape, plan->in))
+    return 1;
+  return cgs_fixed_factor (
+      plan, plan->shape == CGS_ALPHA4 ? plan->flattening.background : 0);
 }
 
 bool

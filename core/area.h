@@ -86,9 +86,9 @@ cgs_span_take (const CgsAxis *axis, CgsSpan *span)
 CGS_CONSTEXPR bool
 cgs_sum_is_whole (CgsShape shape, CgsSample sample)
 {
-  return shape == CGS_MONO
-      ? !cgs_is_float (sample)
-      : sample == CGS_U8 && (shape == CGS_PACKED3 || shape == CGS_PACKED4);
+  return shape == CGS_MONO ? !cgs_is_float (sample)
+                           : sample == CGS_U8 &&
+          (shape == CGS_PACKED3 || cgs_has_four_samples (shape));
 }
 
 #ifndef __CUDACC__
@@ -98,6 +98,10 @@ typedef struct {
 
 /* Whether @out is no larger than @source, and has a row for each field. */
 bool cgs_area_is_possible (CgsSize source, CgsSize out, bool interlaced);
+
+/* The largest power of two that keeps in range the sums of an integer loader,
+ * and @other too. */
+float cgs_fixed_factor (const CgsPlan *plan, float other);
 
 /* The sizes must be possible. If they are equal, the area is all zeros. */
 CgsArea cgs_area (

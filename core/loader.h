@@ -46,6 +46,7 @@ typedef enum {
   CGS_SEMIPLANAR_FULL, /* the same, with a pair for every pixel */
   CGS_V210, /* 4:2:2 with three 10-bit samples in each word */
   CGS_BAYER,
+  CGS_ALPHA4, /* four samples a pixel, of which the first or last is alpha */
   CGS_N_SHAPES
 } CgsShape;
 
@@ -64,6 +65,10 @@ typedef enum {
   X (PACKED4, U16)             \
   X (PACKED4, F16)             \
   X (PACKED4, F32)             \
+  X (ALPHA4, U8)               \
+  X (ALPHA4, U16)              \
+  X (ALPHA4, F16)              \
+  X (ALPHA4, F32)              \
   X (FIELDS, U32)              \
   X (PACKED422, U8)            \
   X (PACKED422, U16)           \
@@ -108,6 +113,12 @@ cgs_macropixel_samples (CgsSample sample)
   if (sample == CGS_QUADS)
     return 4;
   return sample == CGS_PAIRS ? 2 : 1;
+}
+
+CGS_CONSTEXPR bool
+cgs_has_four_samples (CgsShape shape)
+{
+  return shape == CGS_PACKED4 || shape == CGS_ALPHA4;
 }
 
 /* The planes that a loader reads. */
@@ -155,6 +166,7 @@ cgs_row_bytes (CgsShape shape, CgsSample sample, int plane, ptrdiff_t width)
     case CGS_PACKED3:
       return 3 * size * width;
     case CGS_PACKED4:
+    case CGS_ALPHA4:
       return 4 * size * width;
     case CGS_PACKED422:
       return 4 * size * pairs;

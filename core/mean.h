@@ -29,6 +29,15 @@ cgs_field_row (const CgsJob *job, int32_t y, uint32_t n)
   return job->top + (y & job->interlaced) + (int32_t) (n << job->interlaced);
 }
 
+/* Flattens the whole sum of a pixel with 8-bit @alpha. */
+CGS_INLINE int32_t
+cgs_flatten_whole (const CgsFlattening *how, int32_t sum, uint32_t alpha)
+{
+  return alpha == UINT8_MAX ? sum
+                            : (int32_t) cgs_blend ((float) sum,
+                                  (float) alpha * how->unit, how->background);
+}
+
 /* What cgs_sum () gives for integer samples, in fixed point. */
 CGS_INLINE int32_t
 cgs_fixed_sum (CgsShape shape, CgsSample sample, const CgsPlan *plan,
@@ -37,6 +46,11 @@ cgs_fixed_sum (CgsShape shape, CgsSample sample, const CgsPlan *plan,
 {
   if (shape == CGS_MONO)
     return cgs_load_integer (sample, plan, row->line[0], x);
+  if (shape == CGS_ALPHA4 && sample == CGS_U8) {
+    return cgs_flatten_whole (&plan->flattening,
+        cgs_sum_bytes (shape, plan, row->line[0], x),
+        row->line[0][4 * x + (plan->flattening.first ? 0 : 3)]);
+  }
   if (cgs_sum_is_whole (shape, sample))
     return cgs_sum_bytes (shape, plan, row->line[0], x);
   return (

@@ -171,7 +171,7 @@ cgs_sum_bytes (
 
   return line[i] * plan->whole[0] + line[i + 1] * plan->whole[1] +
       line[i + 2] * plan->whole[2] +
-      (shape == CGS_PACKED4 ? line[i + 3] * plan->whole[3] : 0);
+      (cgs_has_four_samples (shape) ? line[i + 3] * plan->whole[3] : 0);
 }
 
 CGS_INLINE float
@@ -188,11 +188,44 @@ cgs_sum_packed (CgsShape shape, CgsSample sample, const CgsPlan *plan,
       cgs_load (sample, plan, line, i + 2, plan->centre[2]));
   /* Integer alpha has weight 0, wherever it is. Float alpha comes last and may
    * be NaN, so it stays out of the sum. */
-  if (shape == CGS_PACKED4 && !cgs_is_float (sample)) {
+  if (cgs_has_four_samples (shape) && !cgs_is_float (sample)) {
     sum +=
         cgs_load (sample, plan, line, i + 3, plan->centre[3]) * plan->weight[3];
   }
   return sum;
+}
+
+/* An @alpha of 1 leaves a finite gray exactly as it is. */
+CGS_INLINE float
+cgs_blend (float gray, float alpha, float background)
+{
+  return gray * alpha + background * (1 - alpha);
+}
+
+/* This takes any floats. An alpha of NaN counts as opaque. */
+CGS_INLINE float
+cgs_flatten (float gray, float alpha, float background)
+{
+  const float shown = alpha < 1 ? cgs_blend (gray, alpha, background) : gray;
+
+  return alpha <= 0 ? background : shown;
+}
+
+CGS_INLINE float
+cgs_sum_flattened (
+    CgsSample sample, const CgsPlan *plan, const uint8_t *line, ptrdiff_t x)
+{
+  const CgsFlattening *how = &plan->flattening;
+  const float sum = cgs_sum_packed (CGS_ALPHA4, sample, plan, line, x);
+  /* A kernel cannot index its registers by a value that is known only at run
+   * time. Float alpha always comes last. */
+  const float first = cgs_load (sample, plan, line, 4 * x, 0);
+  const float last = cgs_load (sample, plan, line, 4 * x + 3, 0);
+
+  if (cgs_is_float (sample))
+    return cgs_flatten (sum, last, how->background);
+  return cgs_blend (
+      sum, (how->first ? first : last) * how->unit, how->background);
 }
 
 CGS_INLINE float
@@ -319,6 +352,8 @@ cgs_sum (CgsShape shape, CgsSample sample, const CgsPlan *plan,
     case CGS_PACKED3:
     case CGS_PACKED4:
       return cgs_sum_packed (shape, sample, plan, row->line[0], x);
+    case CGS_ALPHA4:
+      return cgs_sum_flattened (sample, plan, row->line[0], x);
     case CGS_FIELDS:
       return cgs_sum_fields (plan, row->line[0], x);
     case CGS_PACKED422:

@@ -9,6 +9,10 @@
 /* No weights, matrix and range together take gray further from 0 than this. */
 #define MAX_GRAY 32
 
+/* Whole sums of 8-bit luma get this factor, to leave room for a part of a code
+ * after flattening. A power of two changes no result. */
+#define FINE_LUMA 16384
+
 /* R, G and B weights as exact fractions. */
 typedef struct {
   int rgb[3];
@@ -46,16 +50,32 @@ is_custom (const CgsValues *values)
 }
 
 /* The sum of ntsc, 0.9999, would show in 16 bits. */
+CgsWeights
+cgs_auto_weights (const CgsFormat *out)
+{
+  return !out->is_float && out->component[0].depth == 16 ? CGS_WEIGHTS_BT601
+                                                         : CGS_WEIGHTS_NTSC;
+}
+
 static Fractions
-get_fractions (const CgsValues *values, CgsSample out)
+get_fractions (const CgsValues *values, const CgsFormat *out)
 {
   const int *custom = values->custom;
 
   if (is_custom (values))
     return (Fractions){ { custom[0], custom[1], custom[2] }, CGS_CUSTOM_UNIT };
-  if (values->weights == CGS_WEIGHTS_AUTO)
-    return presets[out == CGS_U16 ? CGS_WEIGHTS_BT601 : CGS_WEIGHTS_NTSC];
-  return presets[values->weights];
+  return presets[values->weights == CGS_WEIGHTS_AUTO ? cgs_auto_weights (out)
+                                                     : values->weights];
+}
+
+void
+cgs_values_weights (
+    const CgsValues *values, const CgsFormat *out, float *weights)
+{
+  const Fractions fractions = get_fractions (values, out);
+
+  for (int i = 0; i < 3; i++)
+    weights[i] = (float) fractions.rgb[i] / (float) fractions.unit;
 }
 
 static int
@@ -236,6 +256,19 @@ store_of (const CgsFormat *format)
   return format->word_bytes == 2 ? CGS_U16 : CGS_U8;
 }
 
+/* Whether a loader of four samples can flatten the format's alpha as well. */
+static bool
+fuses_alpha (const CgsFormat *format, const CgsLoader *loader)
+{
+  const CgsComponent *alpha = &format->alpha;
+
+  return loader->shape == CGS_PACKED4 &&
+      alpha->depth == format->component[0].depth && alpha->plane == 0 &&
+      alpha->shift == 0 &&
+      (alpha->offset == 3 * format->word_bytes ||
+          (alpha->offset == 0 && !format->is_float));
+}
+
 static CgsCoding
 override_range (CgsCoding coding, CgsRange range)
 {
@@ -254,7 +287,7 @@ cgs_plan_init (CgsPlan *plan, const CgsCoding *tagged, const CgsCoding *out,
   const bool own_luma = format->model == CGS_MODEL_GRAY ||
       (yuv && values->weights == CGS_WEIGHTS_AUTO && !values->has_custom);
   const int bits = significant_bits (format, values);
-  const Fractions fractions = get_fractions (values, store_of (out->format));
+  const Fractions fractions = get_fractions (values, out->format);
   const Range from = get_range (&in, bits);
   const Range to = get_range (out, out->format->component[0].depth);
   const double sum = own_luma ? 1 : sum_of (&fractions);
@@ -264,7 +297,10 @@ cgs_plan_init (CgsPlan *plan, const CgsCoding *tagged, const CgsCoding *out,
   if (!cgs_loader_find (&loader, format, own_luma))
     return false;
   memset (plan, 0, sizeof (*plan));
-  plan->shape = loader.shape;
+  plan->shape =
+      values->background != CGS_BACKGROUND_NONE && fuses_alpha (format, &loader)
+      ? CGS_ALPHA4
+      : loader.shape;
   plan->in = loader.sample;
   plan_words (plan, format, &loader, bits);
   if (cgs_macropixel_samples (plan->in) > 1) {
@@ -273,12 +309,23 @@ cgs_plan_init (CgsPlan *plan, const CgsCoding *tagged, const CgsCoding *out,
   }
   if (own_luma) {
     plan->own_luma = true;
-    plan->whole[loader.slot[0]] = 1;
+    if (plan->shape == CGS_ALPHA4 && plan->in == CGS_U8)
+      padding = FINE_LUMA;
+    plan->whole[loader.slot[0]] = padding == FINE_LUMA ? FINE_LUMA : 1;
     plan->weight[loader.slot[0]] = 1;
   } else if (yuv) {
     plan_yuv (plan, &in, &loader, &fractions);
   } else {
     unit = plan_rgb (plan, &in, &loader, &fractions);
+  }
+
+  if (plan->shape == CGS_ALPHA4) {
+    const double gray = values->background == CGS_BACKGROUND_WHITE;
+
+    plan->flattening =
+        (CgsFlattening){ format->is_float ? 1 : 1 / (float) ((1 << bits) - 1),
+          (float) ((gray * from.span + sum * from.black) * unit * padding),
+          format->alpha.offset == 0 };
   }
 
   plan->out = store_of (out->format);

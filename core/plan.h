@@ -32,6 +32,12 @@ typedef enum {
   CGS_RANGE_LIMITED,
 } CgsRange;
 
+typedef enum {
+  CGS_BACKGROUND_WHITE,
+  CGS_BACKGROUND_BLACK,
+  CGS_BACKGROUND_NONE, /* alpha is ignored */
+} CgsBackground;
+
 /* What the user asks for. */
 typedef struct {
   CgsWeights weights;
@@ -40,6 +46,7 @@ typedef struct {
   int input_bits; /* 8 to 16, or 0 for the format's own */
   CgsRange input_range;
   double gain, offset; /* applied to gray that runs from 0 to 1 */
+  CgsBackground background;
 } CgsValues;
 
 /* What the samples on one pad mean. */
@@ -63,6 +70,13 @@ typedef struct {
   int16_t from, to, factor;
   bool is_exact; /* it gives the plan's own result for every luma */
 } CgsStretch;
+
+/* How the sum of a pixel with alpha is laid over the background. */
+typedef struct {
+  float unit; /* takes alpha to 0 to 1, and opaque to exactly 1 */
+  float background; /* as a sum */
+  bool first; /* alpha comes before the other samples */
+} CgsFlattening;
 
 /* What most kernels read comes first, in one line of the GPU's constant cache.
  */
@@ -92,12 +106,17 @@ typedef struct {
   uint16_t field_mask[3];
 
   CgsStretch stretch;
-  CgsPackedSample packed[4];
+  union {
+    CgsPackedSample packed[4];
+    CgsFlattening flattening;
+  };
   uint32_t kept_bits, moved_bits;
 
   /* By row and column parity: the weights of a Bayer sample and of the sums of
    * its horizontal, vertical and diagonal neighbours. */
   int32_t bayer[2][2][4];
+
+  float to_fixed; /* for resizing, or 0 to leave that to cgs_area () */
 } CgsPlan;
 
 CgsValues cgs_values_default (void);
@@ -105,3 +124,10 @@ CgsValues cgs_values_default (void);
 /* Returns false if no loader reads the input format. */
 bool cgs_plan_init (CgsPlan *plan, const CgsCoding *tagged,
     const CgsCoding *out, const CgsValues *values);
+
+/* The preset that weights=auto means for RGB and Bayer. */
+CgsWeights cgs_auto_weights (const CgsFormat *out);
+
+/* The weights of R, G and B. */
+void cgs_values_weights (
+    const CgsValues *values, const CgsFormat *out, float *weights);

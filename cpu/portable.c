@@ -177,6 +177,8 @@ cgs_portable_add (const CgsJob *job, int32_t y, CgsColumns columns,
     add_bytes (CGS_PACKED3, job, y, columns, weight, totals);
   } else if (plan->in == CGS_U8 && plan->shape == CGS_PACKED4) {
     add_bytes (CGS_PACKED4, job, y, columns, weight, totals);
+  } else if (plan->in == CGS_U8 && plan->shape == CGS_ALPHA4) {
+    add_bytes (CGS_ALPHA4, job, y, columns, weight, totals);
   } else {
     while (columns.first < columns.end) {
       float sums[MAX_SUMS];

@@ -140,7 +140,8 @@ template <CgsShape SHAPE, CgsSample IN, int PIXELS>
 struct Group {
   static constexpr bool bayer = SHAPE == CGS_BAYER;
   static constexpr bool packed_bytes =
-      IN == CGS_U8 && (SHAPE == CGS_PACKED3 || SHAPE == CGS_PACKED4);
+      IN == CGS_U8 && (SHAPE == CGS_PACKED3 || cgs_has_four_samples (SHAPE));
+  static constexpr bool alpha_bytes = IN == CGS_U8 && SHAPE == CGS_ALPHA4;
   static constexpr int period = cgs_period (SHAPE, IN);
   static constexpr int first_bytes = cgs_row_bytes (SHAPE, IN, 0, PIXELS);
   static constexpr int other_bytes = cgs_row_bytes (SHAPE, IN, 1, PIXELS);
@@ -284,6 +285,21 @@ struct Group {
     return sum;
   }
 
+  CGS_INLINE uint32_t alpha_of (const CgsPlan &plan, uint32_t pixel)
+  {
+    return __byte_perm (pixel, 0, plan.flattening.first ? 0x4440 : 0x4443);
+  }
+
+  __device__ __forceinline__ bool is_opaque (const CgsPlan &plan) const
+  {
+    uint32_t common = ~0U;
+
+#pragma unroll
+    for (int i = 0; i < PIXELS; i++)
+      common &= first.regs[1 + i];
+    return alpha_of (plan, common) == UINT8_MAX;
+  }
+
   __device__ __forceinline__ CgsRow row () const
   {
     CgsRow row = { { first.bytes () }, parity };
@@ -305,7 +321,11 @@ struct Group {
   {
     const CgsRow lines = row ();
 
-    if constexpr (packed_bytes)
+    if constexpr (alpha_bytes)
+      return cgs_blend (whole_sum (plan, x),
+          alpha_of (plan, first.regs[1 + x]) * plan.flattening.unit,
+          plan.flattening.background);
+    else if constexpr (packed_bytes)
       return whole_sum (plan, x);
     else
       return cgs_sum (SHAPE, first.held, &plan, &lines, x - 1, x, x + 1);
@@ -316,7 +336,10 @@ struct Group {
   {
     const CgsRow lines = row ();
 
-    if constexpr (packed_bytes)
+    if constexpr (alpha_bytes)
+      return cgs_flatten_whole (&job.plan.flattening, whole_sum (job.plan, x),
+          alpha_of (job.plan, first.regs[1 + x]));
+    else if constexpr (packed_bytes)
       return whole_sum (job.plan, x);
     else
       return cgs_fixed_sum (SHAPE, first.held, &job.plan, job.area.to_fixed,

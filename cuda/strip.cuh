@@ -108,6 +108,14 @@ struct Strip {
       Column *totals, const CgsJob &job, Pixels &group, int32_t weight)
   {
     group.finish (job.plan);
+    if constexpr (Pixels::alpha_bytes) {
+      if (__builtin_expect (group.is_opaque (job.plan), 1)) {
+#pragma unroll
+        for (int i = 0; i < pixels; i++)
+          add (totals[i], group.whole_sum (job.plan, i), weight);
+        return;
+      }
+    }
 #pragma unroll
     for (int i = 0; i < pixels; i++) {
       if constexpr (real) {

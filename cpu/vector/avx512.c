@@ -11,6 +11,7 @@
   X (MONO, PAIRS)          \
   X (MONO, QUADS)          \
   X (PACKED4, U16)         \
+  X (ALPHA4, U16)          \
   X (FIELDS, U32)          \
   X (PACKED422, U8)        \
   X (PACKED422, U16)       \

@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include "cpu/vector/alpha.h"
 #include "cpu/vector/bayer.h"
 
 /* Sample @i of a pixel, less its centre, times its weight. */
@@ -43,6 +44,14 @@ sum_three_bytes (const CgsPlan *plan, const uint8_t *pixels, bool early)
           pair_of (plan->whole[2], 0));
 }
 
+CGS_INLINE Ints
+sum_four_bytes (const CgsPlan *plan, Bytes bytes)
+{
+  return dot_shorts (
+             even_bytes (bytes), pair_of (plan->whole[0], plan->whole[2])) +
+      dot_shorts (odd_bytes (bytes), pair_of (plan->whole[1], plan->whole[3]));
+}
+
 /* A part of the batch at @x, for the loaders that cgs_sum_is_whole () names. */
 CGS_INLINE Ints
 sum_whole (CgsShape shape, CgsSample in, const Source *source,
@@ -60,16 +69,17 @@ sum_whole (CgsShape shape, CgsSample in, const Source *source,
   if (shape == CGS_PACKED3)
     return sum_three_bytes (plan, line + 3 * first, part == PARTS - 1);
   bytes = load_vector (line + 4 * first);
-  return dot_shorts (
-             even_bytes (bytes), pair_of (plan->whole[0], plan->whole[2])) +
-      dot_shorts (odd_bytes (bytes), pair_of (plan->whole[1], plan->whole[3]));
+  if (shape == CGS_ALPHA4)
+    return flatten_whole (
+        &plan->flattening, sum_four_bytes (plan, bytes), (Bits) bytes);
+  return sum_four_bytes (plan, bytes);
 }
 
 CGS_INLINE Floats
 sum_floats (CgsShape shape, CgsSample in, const Source *source, ptrdiff_t x)
 {
   const uint8_t *const *line = source->row.line;
-  const ptrdiff_t count = shape == CGS_PACKED4 ? 4 : 3;
+  const ptrdiff_t count = cgs_has_four_samples (shape) ? 4 : 3;
   Floats v[4];
 
   if (shape == CGS_MONO)
@@ -87,22 +97,31 @@ sum_floats (CgsShape shape, CgsSample in, const Source *source, ptrdiff_t x)
     return dot_floats (&source->plan, MIX (v[0], rg, 0, 3, 0, 2),
         MIX (gb, rg, 0, 2, 1, 3), MIX (gb, v[2], 1, 3, 0, 3));
   }
-  if (shape == CGS_PACKED4) {
+  if (cgs_has_four_samples (shape)) {
     const Floats left = zip_low (v[0], v[1]), right = zip_low (v[2], v[3]);
+    const Floats back_left = zip_high (v[0], v[1]),
+                 back_right = zip_high (v[2], v[3]);
+    const Floats sums = dot_floats (&source->plan,
+        MIX (left, right, 0, 1, 0, 1), MIX (left, right, 2, 3, 2, 3),
+        MIX (back_left, back_right, 0, 1, 0, 1));
 
-    return dot_floats (&source->plan, MIX (left, right, 0, 1, 0, 1),
-        MIX (left, right, 2, 3, 2, 3),
-        MIX (zip_high (v[0], v[1]), zip_high (v[2], v[3]), 0, 1, 0, 1));
+    return shape == CGS_PACKED4
+        ? sums
+        : flatten_floats (&source->plan.flattening, sums,
+              MIX (back_left, back_right, 2, 3, 2, 3));
   }
   return dot_floats (&source->plan, v[0], v[1], v[2]);
 }
 
 CGS_INLINE Floats
-sum_four_words (const Source *source, bool only_luma, const uint8_t *pixels)
+sum_four_words (
+    CgsShape shape, const Source *source, bool only_luma, const uint8_t *pixels)
 {
   const Floats left = (Floats) load_lanes (pixels, 32);
   const Floats right = (Floats) load_lanes (pixels + 16, 32);
+  const CgsFlattening *how = &source->plan.flattening;
   Shorts front, back;
+  Floats sums;
 
   if (only_luma) {
     const Bits steps = { EACH_LANE (0, 4, 0, 4) };
@@ -115,10 +134,14 @@ sum_four_words (const Source *source, bool only_luma, const uint8_t *pixels)
   }
   front = shifted_samples (source, (Shorts) MIX (left, right, 0, 2, 0, 2));
   back = shifted_samples (source, (Shorts) MIX (left, right, 1, 3, 1, 3));
-  return term (source, 0, even_shorts (front)) +
+  sums = term (source, 0, even_shorts (front)) +
       term (source, 1, odd_shorts (front)) +
       term (source, 2, even_shorts (back)) +
       term (source, 3, odd_shorts (back));
+  return shape == CGS_PACKED4
+      ? sums
+      : flatten_integers (how, sums, (Bits) (how->first ? front : back), 16,
+            source->plan.limit);
 }
 
 CGS_INLINE Floats
@@ -194,7 +217,7 @@ sum_interleaved (CgsShape shape, bool only_luma, const Source *source,
   const ptrdiff_t first = x + start_of (4, part);
 
   if (shape == CGS_PACKED4)
-    return sum_four_words (source, only_luma, line + 8 * first);
+    return sum_four_words (shape, source, only_luma, line + 8 * first);
   if (shape == CGS_V210)
     return sum_422_words (source, only_luma, load_v210 (source, x, part), 1);
   return sum_422_words (source, only_luma,
@@ -211,6 +234,15 @@ sum_part (CgsShape shape, CgsSample in, const Source *source, ptrdiff_t x,
 
   if (cgs_is_float (in))
     return sum_floats (shape, in, source, first);
+  if (shape == CGS_ALPHA4 && in == CGS_U16)
+    return sum_four_words (shape, source, false, line + 8 * first);
+  if (shape == CGS_ALPHA4) {
+    const Bytes bytes = load_vector (line + 4 * first);
+
+    return flatten_integers (&source->plan.flattening,
+        to_floats (sum_four_bytes (&source->plan, bytes)), (Bits) bytes, 8,
+        UINT8_MAX);
+  }
   if (cgs_sum_is_whole (shape, in))
     return to_floats (sum_whole (shape, in, source, line, x, part));
   if (shape == CGS_FIELDS)

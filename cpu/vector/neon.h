@@ -66,6 +66,12 @@ to_ints (Floats floats)
   return (Ints) vcvtq_s32_f32 ((float32x4_t) floats);
 }
 
+CGS_INLINE bool
+has_all (Bits bits, Bits mask)
+{
+  return vmaxvq_u32 ((uint32x4_t) (~bits & mask)) == 0;
+}
+
 /* The conversion saturates by itself. */
 CGS_INLINE Floats
 cap (Floats levels)

@@ -20,7 +20,7 @@ CGS_INLINE ptrdiff_t
 run_of (CgsShape shape, CgsSample in)
 {
   if (cgs_is_float (in) || in == CGS_U32 || shape == CGS_PACKED3 ||
-      shape == CGS_PACKED4)
+      cgs_has_four_samples (shape))
     return 4;
   if (shape == CGS_PACKED422)
     return in == CGS_U8 ? 8 : 4;

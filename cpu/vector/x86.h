@@ -61,6 +61,17 @@ to_ints (Floats floats)
   return (Ints) X86 (cvttps_epi32) (floats);
 }
 
+/* Whether @bits has all the bits of @mask. */
+CGS_INLINE bool
+has_all (Bits bits, Bits mask)
+{
+#if LANES == 2
+  return _mm256_testc_si256 ((Native) bits, (Native) mask);
+#else
+  return _mm512_test_epi32_mask ((Native) ~bits, (Native) mask) == 0;
+#endif
+}
+
 /* Makes levels safe for to_ints (), and changes none that a store can hold. */
 CGS_INLINE Floats
 cap (Floats levels)
