@@ -197,7 +197,7 @@ bench_job_launch (const CgsJob *job, gpointer stream)
   static CgsKernels kernels;
 
   return (kernels.module ||
-             (cgs_cuda_init (NULL) && cgs_kernels_load (&kernels, NULL))) &&
+             (cgs_cuda_init (NULL) && cgs_kernels_load (&kernels, 0, NULL))) &&
       cgs_kernels_launch (&kernels, job, 0, job->height, stream, NULL);
 #else
   return FALSE;

@@ -12,24 +12,60 @@ source_size (const CgsFrame *frame)
   return (CgsSize){ frame->source.width, frame->source.height };
 }
 
-static CgsSize
-out_size (const CgsFrame *frame)
+CgsSize
+cgs_frame_shrunk_size (const CgsFrame *frame)
 {
-  return (CgsSize){ frame->out.width, frame->out.height };
+  const CgsSize to = cgs_size_turned (
+      (CgsSize){ frame->destination.width, frame->destination.height },
+      frame->orientation);
+
+  return (CgsSize){ MIN (to.width, frame->source.width),
+    MIN (to.height, frame->source.height) };
+}
+
+CgsSize
+cgs_frame_first_size (const CgsFrame *frame)
+{
+  return cgs_plans_start_with_tone (frame->plans)
+      ? source_size (frame)
+      : cgs_frame_shrunk_size (frame);
+}
+
+static gboolean
+is_alpha (const CgsFrame *frame, gint plane)
+{
+  return plane >= cgs_shape_planes (frame->plans->direct.shape);
+}
+
+static gboolean
+has_half_height (const CgsFrame *frame, gint plane)
+{
+  return plane > 0 && frame->plans->direct.half_height &&
+      !is_alpha (frame, plane);
+}
+
+static gssize
+row_bytes (const CgsFrame *frame, gint plane, gint width)
+{
+  const CgsPlan *plan = &frame->plans->direct;
+
+  return is_alpha (frame, plane)
+      ? (gssize) width * frame->plans->alpha.step
+      : cgs_row_bytes (plan->shape, plan->in, plane, width);
 }
 
 gint
 cgs_frame_rows_read (const CgsFrame *frame, gint plane, gint rows)
 {
   gint end = frame->source.top +
-      cgs_area_rows_covered (
-          source_size (frame), out_size (frame), frame->interlaced, rows);
+      cgs_area_rows_covered (source_size (frame), cgs_frame_first_size (frame),
+          frame->interlaced, rows);
 
   if (rows == 0)
     return 0;
-  if (frame->plan.shape == CGS_BAYER)
+  if (frame->plans->direct.shape == CGS_BAYER)
     end++;
-  else if (plane > 0 && frame->plan.half_height)
+  else if (has_half_height (frame, plane))
     end = frame->interlaced ? (end + 3) / 4 * 2 : (end + 1) / 2;
   return MIN (end, frame->in.plane[plane].rows);
 }
@@ -39,9 +75,9 @@ cgs_frame_rows_read (const CgsFrame *frame, gint plane, gint rows)
 static gint
 first_row_read (const CgsFrame *frame)
 {
-  if (frame->plan.shape == CGS_BAYER)
+  if (frame->plans->direct.shape == CGS_BAYER)
     return MAX (frame->source.top - 1, 0) & ~1;
-  if (!frame->plan.half_height || frame->in.n_planes == 1)
+  if (!has_half_height (frame, 1))
     return frame->source.top;
   /* A field that lacks its last chroma row takes the one before. */
   return frame->interlaced ? MAX (frame->source.top - 4, 0) & ~3
@@ -49,35 +85,40 @@ first_row_read (const CgsFrame *frame)
 }
 
 static gboolean
-source_fits (const CgsFrame *frame)
+lies_in (const CgsRectangle *rectangle, const CgsImage *image)
 {
-  const CgsRectangle *source = &frame->source;
+  return rectangle->left + rectangle->width <= image->width &&
+      rectangle->top + rectangle->height <= image->height;
+}
 
-  return source->left + source->width <= frame->in.width &&
-      source->top + source->height <= frame->in.height &&
-      cgs_area_is_possible (
-          source_size (frame), out_size (frame), frame->interlaced);
+static gboolean
+rectangles_fit (const CgsFrame *frame)
+{
+  return lies_in (&frame->source, &frame->in) &&
+      lies_in (&frame->destination, &frame->out) &&
+      cgs_area_is_possible (source_size (frame), cgs_frame_shrunk_size (frame),
+          frame->interlaced);
 }
 
 gboolean
 cgs_frame_narrow (CgsFrame *frame)
 {
-  const CgsPlan *plan = &frame->plan;
+  const CgsPlan *plan = &frame->plans->direct;
   const gint margin = plan->shape == CGS_BAYER ? 1 : 0;
   const gint period = cgs_period (plan->shape, plan->in);
   const gint x = MAX (frame->source.left - margin, 0) / period * period;
   const gint y = first_row_read (frame);
   CgsImage *in = &frame->in;
 
-  if (!source_fits (frame))
+  if (!rectangles_fit (frame))
     return FALSE;
   in->width =
       MIN (frame->source.left + frame->source.width + margin, in->width) - x;
   for (gint i = 0; i < in->n_planes; i++) {
     CgsPlane *plane = &in->plane[i];
-    const gint skipped = i > 0 && plan->half_height ? y / 2 : y;
-    const gssize before = cgs_row_bytes (plan->shape, plan->in, i, x);
-    const gsize bytes = cgs_row_bytes (plan->shape, plan->in, i, in->width);
+    const gint skipped = has_half_height (frame, i) ? y / 2 : y;
+    const gssize before = row_bytes (frame, i, x);
+    const gsize bytes = row_bytes (frame, i, in->width);
 
     if (frame->unpacker.func) {
       plane->row_bytes = bytes;
@@ -86,7 +127,9 @@ cgs_frame_narrow (CgsFrame *frame)
       /* A row of packed samples may end inside a macropixel. */
       plane->row_bytes = MIN (bytes, plane->row_bytes - before);
     }
-    plane->rows = cgs_frame_rows_read (frame, i, frame->out.height) - skipped;
+    plane->rows =
+        cgs_frame_rows_read (frame, i, cgs_frame_first_size (frame).height) -
+        skipped;
   }
   in->height = in->plane[0].rows;
   frame->unpacker.left = x;
@@ -99,8 +142,8 @@ cgs_frame_narrow (CgsFrame *frame)
 guint8 *
 cgs_frame_new_scratch (const CgsFrame *frame)
 {
-  return g_malloc (cgs_row_bytes (frame->plan.shape, frame->plan.in, 0,
-      frame->unpacker.left + frame->in.width + UNPACKED_SLACK));
+  return g_malloc (row_bytes (
+      frame, 0, frame->unpacker.left + frame->in.width + UNPACKED_SLACK));
 }
 
 const guint8 *
@@ -110,43 +153,13 @@ cgs_frame_unpack_row (const CgsFrame *frame, gint y, guint8 *scratch)
 
   unpacker->func (unpacker->data, unpacker->top + y,
       unpacker->left + frame->in.width, scratch);
-  return scratch +
-      cgs_row_bytes (frame->plan.shape, frame->plan.in, 0, unpacker->left);
-}
-
-CgsJob
-cgs_frame_job (const CgsFrame *frame)
-{
-  const CgsPlane *out = &frame->out.plane[0];
-  /* The output gives the size, so a job cannot write past it. */
-  CgsJob job = {
-    .out = out->data,
-    .out_stride = out->stride,
-    .in_width = frame->in.width,
-    .in_height = frame->in.height,
-    .left = frame->source.left,
-    .top = frame->source.top,
-    .width = frame->out.width,
-    .height = frame->out.height,
-    .chroma_rows = G_MAXINT32,
-    .interlaced = frame->interlaced,
-    .plan = frame->plan,
-    .area = cgs_area (
-        &frame->plan, source_size (frame), out_size (frame), frame->interlaced),
-  };
-
-  for (gint i = 0; i < frame->in.n_planes; i++) {
-    job.in[i].data = frame->in.plane[i].data;
-    job.in[i].stride = frame->in.plane[i].stride;
-    job.chroma_rows = MIN (job.chroma_rows, frame->in.plane[i].rows);
-  }
-  return job;
+  return scratch + row_bytes (frame, 0, unpacker->left);
 }
 
 gint
 cgs_frame_cut (const CgsFrame *frame, guint i, guint n)
 {
-  return (gint) ((gint64) frame->out.height * i / n);
+  return (gint) ((gint64) cgs_frame_first_size (frame).height * i / n);
 }
 
 gsize
@@ -160,14 +173,16 @@ cgs_image_bytes (const CgsImage *image)
 }
 
 void
-cgs_image_fill_chroma (const CgsImage *image)
+cgs_frame_fill_chroma (const CgsFrame *frame)
 {
-  for (gint i = 1; i < image->n_planes; i++) {
-    const CgsPlane *plane = &image->plane[i];
+  const guint16 neutral = frame->plans->neutral;
 
-    for (gint y = 0; y < plane->rows; y++) {
-      memset (plane->data + y * plane->stride, CGS_NEUTRAL_CHROMA,
-          plane->row_bytes);
-    }
+  for (gint i = 1; i < frame->out.n_planes; i++) {
+    const CgsPlane *plane = &frame->out.plane[i];
+
+    for (gsize byte = 0; byte < plane->row_bytes; byte++)
+      plane->data[byte] = neutral >> byte % 2 * 8;
+    for (gint y = 1; y < plane->rows; y++)
+      memcpy (plane->data + y * plane->stride, plane->data, plane->row_bytes);
   }
 }

@@ -5,10 +5,8 @@
 
 #pragma once
 
-#include "core/pixel.h"
+#include "core/plans.h"
 #include "core/route.h"
-
-#define CGS_NEUTRAL_CHROMA 128
 
 typedef struct {
   guint8 *data; /* the top row */
@@ -25,10 +23,6 @@ typedef struct {
   CgsMemory memory;
 } CgsImage;
 
-typedef struct {
-  gint left, top, width, height;
-} CgsRectangle;
-
 /* Makes the rows of an input that no loader can read where it lies. */
 typedef struct {
   /* Writes the first @width pixels of row @y. Any thread may call it. */
@@ -38,25 +32,46 @@ typedef struct {
 } CgsUnpacker;
 
 typedef struct {
-  CgsPlan plan;
+  const CgsPlans *plans;
   CgsUnpacker unpacker; /* if it has a func, @in has one plane and no data */
-  CgsImage in; /* only the planes that the plan reads */
+  CgsImage in; /* the loader's planes, and then any of alpha */
   CgsImage out; /* gray, and any chroma planes to make neutral */
-  CgsRectangle source; /* the part of @in that becomes @out, and no smaller */
+  CgsRectangle source; /* the part of @in that is shown */
+  CgsOrientation orientation;
+  CgsRectangle destination; /* the part of @out that is not border */
   gboolean interlaced;
   guint max_threads;
   CgsRoute route; /* the back end's choice */
 } CgsFrame;
 
+static inline gboolean
+cgs_orientation_turns (CgsOrientation orientation)
+{
+  return orientation.transposes || orientation.mirrors_x ||
+      orientation.mirrors_y;
+}
+
+static inline CgsSize
+cgs_size_turned (CgsSize size, CgsOrientation orientation)
+{
+  return orientation.transposes ? (CgsSize){ size.height, size.width } : size;
+}
+
+/* The size of the source after any shrinking, and before it is turned. */
+CgsSize cgs_frame_shrunk_size (const CgsFrame *frame);
+
+/* The size of what the first step makes. The rows below are rows of that. */
+CgsSize cgs_frame_first_size (const CgsFrame *frame);
+
 /* Narrows the input to the part that the output depends on. Returns FALSE if
- * the source rectangle does not fit the images; no back end may get such a
+ * the rectangles do not fit the images; no back end may get such a
  * frame. */
 gboolean cgs_frame_narrow (CgsFrame *frame);
 
-/* The first output row of part @i, when the frame is cut into @n parts. */
+/* The first row of part @i, when the frame is cut into @n parts. */
 gint cgs_frame_cut (const CgsFrame *frame, guint i, guint n);
 
-/* The rows of an input plane that the first @rows of the output depend on. */
+/* The rows of an input plane that the first @rows depend on. */
 gint cgs_frame_rows_read (const CgsFrame *frame, gint plane, gint rows);
 
 /* Room for cgs_frame_unpack_row (), which the caller frees. */
@@ -66,9 +81,7 @@ guint8 *cgs_frame_new_scratch (const CgsFrame *frame);
 const guint8 *cgs_frame_unpack_row (
     const CgsFrame *frame, gint y, guint8 *scratch);
 
-CgsJob cgs_frame_job (const CgsFrame *frame);
-
 gsize cgs_image_bytes (const CgsImage *image);
 
-/* Makes the chroma planes of an image in host memory neutral. */
-void cgs_image_fill_chroma (const CgsImage *image);
+/* Makes the chroma planes of an output in host memory neutral. */
+void cgs_frame_fill_chroma (const CgsFrame *frame);

@@ -15,9 +15,11 @@
 #ifdef __CUDACC__
 #define CGS_INLINE static __device__ __forceinline__
 #define CGS_CONSTEXPR static __host__ __device__ constexpr
+#define CGS_UNROLL _Pragma ("unroll")
 #else
 #define CGS_INLINE static inline __attribute__ ((always_inline, unused))
 #define CGS_CONSTEXPR CGS_INLINE
+#define CGS_UNROLL _Pragma ("GCC unroll 8")
 #endif
 
 /* The most planes that a pixel is computed from, or that an output has. */

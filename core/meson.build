@@ -1,6 +1,7 @@
 core_dep = declare_dependency(
   link_with: static_library('cgs-core',
-    'area.c', 'frame.c', 'loader.c', 'plan.c', 'route.c', 'workers.c',
+    'area.c', 'frame.c', 'light.c', 'loader.c', 'plan.c', 'plans.c', 'route.c', 'steps.c',
+    'workers.c',
     include_directories: root,
     dependencies: [glib_dep, m_dep],
     gnu_symbol_visibility: 'hidden',

@@ -103,10 +103,8 @@ get_range (const CgsCoding *coding, int bits)
   return (Range){ 0, (1 << bits) - 1 };
 }
 
-/* input-bits applies where cameras are known to use fewer bits than the caps
- * say. */
-static int
-significant_bits (const CgsFormat *format, const CgsValues *values)
+int
+cgs_significant_bits (const CgsFormat *format, const CgsValues *values)
 {
   const int depth = format->component[0].depth;
   const bool adjustable = format->model == CGS_MODEL_BAYER
@@ -286,7 +284,7 @@ cgs_plan_init (CgsPlan *plan, const CgsCoding *tagged, const CgsCoding *out,
   const bool yuv = format->model == CGS_MODEL_YUV;
   const bool own_luma = format->model == CGS_MODEL_GRAY ||
       (yuv && values->weights == CGS_WEIGHTS_AUTO && !values->has_custom);
-  const int bits = significant_bits (format, values);
+  const int bits = cgs_significant_bits (format, values);
   const Fractions fractions = get_fractions (values, out->format);
   const Range from = get_range (&in, bits);
   const Range to = get_range (out, out->format->component[0].depth);
@@ -352,4 +350,17 @@ cgs_plan_init (CgsPlan *plan, const CgsCoding *tagged, const CgsCoding *out,
   if (own_luma && bits == 8 && plan->out == CGS_U8)
     plan_stretch (plan, from, to);
   return true;
+}
+
+CgsPlan
+cgs_plan_with_store (const CgsPlan *loading, const CgsPlan *storing)
+{
+  CgsPlan plan = *loading;
+
+  plan.scale = storing->scale;
+  plan.offset = storing->offset;
+  plan.out = storing->out;
+  plan.swap_output = storing->swap_output;
+  plan.extreme = plan.stretch.is_exact = false;
+  return plan;
 }

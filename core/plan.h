@@ -131,3 +131,11 @@ CgsWeights cgs_auto_weights (const CgsFormat *out);
 /* The weights of R, G and B. */
 void cgs_values_weights (
     const CgsValues *values, const CgsFormat *out, float *weights);
+
+/* The bits of a sample. input-bits applies where cameras are known to use fewer
+ * than the caps say. */
+int cgs_significant_bits (const CgsFormat *format, const CgsValues *values);
+
+/* A plan with the loader of one, and the level and the store of the other. One
+ * of those two must be for floats. */
+CgsPlan cgs_plan_with_store (const CgsPlan *loading, const CgsPlan *storing);

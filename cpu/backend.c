@@ -2,14 +2,24 @@
 
 #include "cpu/backend.h"
 
+#include "core/error.h"
+#include "core/steps.h"
 #include "core/workers.h"
-#include "cpu/band.h"
+#include "cpu/step.h"
+
+/* A byte takes about so many times as long in a tone step as in a pass. */
+#define TONE_COST 8
 
 typedef struct {
   CgsBackend parent;
   CgsCpuFlags flags;
   CgsWorkers *workers;
-  const CgsFrame *frame; /* the one that the workers are on */
+  guint8 *room; /* for the gray between steps; it only grows */
+  gsize room_bytes;
+
+  /* What the workers are on. Only the first step has a frame. */
+  const CgsStep *step;
+  const CgsFrame *frame;
 } CpuBackend;
 
 typedef struct {
@@ -32,33 +42,63 @@ convert_band (gconstpointer data, guint band, guint n_bands)
 {
   const CpuBackend *self = data;
   const CgsFrame *frame = self->frame;
+  const gint64 height = cgs_step_rows (self->step);
   g_autofree guint8 *scratch =
-      frame->unpacker.func ? cgs_frame_new_scratch (frame) : NULL;
+      frame && frame->unpacker.func ? cgs_frame_new_scratch (frame) : NULL;
   Unpacking unpacking = { frame, scratch };
-  const CgsJob job = cgs_frame_job (frame);
-  g_autofree gpointer room = g_malloc (cgs_band_room (&job));
-  const CgsBand rows = { .first = cgs_frame_cut (frame, band, n_bands),
-    .end = cgs_frame_cut (frame, band + 1, n_bands),
+  g_autofree gpointer room = g_malloc (cgs_step_room (self->step));
+  const CgsBand rows = { .first = (gint) (height * band / n_bands),
+    .end = (gint) (height * (band + 1) / n_bands),
     .room = room,
     .fetch = scratch ? unpack_row : NULL,
     .data = &unpacking };
 
-  cgs_band_convert (&rows, &job, self->flags);
+  cgs_step_run (self->step, &rows, self->flags);
+}
+
+static gboolean
+plan_steps (
+    CpuBackend *self, const CgsFrame *frame, CgsSteps *steps, GError **error)
+{
+  const CgsLight *light = frame->plans->light;
+  const CgsTables *tables = light ? &light->tables : NULL;
+
+  cgs_steps_init (steps, frame, self->room, tables);
+  if (steps->room_bytes <= self->room_bytes)
+    return TRUE;
+  g_free (self->room);
+  self->room = g_try_malloc (steps->room_bytes);
+  self->room_bytes = self->room ? steps->room_bytes : 0;
+  cgs_steps_init (steps, frame, self->room, tables);
+  return self->room ||
+      CGS_FAIL (error, CGS_ERROR, CGS_ERROR_MEMORY,
+          "Could not allocate %" G_GSIZE_FORMAT " bytes to convert a frame in",
+          steps->room_bytes);
 }
 
 static gboolean
 cpu_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
 {
   CpuBackend *self = (CpuBackend *) backend;
+  const gsize bytes =
+      cgs_image_bytes (&frame->in) + cgs_image_bytes (&frame->out);
+  CgsSteps steps;
 
+  if (!plan_steps (self, frame, &steps, error))
+    return FALSE;
   frame->route = cgs_route_on_cpu (
-      cgs_image_bytes (&frame->in) + cgs_image_bytes (&frame->out),
+      cgs_plans_start_with_tone (frame->plans) ? TONE_COST * bytes : bytes,
       frame->max_threads);
-  self->frame = frame;
-  cgs_workers_start (self->workers, frame->route.n_threads,
-      frame->route.n_bands, convert_band, self);
-  cgs_image_fill_chroma (&frame->out);
-  cgs_workers_wait (self->workers, frame->route.n_bands);
+  for (guint i = 0; i < steps.count; i++) {
+    self->step = &steps.step[i];
+    self->frame = i == 0 ? frame : NULL;
+    cgs_workers_start (self->workers, frame->route.n_threads,
+        frame->route.n_bands, convert_band, self);
+    if (i == 0)
+      cgs_frame_fill_chroma (frame);
+    cgs_workers_wait (self->workers, frame->route.n_bands);
+  }
+  self->step = NULL;
   return TRUE;
 }
 
@@ -66,6 +106,7 @@ static void
 cpu_backend_free (CgsBackend *backend)
 {
   cgs_workers_free (((CpuBackend *) backend)->workers);
+  g_free (((CpuBackend *) backend)->room);
   g_free (backend);
 }
 

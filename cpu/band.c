@@ -67,20 +67,18 @@ find_fixed_means (const CgsJob *job, const CgsField *shared, CgsTotal *columns,
   }
 }
 
-/* A row of means is stored as a row of float gray would be. Its stride is 0, so
- * it serves as any row. */
-static CgsJob
-storing_job (const CgsJob *job, const float *means)
+CgsJob
+cgs_storing_job (const CgsPlan *store, const float *values, uint8_t *out,
+    ptrdiff_t out_stride, int32_t width)
 {
-  CgsJob storing = { .in = { { .data = (const uint8_t *) means } },
-    .out = job->out,
-    .out_stride = job->out_stride,
-    .in_width = job->width,
-    .in_height = job->height,
-    .width = job->width,
-    .height = job->height,
-    .plan = job->plan };
+  CgsJob storing = { .in = { { .data = (const uint8_t *) values } },
+    .out_stride = out_stride,
+    .in_width = width,
+    .in_height = 1,
+    .width = width,
+    .plan = *store };
 
+  storing.out = out;
   storing.plan.shape = CGS_MONO;
   storing.plan.in = CGS_F32;
   storing.plan.stretch.is_exact = false;
@@ -107,7 +105,8 @@ resize_rows (const CgsBand *band, CgsJob *job, CgsCpuFlags flags)
 {
   CgsTotal *columns = band->room;
   float *means = (float *) (columns + job->area.source_width);
-  const CgsJob storing = storing_job (job, means);
+  const CgsJob storing = cgs_storing_job (
+      &job->plan, means, job->out, job->out_stride, job->width);
   const CgsDivision of_source = cgs_divide_rows (job, flags);
   const CgsDivision of_means = cgs_divide_rows (&storing, flags);
 

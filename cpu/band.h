@@ -21,3 +21,8 @@ size_t cgs_band_room (const CgsJob *job);
 /* Uses no more than the instruction sets in @flags. */
 void cgs_band_convert (
     const CgsBand *band, const CgsJob *job, CgsCpuFlags flags);
+
+/* A job that stores a row of @values as float gray would be. The stride of its
+ * input is 0, so that row serves as any. */
+CgsJob cgs_storing_job (const CgsPlan *store, const float *values, uint8_t *out,
+    ptrdiff_t out_stride, int32_t width);

@@ -9,7 +9,7 @@
 gboolean
 cgs_cuda_init (GError **error)
 {
-  g_set_error (error, CGS_CUDA_ERROR, CGS_CUDA_ERROR_FAILED,
+  g_set_error (error, CGS_ERROR, CGS_ERROR_FAILED,
       "This plugin was built without CUDA. Install the CUDA toolkit "
       "(https://developer.nvidia.com/cuda-downloads) and build it again");
   return FALSE;

@@ -9,6 +9,7 @@
  *
  * Only pageable input is staged, and a frame on the device is one band. The
  * last bands may be direct: their kernels write to the host, with no download.
+ * Of a frame with several steps, only the first goes band by band.
  */
 
 #include "cuda/backend.h"
@@ -16,7 +17,7 @@
 #include "core/workers.h"
 #include "cuda/launch.h"
 #include "cuda/pending.h"
-#include "cuda/transfer.h"
+#include "cuda/room.h"
 
 /* How many frames are being uploaded to each device. On a host with more
  * devices than counters, some share one, which can only cost a little speed. */
@@ -31,6 +32,7 @@ typedef struct {
   CUevent wake_up;
   CgsMirror staging, pageable_staging, device_in, device_out;
   gsize refused_bytes; /* staging of this size is not tried again */
+  CgsRoom room;
   CgsWorkers *workers;
   CgsPending *pending; /* NULL until a frame is queued */
 } CudaBackend;
@@ -40,6 +42,7 @@ typedef struct {
   CgsFrame *frame;
   CgsImage host; /* what is uploaded: the input, or its staged copy */
   CgsFrame device; /* the input and the output in device memory */
+  CgsSteps *steps; /* on the device */
   guint8 *direct_out; /* where a kernel reaches the output on the host */
   guint n_slices; /* of staging; each band has one for each thread */
 } Copies;
@@ -82,15 +85,14 @@ place_staging (CudaBackend *self, Copies *copies, gsize bytes)
   return FALSE;
 }
 
+/* The job of a direct band. */
 static CgsJob
-job_of (const Copies *copies, gboolean direct)
+direct_job (const Copies *copies)
 {
-  CgsJob job = cgs_frame_job (&copies->device);
+  CgsJob job = copies->steps->step[0].job;
 
-  if (direct) {
-    job.out = copies->direct_out;
-    job.out_stride = copies->frame->out.plane[0].stride;
-  }
+  job.out = copies->direct_out;
+  job.out_stride = copies->frame->out.plane[0].stride;
   return job;
 }
 
@@ -100,10 +102,11 @@ find_direct_out (Copies *copies)
 {
   CgsJob job;
 
-  copies->direct_out = cgs_image_device_address (&copies->frame->out);
+  if (copies->steps->step[0].kind == CGS_STEP_PASS)
+    copies->direct_out = cgs_image_device_address (&copies->frame->out);
   if (!copies->direct_out)
     return FALSE;
-  job = job_of (copies, TRUE);
+  job = direct_job (copies);
   return cgs_stores_coalesce (&job);
 }
 
@@ -137,8 +140,11 @@ prepare (
     facts.can_stage = TRUE;
   }
 
+  if (!cgs_room_plan (&self->room, copies->steps, &copies->device, self->stream,
+          self->pending, error))
+    return FALSE;
   facts.memory = frame->in.memory;
-  if (frame->out.memory != CGS_MEMORY_DEVICE) {
+  if (frame->out.memory != CGS_MEMORY_DEVICE && copies->steps->count == 1) {
     facts.downloaded = cgs_image_bytes (&copies->device.out);
     facts.can_write_host = find_direct_out (copies);
   }
@@ -154,7 +160,8 @@ prepare (
 static gint
 first_row_of (const CgsFrame *frame, guint band)
 {
-  return cgs_route_cut (&frame->route, band, frame->out.height);
+  return cgs_route_cut (
+      &frame->route, band, cgs_frame_first_size (frame).height);
 }
 
 static gboolean
@@ -181,47 +188,82 @@ upload_band (
 }
 
 static gboolean
-queue_bands (CudaBackend *self, const Copies *copies, GError **error)
+download_rows (CudaBackend *self, const Copies *copies, gint first, gint end,
+    GError **error)
+{
+  return copies->frame->out.memory == CGS_MEMORY_DEVICE ||
+      cgs_copy_rows (&copies->frame->out, &copies->device.out, 0, first, end,
+          self->stream, error);
+}
+
+static gboolean
+queue_band (CudaBackend *self, const Copies *copies, guint band, GError **error)
 {
   const CgsFrame *frame = copies->frame;
-  const guint n_bands = frame->route.n_bands;
+  const gint first = first_row_of (frame, band),
+             end = first_row_of (frame, band + 1);
 
-  for (guint band = 0; band < n_bands; band++) {
-    const gint first = first_row_of (frame, band);
-    const gint end = first_row_of (frame, band + 1);
-    const gboolean direct = band + frame->route.n_direct >= n_bands;
-    CgsJob job;
+  if (frame->in.memory != CGS_MEMORY_DEVICE &&
+      !upload_band (self, copies, band, error))
+    return FALSE;
+  if (first == end)
+    return TRUE;
+  if (band + frame->route.n_direct >= frame->route.n_bands) {
+    const CgsJob job = direct_job (copies);
 
-    if (frame->in.memory != CGS_MEMORY_DEVICE &&
-        !upload_band (self, copies, band, error))
-      return FALSE;
-    if (first == end)
-      continue;
-    job = job_of (copies, direct);
-    if (!cgs_kernels_launch (
-            &self->kernels, &job, first, end, self->stream, error))
-      return FALSE;
-    if (frame->out.memory != CGS_MEMORY_DEVICE && !direct &&
-        !cgs_copy_rows (&frame->out, &copies->device.out, 0, first, end,
-            self->stream, error))
+    return cgs_kernels_launch (
+        &self->kernels, &job, first, end, self->stream, error);
+  }
+  return cgs_kernels_run (&self->kernels, &copies->steps->step[0], first, end,
+             self->stream, error) &&
+      (copies->steps->count > 1 ||
+          download_rows (self, copies, first, end, error));
+}
+
+/* Queues the whole of each step from @first on. */
+static gboolean
+queue_steps (CudaBackend *self, const CgsSteps *steps, guint first,
+    CUstream stream, GError **error)
+{
+  for (const CgsStep *step = steps->step + first;
+       step < steps->step + steps->count; step++) {
+    if (!cgs_kernels_run (
+            &self->kernels, step, 0, cgs_step_rows (step), stream, error))
       return FALSE;
   }
   return TRUE;
 }
 
 static gboolean
-fill_chroma (const CgsImage *out, CUstream stream, GError **error)
+queue_frame (CudaBackend *self, const Copies *copies, GError **error)
 {
-  if (out->memory != CGS_MEMORY_DEVICE) {
-    cgs_image_fill_chroma (out);
+  for (guint band = 0; band < copies->frame->route.n_bands; band++) {
+    if (!queue_band (self, copies, band, error))
+      return FALSE;
+  }
+  return copies->steps->count == 1 ||
+      (queue_steps (self, copies->steps, 1, self->stream, error) &&
+          download_rows (self, copies, 0, copies->frame->out.height, error));
+}
+
+static gboolean
+fill_chroma (const CgsFrame *frame, CUstream stream, GError **error)
+{
+  const guint16 neutral = frame->plans->neutral;
+
+  if (frame->out.memory != CGS_MEMORY_DEVICE) {
+    cgs_frame_fill_chroma (frame);
     return TRUE;
   }
-  for (gint i = 1; i < out->n_planes; i++) {
-    const CgsPlane *plane = &out->plane[i];
+  for (gint i = 1; i < frame->out.n_planes; i++) {
+    const CgsPlane *plane = &frame->out.plane[i];
+    const CUdeviceptr top = (CUdeviceptr) plane->data;
 
-    if (!CGS_CALL (error, cuMemsetD2D8Async, (CUdeviceptr) plane->data,
-            plane->stride, CGS_NEUTRAL_CHROMA, plane->row_bytes, plane->rows,
-            stream))
+    if (frame->plans->direct.out == CGS_U8
+            ? !CGS_CALL (error, cuMemsetD2D8Async, top, plane->stride,
+                  (guint8) neutral, plane->row_bytes, plane->rows, stream)
+            : !CGS_CALL (error, cuMemsetD2D16Async, top, plane->stride, neutral,
+                  plane->row_bytes / 2, plane->rows, stream))
       return FALSE;
   }
   return TRUE;
@@ -277,7 +319,10 @@ static gboolean
 cuda_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
 {
   CudaBackend *self = (CudaBackend *) backend;
-  Copies copies = { .frame = frame, .host = frame->in, .device = *frame };
+  CgsSteps steps;
+  Copies copies = {
+    .frame = frame, .host = frame->in, .device = *frame, .steps = &steps
+  };
   guint others_uploading = 0;
   gboolean ok;
 
@@ -288,8 +333,8 @@ cuda_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
 
   ok = wait_for_others (self, frame, NULL, error) &&
       prepare (self, &copies, others_uploading, error) &&
-      queue_bands (self, &copies, error) &&
-      fill_chroma (&frame->out, self->stream, error) &&
+      queue_frame (self, &copies, error) &&
+      fill_chroma (frame, self->stream, error) &&
       wait_for_frame (self, &frame->route, error);
   /* Whatever was started must end before the buffers go back to their owners.
    */
@@ -336,15 +381,17 @@ cuda_backend_enqueue (CgsBackend *backend, CgsFrame *frame, gpointer stream,
     gpointer input, GDestroyNotify release, GError **error)
 {
   CudaBackend *self = (CudaBackend *) backend;
-  const CgsJob job = cgs_frame_job (frame);
+  CgsSteps steps;
   gboolean ok;
 
   if (!cgs_cuda_context_push (self->context, error))
     return FALSE;
   ok = start_pending (self, error) &&
       wait_for_others (self, frame, stream, error) &&
-      cgs_kernels_launch (&self->kernels, &job, 0, job.height, stream, error) &&
-      fill_chroma (&frame->out, stream, error) &&
+      cgs_room_plan (
+          &self->room, &steps, frame, stream, self->pending, error) &&
+      queue_steps (self, &steps, 0, stream, error) &&
+      fill_chroma (frame, stream, error) &&
       protect_input (self, &frame->in, stream, error) &&
       cgs_pending_add (self->pending, stream, input, release, error);
   if (!ok)
@@ -379,6 +426,7 @@ cuda_backend_free (CgsBackend *backend)
   cgs_mirror_clear (&self->pageable_staging);
   cgs_mirror_clear (&self->device_in);
   cgs_mirror_clear (&self->device_out);
+  cgs_room_clear (&self->room);
   g_clear_pointer (&self->reached, cgs_driver.cuEventDestroy);
   g_clear_pointer (&self->wake_up, cgs_driver.cuEventDestroy);
   g_clear_pointer (&self->upload_stream, cgs_driver.cuStreamDestroy);
@@ -431,7 +479,7 @@ cgs_cuda_backend_new (CgsCudaContext *context, GError **error)
   self->pageable_staging =
       (CgsMirror){ context, { .memory = CGS_MEMORY_PAGEABLE } };
   self->device_in = (CgsMirror){ context, { .memory = CGS_MEMORY_DEVICE } };
-  self->device_out = self->device_in;
+  self->device_out = self->room.sheets = self->room.tables = self->device_in;
   self->workers = cgs_workers_new ();
   ok = create_resources (self, error);
   cgs_cuda_context_pop ();

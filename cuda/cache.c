@@ -62,7 +62,8 @@ cgs_cache_open (CgsCudaContext *context, GError **error)
   g_mutex_unlock (&lock);
 
   g_mutex_lock (&cache->loading);
-  if (cache->kernels.module || cgs_kernels_load (&cache->kernels, error))
+  if (cache->kernels.module ||
+      cgs_kernels_load (&cache->kernels, context->device, error))
     kernels = &cache->kernels;
   g_mutex_unlock (&cache->loading);
   if (!kernels)

@@ -40,7 +40,7 @@ cgs_cuda_context_new_primary (gint device_id, GError **error)
   if (!CGS_CALL (error, cuDeviceGetCount, &count))
     return NULL;
   if (device_id >= count) {
-    g_set_error (error, CGS_CUDA_ERROR, CGS_CUDA_ERROR_FAILED,
+    g_set_error (error, CGS_ERROR, CGS_ERROR_FAILED,
         "There is no CUDA device %d: the driver lists %d. Check "
         "cuda-device-id and CUDA_VISIBLE_DEVICES",
         device_id, count);

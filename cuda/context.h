@@ -8,13 +8,6 @@
 
 #include "core/error.h"
 
-#define CGS_CUDA_ERROR g_quark_from_static_string ("cgs-cuda-error")
-
-typedef enum {
-  CGS_CUDA_ERROR_FAILED,
-  CGS_CUDA_ERROR_MEMORY,
-} CgsCudaError;
-
 typedef struct {
   gpointer handle; /* CUcontext */
   gint device; /* CUdevice */

@@ -24,7 +24,7 @@ load (GError **error)
   for (gsize i = 0; found && i < G_N_ELEMENTS (calls); i++)
     found = g_module_symbol (module, calls[i].name, calls[i].slot);
   if (!found) {
-    g_set_error (error, CGS_CUDA_ERROR, CGS_CUDA_ERROR_FAILED,
+    g_set_error (error, CGS_ERROR, CGS_ERROR_FAILED,
         "Could not load the NVIDIA driver (%s). Install or update it; in a "
         "container, pass the GPU in",
         g_module_error ());
@@ -78,9 +78,8 @@ cgs_driver_check (CUresult result, const gchar *call, GError **error)
 
   cgs_driver.cuGetErrorName (result, &name);
   cgs_driver.cuGetErrorString (result, &reason);
-  g_set_error (error, CGS_CUDA_ERROR,
-      result == CUDA_ERROR_OUT_OF_MEMORY ? CGS_CUDA_ERROR_MEMORY
-                                         : CGS_CUDA_ERROR_FAILED,
+  g_set_error (error, CGS_ERROR,
+      result == CUDA_ERROR_OUT_OF_MEMORY ? CGS_ERROR_MEMORY : CGS_ERROR_FAILED,
       "%s failed: %s (%s)%s", call, reason ? reason : "unknown error",
       name ? name : "no name", cure_for (result));
   return FALSE;

@@ -15,6 +15,7 @@
   X (cuCtxPopCurrent)               \
   X (cuCtxPushCurrent)              \
   X (cuDeviceGet)                   \
+  X (cuDeviceGetAttribute)          \
   X (cuDeviceGetCount)              \
   X (cuDeviceGetName)               \
   X (cuDevicePrimaryCtxRelease)     \
@@ -37,6 +38,7 @@
   X (cuMemHostUnregister)           \
   X (cuMemcpy2DAsync)               \
   X (cuMemcpyAsync)                 \
+  X (cuMemsetD2D16Async)            \
   X (cuMemsetD2D8Async)             \
   X (cuModuleGetFunction)           \
   X (cuModuleLoadData)              \

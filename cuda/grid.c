@@ -51,11 +51,9 @@ blocks_for (uint32_t threads)
 }
 
 static void
-deal_groups (CgsGrid *grid)
+deal_groups (CgsGrid *grid, int pixels)
 {
   const CgsJob *job = &grid->job;
-  const int pixels =
-      cgs_group_pixels (job->plan.shape, job->plan.in, job->plan.out);
   const int rows = cgs_group_rows (job->plan.shape, job->plan.in);
   const int period = cgs_period (job->plan.shape, job->plan.in);
   const int32_t first_x = (job->left + period - 1) / period * period;
@@ -211,7 +209,21 @@ cgs_grid_deal (
   if (cgs_job_resizes (job))
     deal_tiles (grid, first_row, end_row);
   else
-    deal_groups (grid);
+    deal_groups (
+        grid, cgs_group_pixels (job->plan.shape, job->plan.in, job->plan.out));
+}
+
+void
+cgs_grid_deal_tone (CgsGrid *grid, const CgsJob *job, bool in_groups,
+    int32_t first_row, int32_t end_row)
+{
+  *grid =
+      (CgsGrid){ .first_y = job->top + first_row, .rows = end_row - first_row };
+  grid->job = *job;
+  if (in_groups)
+    deal_groups (grid, CGS_TONE_PIXELS);
+  else
+    grid->blocks = grid->edge_blocks = blocks_for (job->width * grid->rows);
 }
 
 bool

@@ -9,6 +9,7 @@
 
 #pragma once
 
+#include "core/step.h"
 #include "cuda/mosaic.h"
 #include "cuda/tiling.h"
 
@@ -16,8 +17,21 @@
 #define CGS_VECTOR_BYTES 16
 #define CGS_RECIPROCAL_BITS 44
 
-/* The one argument of every kernel. All that a thread needs before its first
- * load comes first, and shares one line of the constant cache. */
+/* A tone step has groups only for these loaders, which take video's YUV and the
+ * gray between two steps. Its blocks are larger, and only a few stay on each
+ * multiprocessor. */
+#define CGS_FOR_EACH_TONE_LOADER(X) \
+  X (MONO, F32) X (PLANAR_HALF, U16) X (SEMIPLANAR, U8) X (SEMIPLANAR, U16)
+#define CGS_TONE_PIXELS 8
+#define CGS_TONE_THREADS 512
+#define CGS_TONE_BLOCKS 2
+
+/* The rows of a thread that enlarges. */
+#define CGS_ENLARGED_ROWS 4
+
+/* The one argument of a pass, and the first of a tone step. All that a thread
+ * needs before its first load comes first, and shares one line of the constant
+ * cache. */
 typedef struct {
   uint32_t edge_blocks;
   uint32_t groups; /* in all rows together */
@@ -82,6 +96,13 @@ cgs_group_rows (CgsShape shape, CgsSample in)
   return cgs_macropixel_samples (in) > 1 ? 4 : 2;
 }
 
+/* The tiles in a row of a block that turns. */
+CGS_CONSTEXPR int
+cgs_turn_tiles_across (bool transposes)
+{
+  return transposes ? 8 : CGS_WARP_THREADS;
+}
+
 /* The input pixel that a thread converts, or the first pixel of its group. */
 typedef struct {
   uint32_t x;
@@ -124,6 +145,10 @@ cgs_grid_edge (
 /* Deals out rows @first_row up to @end_row of @job. */
 void cgs_grid_deal (
     CgsGrid *grid, const CgsJob *job, int32_t first_row, int32_t end_row);
+
+/* The same for a tone step. Without groups, every pixel takes a thread. */
+void cgs_grid_deal_tone (CgsGrid *grid, const CgsJob *job, bool in_groups,
+    int32_t first_row, int32_t end_row);
 
 /* Whether each store of a warp fills one run of bytes. Other stores to host
  * memory can take ten times as long as a download. */

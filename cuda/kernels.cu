@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* One kernel for each loader and size of output pixel, one for each loader
- * that resizes, and two shortcuts for resizing bytes. */
+ * that resizes, two shortcuts for resizing bytes, and the few kernels of the
+ * other steps. */
 
 #include "cuda/bayer.cuh"
 #include "cuda/group.cuh"
 #include "cuda/pack.cuh"
+#include "cuda/place.cuh"
 #include "cuda/resize.cuh"
 #include "cuda/shortcuts.cuh"
+#include "cuda/tone.cuh"
 
 template <CgsShape SHAPE, CgsSample IN, CgsSample OUT>
 CGS_INLINE void
@@ -109,4 +112,42 @@ __launch_bounds__ (CGS_BLOCK_THREADS, 8)
     cgs_subtract_ends (const __grid_constant__ CgsGrid grid)
 {
   subtract_ends (grid);
+}
+
+#define DEFINE_TONE_KERNEL(shape, in)                                \
+  extern "C" __global__ void __launch_bounds__ (                     \
+      CGS_TONE_THREADS, CGS_TONE_BLOCKS)                             \
+      cgs_tone_##shape##_##in (const __grid_constant__ CgsGrid grid, \
+          const __grid_constant__ CgsTone tone)                      \
+  {                                                                  \
+    tone_groups<CGS_##shape, CGS_##in> (grid, tone);                 \
+  }
+CGS_FOR_EACH_TONE_LOADER (DEFINE_TONE_KERNEL)
+
+extern "C" __global__ void
+__launch_bounds__ (CGS_BLOCK_THREADS) cgs_tone (
+    const __grid_constant__ CgsGrid grid, const __grid_constant__ CgsTone tone)
+{
+  tone_any (grid, tone);
+}
+
+extern "C" __global__ void
+__launch_bounds__ (CGS_BLOCK_THREADS)
+    cgs_turn (const __grid_constant__ CgsPlacement job)
+{
+  turn (job);
+}
+
+extern "C" __global__ void
+__launch_bounds__ (CGS_BLOCK_THREADS)
+    cgs_enlarge (const __grid_constant__ CgsPlacement job)
+{
+  enlarge (job);
+}
+
+extern "C" __global__ void
+__launch_bounds__ (CGS_BLOCK_THREADS)
+    cgs_borders (const __grid_constant__ CgsBorders borders)
+{
+  add_borders (borders);
 }

@@ -55,11 +55,35 @@ find_functions (CgsKernels *kernels, GError **error)
   return TRUE;
 }
 
-gboolean
-cgs_kernels_load (CgsKernels *kernels, GError **error)
+static gboolean
+find_step_functions (CgsKernels *kernels, GError **error)
 {
-  if (CGS_CALL (error, cuModuleLoadData, &kernels->module, cgs_fatbin) &&
-      find_functions (kernels, error))
+#define LIST_TONE(shape, in) \
+  { &kernels->tone[CGS_##shape][CGS_##in], "cgs_tone_" #shape "_" #in },
+  const struct {
+    CUfunction *function;
+    const gchar *name;
+  } all[] = { { &kernels->step[CGS_STEP_TONE], "cgs_tone" },
+    { &kernels->step[CGS_STEP_TURN], "cgs_turn" },
+    { &kernels->step[CGS_STEP_ENLARGE], "cgs_enlarge" },
+    { &kernels->step[CGS_STEP_BORDERS], "cgs_borders" },
+    CGS_FOR_EACH_TONE_LOADER (LIST_TONE) };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (all); i++) {
+    if (!CGS_CALL (error, cuModuleGetFunction, all[i].function, kernels->module,
+            all[i].name))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+cgs_kernels_load (CgsKernels *kernels, gint device, GError **error)
+{
+  if (CGS_CALL (error, cuDeviceGetAttribute, &kernels->multiprocessors,
+          CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device) &&
+      CGS_CALL (error, cuModuleLoadData, &kernels->module, cgs_fatbin) &&
+      find_functions (kernels, error) && find_step_functions (kernels, error))
     return TRUE;
   cgs_kernels_clear (kernels);
   return FALSE;
@@ -71,27 +95,120 @@ cgs_kernels_clear (CgsKernels *kernels)
   g_clear_pointer (&kernels->module, cgs_driver.cuModuleUnload);
 }
 
+typedef struct {
+  CUfunction function;
+  guint blocks[3], threads;
+  gconstpointer arguments[2];
+} Launch;
+
+static gboolean
+queue (const CgsKernels *kernels, const Launch *launch, CUstream stream,
+    GError **error)
+{
+  const guint *blocks = launch->blocks;
+  gpointer *arguments = (gpointer *) launch->arguments;
+
+  if (kernels->priority != 0) {
+    CUlaunchAttribute priority = { .id = CU_LAUNCH_ATTRIBUTE_PRIORITY,
+      .value.priority = kernels->priority };
+    const CUlaunchConfig config = { blocks[0], blocks[1], blocks[2],
+      launch->threads, 1, 1, 0, stream, &priority, 1 };
+
+    return CGS_CALL (
+        error, cuLaunchKernelEx, &config, launch->function, arguments, NULL);
+  }
+  return CGS_CALL (error, cuLaunchKernel, launch->function, blocks[0],
+      blocks[1], blocks[2], launch->threads, 1, 1, 0, stream, arguments, NULL);
+}
+
 gboolean
 cgs_kernels_launch (const CgsKernels *kernels, const CgsJob *job,
     gint first_row, gint end_row, CUstream stream, GError **error)
 {
   CgsGrid grid;
-  CUfunction function;
-  gpointer arguments[] = { &grid };
 
   cgs_grid_deal (&grid, job, first_row, end_row);
-  function = function_of (kernels, &grid);
+  return queue (kernels,
+      &(Launch){ function_of (kernels, &grid),
+          { grid.blocks, grid.block_rows, grid.layers }, CGS_BLOCK_THREADS,
+          { &grid } },
+      stream, error);
+}
 
-  if (kernels->priority != 0) {
-    CUlaunchAttribute priority = { .id = CU_LAUNCH_ATTRIBUTE_PRIORITY,
-      .value.priority = kernels->priority };
-    const CUlaunchConfig config = { grid.blocks, grid.block_rows, grid.layers,
-      CGS_BLOCK_THREADS, 1, 1, 0, stream, &priority, 1 };
+static guint
+divide_up (guint a, guint b)
+{
+  return (a + b - 1) / b;
+}
 
-    return CGS_CALL (
-        error, cuLaunchKernelEx, &config, function, arguments, NULL);
+/* The kernels with groups decode YUV or give gray a curve, and know no alpha.
+ */
+static Launch
+plan_tone (const CgsKernels *kernels, const CgsStep *step, CgsGrid *grid,
+    gint first_row, gint end_row)
+{
+  const CgsPlan *plan = &step->job.plan;
+  CUfunction function = kernels->tone[plan->shape][plan->in];
+  const gboolean in_groups = function && step->tone.alpha.step == 0 &&
+      (plan->shape == CGS_MONO) == !step->tone.decode;
+  Launch launch = { kernels->step[CGS_STEP_TONE], { 1, 1, 1 },
+    CGS_BLOCK_THREADS, { grid, &step->tone } };
+
+  cgs_grid_deal_tone (grid, &step->job, in_groups, first_row, end_row);
+  launch.blocks[0] = grid->blocks;
+  if (in_groups) {
+    launch.function = function;
+    launch.threads = CGS_TONE_THREADS;
+    launch.blocks[0] =
+        MIN (divide_up (grid->blocks, CGS_TONE_THREADS / CGS_BLOCK_THREADS),
+            (guint) kernels->multiprocessors * CGS_TONE_BLOCKS);
   }
-  return CGS_CALL (error, cuLaunchKernel, function, grid.blocks,
-      grid.block_rows, grid.layers, CGS_BLOCK_THREADS, 1, 1, 0, stream,
-      arguments, NULL);
+  return launch;
+}
+
+/* For the steps that turn, enlarge and add borders. */
+static Launch
+plan_placing (const CgsKernels *kernels, const CgsStep *step)
+{
+  const CgsPlacement *job = &step->placement;
+  Launch launch = { kernels->step[step->kind], { 1, 1, 1 }, CGS_BLOCK_THREADS,
+    { job } };
+
+  if (step->kind == CGS_STEP_TURN) {
+    const guint side = CGS_TILE_BYTES / cgs_sample_bytes (job->store.out);
+    const guint across = cgs_turn_tiles_across (job->transposes);
+
+    launch.blocks[0] = divide_up (job->width, side * across);
+    launch.blocks[1] =
+        divide_up (job->height, side * CGS_BLOCK_THREADS / across);
+  } else if (step->kind == CGS_STEP_ENLARGE) {
+    launch.blocks[0] = divide_up (job->width, CGS_BLOCK_THREADS);
+    launch.blocks[1] = divide_up (job->height, CGS_ENLARGED_ROWS);
+  } else {
+    const CgsRectangle *bar = &step->borders.bar[1];
+
+    launch.arguments[0] = &step->borders;
+    launch.blocks[0] = divide_up (bar->width * step->borders.pixel_bytes,
+        CGS_WARP_THREADS * CGS_VECTOR_BYTES);
+    launch.blocks[1] =
+        divide_up (bar->height, CGS_BLOCK_THREADS / CGS_WARP_THREADS);
+    launch.blocks[2] = G_N_ELEMENTS (step->borders.bar);
+  }
+  return launch;
+}
+
+gboolean
+cgs_kernels_run (const CgsKernels *kernels, const CgsStep *step, gint first_row,
+    gint end_row, CUstream stream, GError **error)
+{
+  CgsGrid grid;
+  Launch launch;
+
+  if (step->kind == CGS_STEP_PASS)
+    return cgs_kernels_launch (
+        kernels, &step->job, first_row, end_row, stream, error);
+  launch = step->kind == CGS_STEP_TONE
+      ? plan_tone (kernels, step, &grid, first_row, end_row)
+      : plan_placing (kernels, step);
+  return queue (kernels, &launch, stream, error);
 }

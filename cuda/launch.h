@@ -13,14 +13,21 @@ typedef struct _CgsKernels {
   /* For each loader, the kernel of each store and then the one that resizes. */
   CUfunction function[CGS_N_SHAPES][CGS_N_SAMPLES][CGS_N_SAMPLES + 1];
   CUfunction shortcut[CGS_N_SHORTCUTS];
+  CUfunction step[CGS_STEP_BORDERS + 1]; /* those that serve every format */
+  CUfunction tone[CGS_N_SHAPES][CGS_N_SAMPLES]; /* NULL for most loaders */
+  gint multiprocessors;
 } CgsKernels;
 
 /* @kernels starts out zeroed, and may be cleared whether it was loaded or not.
  */
-gboolean cgs_kernels_load (CgsKernels *kernels, GError **error);
+gboolean cgs_kernels_load (CgsKernels *kernels, gint device, GError **error);
 void cgs_kernels_clear (CgsKernels *kernels);
 
 /* Queues the conversion of rows @first_row up to @end_row of @job, whose
  * pointers the device must be able to follow. */
 gboolean cgs_kernels_launch (const CgsKernels *kernels, const CgsJob *job,
+    gint first_row, gint end_row, CUstream stream, GError **error);
+
+/* The same for any step. Only a pass and a tone step may leave rows out. */
+gboolean cgs_kernels_run (const CgsKernels *kernels, const CgsStep *step,
     gint first_row, gint end_row, CUstream stream, GError **error);

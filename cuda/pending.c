@@ -113,7 +113,7 @@ cgs_pending_new (CgsCudaContext *context, GError **error)
   if (ok)
     self->watcher = g_thread_try_new ("cgs-pending", watch, self, &cause);
   if (cause) {
-    g_set_error (error, CGS_CUDA_ERROR, CGS_CUDA_ERROR_FAILED,
+    g_set_error (error, CGS_ERROR, CGS_ERROR_FAILED,
         "Could not start a thread for stream-ordered: %s", cause->message);
   }
   if (!self->watcher)

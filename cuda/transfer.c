@@ -27,15 +27,17 @@ cgs_mirror_clear (CgsMirror *mirror)
   mirror->chunk.size = 0;
 }
 
-static gboolean
-grow (CgsMirror *mirror, gsize size, GError **error)
+gboolean
+cgs_mirror_reserve (CgsMirror *mirror, gsize size, GError **error)
 {
+  if (size <= mirror->chunk.size)
+    return TRUE;
   cgs_mirror_clear (mirror);
   if (mirror->chunk.memory != CGS_MEMORY_PAGEABLE)
     return cgs_cache_take (mirror->context, &mirror->chunk, size, error);
   mirror->chunk.data = g_try_malloc (size);
   if (!mirror->chunk.data) {
-    return CGS_FAIL (error, CGS_CUDA_ERROR, CGS_CUDA_ERROR_MEMORY,
+    return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_MEMORY,
         "Could not allocate %" G_GSIZE_FORMAT " bytes to unpack a frame in",
         size);
   }
@@ -51,7 +53,7 @@ cgs_mirror_place (CgsMirror *mirror, CgsImage *image, GError **error)
 
   for (gint i = 0; i < image->n_planes; i++)
     size += aligned_pitch (&image->plane[i]) * image->plane[i].rows;
-  if (size > mirror->chunk.size && !grow (mirror, size, error))
+  if (!cgs_mirror_reserve (mirror, size, error))
     return FALSE;
 
   next = mirror->chunk.data;

@@ -16,6 +16,8 @@ typedef struct {
   CgsChunk chunk;
 } CgsMirror;
 
+gboolean cgs_mirror_reserve (CgsMirror *mirror, gsize size, GError **error);
+
 /* Makes room for the planes of @image, with aligned rows in the same order,
  * and points @image there. */
 gboolean cgs_mirror_place (CgsMirror *mirror, CgsImage *image, GError **error);

@@ -171,9 +171,19 @@ store_bytes (uint8_t *to, const uint32_t *regs)
 {
   if (__builtin_expect (
           reinterpret_cast<uintptr_t> (to) % cgs_access_bytes (BYTES), 0)) {
+    /* GStreamer's default layout aligns rows this far. */
+    if (reinterpret_cast<uintptr_t> (to) % 4 == 0) {
 #pragma unroll
-    for (int i = 0; i < BYTES; i++)
-      to[i] = regs[i / 4] >> (8 * (i % 4));
+      for (int i = 0; i < BYTES / 4; i++)
+        __stwb (reinterpret_cast<uint32_t *> (to) + i, regs[i]);
+      return;
+    }
+#pragma unroll 1
+    for (int byte = 0; byte < 4; byte++) {
+#pragma unroll
+      for (int i = 0; i < BYTES / 4; i++)
+        to[4 * i + byte] = regs[i] >> 8 * byte;
+    }
     return;
   }
   store_aligned<BYTES> (to, regs);

@@ -300,8 +300,8 @@ follow_settings (Passage *passage, GError **error)
   run->max_threads = cgs_workers_limit (wanted->n_threads);
   wanted->values.input_bits =
       run->reading.bits > 0 ? (gint) run->reading.bits : run->in.depth;
-  run->planned = cgs_unpack_plan (&run->plan, &run->unpacks,
-      &passage->layout.picture, &run->out, &wanted->values, error);
+  run->planned = cgs_unpack_plan (&run->plans, &run->unpacks,
+      &passage->layout.picture, &run->out, &wanted->values, NULL, error);
   return run->planned;
 }
 
@@ -349,7 +349,12 @@ describe_frame (Passage *passage)
   transform->source.left += layout->left;
   transform->source.top += layout->top * fields;
 
-  frame->plan = run->plan;
+  frame->plans = &run->plans;
+  frame->orientation = transform->orientation;
+  frame->destination = transform->destination;
+  frame->destination.top /= fields;
+  frame->destination.height =
+      cgs_video_rows_of (&run->in, frame->destination.height);
   frame->max_threads = run->max_threads;
   frame->interlaced = cgs_video_is_woven (&run->in, passage->input);
   frame->source = transform->source;
@@ -373,7 +378,7 @@ passes_through (const Passage *passage)
   GstBuffer *buffer = passage->input;
   const GstVideoMeta *meta;
 
-  if (!run->plan.unchanged || moves (passage))
+  if (!run->plans.direct.unchanged || moves (passage))
     return FALSE;
   /* Only the part of a larger meta that the caps cover has been checked. */
   meta = gst_buffer_get_video_meta (buffer);
@@ -421,8 +426,9 @@ map_buffers (Passage *passage, GError **error)
   CgsFrame *frame = &passage->frame;
   CgsBufferLayout out_layout;
 
-  frame->in.n_planes =
-      run->unpacks ? in->format.n_planes : cgs_shape_planes (frame->plan.shape);
+  frame->in.n_planes = run->unpacks
+      ? in->format.n_planes
+      : cgs_shape_planes (run->plans.direct.shape);
   if (!cgs_mapping_open (&passage->in, &frame->in, &passage->layout,
           passage->input, GST_MAP_READ, run->unpacks ? NULL : run->context,
           error))

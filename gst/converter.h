@@ -31,10 +31,10 @@ typedef struct {
   guint refused_reading, refused_geometry; /* for cgs_adopt () */
   guint geometry_version; /* of the last wanted one that was tried */
 
-  CgsPlan plan;
+  CgsPlans plans;
   gboolean planned; /* for these caps, this reading and these settings */
   guint version; /* of those settings */
-  gboolean unpacks; /* the plan is for the unpacked form of the input */
+  gboolean unpacks; /* the plans are for the unpacked form of the input */
   guint max_threads;
 
   gsize whole_size; /* of the last buffer whose size gave its stride */

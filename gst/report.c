@@ -2,7 +2,7 @@
 
 #include "gst/report.h"
 
-#include "cuda/context.h"
+#include "core/error.h"
 
 GST_DEBUG_CATEGORY (gst_cuda_grayscale_debug);
 
@@ -12,10 +12,10 @@ cgs_report_error (GstElement *element, const GError *error)
   GQuark domain = error->domain;
   gint code = error->code;
 
-  if (domain == CGS_CUDA_ERROR) {
+  if (domain == CGS_ERROR) {
     domain = GST_RESOURCE_ERROR;
-    code = code == CGS_CUDA_ERROR_MEMORY ? GST_RESOURCE_ERROR_NO_SPACE_LEFT
-                                         : GST_RESOURCE_ERROR_FAILED;
+    code = code == CGS_ERROR_MEMORY ? GST_RESOURCE_ERROR_NO_SPACE_LEFT
+                                    : GST_RESOURCE_ERROR_FAILED;
   }
   GST_WARNING_OBJECT (element, "error: %s", error->message);
   gst_element_message_full (element, GST_MESSAGE_ERROR, domain, code,

@@ -105,15 +105,16 @@ unpack_row (gconstpointer data, gint y, gint width, guint8 *row)
 }
 
 gboolean
-cgs_unpack_plan (CgsPlan *plan, gboolean *unpacks, const CgsVideo *in,
-    const CgsVideo *out, const CgsValues *values, GError **error)
+cgs_unpack_plan (CgsPlans *plans, gboolean *unpacks, const CgsVideo *in,
+    const CgsVideo *out, const CgsValues *values, const CgsLight *light,
+    GError **error)
 {
   const CgsCoding to = cgs_video_coding (out);
   CgsCoding from = cgs_video_coding (in);
   CgsValues adjusted = *values;
   CgsFormat unpacked;
 
-  *unpacks = !cgs_plan_init (plan, &from, &to, values);
+  *unpacks = !cgs_plans_init (plans, &from, &to, values, light);
   if (!*unpacks)
     return TRUE;
   cgs_format_describe_unpacked (&unpacked, in->gst_format);
@@ -123,7 +124,7 @@ cgs_unpack_plan (CgsPlan *plan, gboolean *unpacks, const CgsVideo *in,
     adjusted.input_range = CGS_RANGE_FULL;
     adjusted.input_bits = 0;
   }
-  return cgs_plan_init (plan, &from, &to, &adjusted) ||
+  return cgs_plans_init (plans, &from, &to, &adjusted, light) ||
       CGS_FAIL (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
           "GStreamer unpacks %s to %s, which this version cannot read. Put "
           "videoconvert ahead",

@@ -15,9 +15,10 @@ typedef struct {
   gboolean interlaced;
 } CgsRarePicture;
 
-/* Makes the plan for @in, or for its unpacked form if no loader reads it. */
-gboolean cgs_unpack_plan (CgsPlan *plan, gboolean *unpacks, const CgsVideo *in,
-    const CgsVideo *out, const CgsValues *values, GError **error);
+/* Makes the plans for @in, or for its unpacked form if no loader reads it. */
+gboolean cgs_unpack_plan (CgsPlans *plans, gboolean *unpacks,
+    const CgsVideo *in, const CgsVideo *out, const CgsValues *values,
+    const CgsLight *light, GError **error);
 
 /* Makes @frame read its input, whose planes are all mapped on the host, through
  * GStreamer. @rare and @video must last as long as the frame. */

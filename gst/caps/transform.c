@@ -29,9 +29,8 @@ cgs_transform_moves (const CgsTransform *transform)
 {
   const CgsRectangle whole = { 0, 0, transform->in.width,
     transform->in.height };
-  const CgsOrientation *turn = &transform->orientation;
 
-  return turn->transposes || turn->mirrors_x || turn->mirrors_y ||
+  return cgs_orientation_turns (transform->orientation) ||
       memcmp (&transform->source, &whole, sizeof (whole)) != 0 ||
       memcmp (&transform->destination, &whole, sizeof (whole)) != 0;
 }

@@ -19,11 +19,6 @@ typedef struct {
   CgsResize resize;
 } CgsGeometry;
 
-/* Rows and columns are swapped first, and then mirrored. */
-typedef struct {
-  gboolean transposes, mirrors_x, mirrors_y;
-} CgsOrientation;
-
 /* All of it is in whole frames, even if buffers hold fields. */
 typedef struct {
   CgsSize in, out;

@@ -147,8 +147,7 @@ cgs_allocation_explain (
   g_autoptr (GstBufferPool) pool = gst_base_transform_get_buffer_pool (element);
   g_autoptr (GError) cause = cgs_interop_pool_take_error (pool);
 
-  if (cause &&
-      !g_error_matches (cause, CGS_CUDA_ERROR, CGS_CUDA_ERROR_MEMORY)) {
+  if (cause && !g_error_matches (cause, CGS_ERROR, CGS_ERROR_MEMORY)) {
     g_propagate_error (error, g_steal_pointer (&cause));
     return;
   }

@@ -98,7 +98,9 @@ CUresult
 cuDeviceGetAttribute (int *pi, CUdevice_attribute attrib, CUdevice dev)
 {
   ENTER;
-  *pi = attrib == CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT ? PITCH_ALIGNMENT : 0;
+  *pi = attrib == CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT
+      ? PITCH_ALIGNMENT
+      : attrib == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
   return CUDA_SUCCESS;
 }
 

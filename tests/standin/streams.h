@@ -35,8 +35,9 @@ typedef struct {
   guint8 *to;
   const guint8 *from;
   gsize to_pitch, from_pitch, width, rows;
-  guint8 value;
-  CgsGrid grid;
+  guint16 value; /* two bytes to fill with */
+  CgsStep step;
+  gint first_row, end_row;
   struct CUevent_st event;
   CUhostFn function;
   gpointer data;

@@ -4,29 +4,41 @@
 
 #include "streams.h"
 
-#include "cpu/band.h"
+#include "cpu/step.h"
+
+#define MOVE_TO_HOST(pointer) \
+  ((pointer) = (pointer) ? (gpointer) TO_HOST (pointer) : NULL)
 
 static void
-launch (const CgsGrid *grid)
+launch (const Work *work)
 {
-  CgsJob job = grid->job;
-  g_autofree gpointer room = g_malloc (cgs_band_room (&job));
-  const gint first = grid->first_y - job.top;
-  const CgsBand band = {
-    .first = first, .end = first + grid->rows, .room = room
-  };
+  CgsStep step = work->step;
+  g_autofree gpointer room = g_malloc (cgs_step_room (&step));
 
-  job.out = TO_HOST (job.out);
-  for (gint i = 0; i < cgs_shape_planes (job.plan.shape); i++)
-    job.in[i].data = TO_HOST (job.in[i].data);
-  cgs_band_convert (&band, &job, 0);
+  if (step.kind == CGS_STEP_BORDERS) {
+    MOVE_TO_HOST (step.borders.out);
+  } else if (step.kind > CGS_STEP_TONE) {
+    MOVE_TO_HOST (step.placement.in);
+    MOVE_TO_HOST (step.placement.out);
+  } else {
+    MOVE_TO_HOST (step.job.out);
+    for (gint i = 0; i < cgs_shape_planes (step.job.plan.shape); i++)
+      MOVE_TO_HOST (step.job.in[i].data);
+    MOVE_TO_HOST (step.tone.decode);
+    MOVE_TO_HOST (step.tone.curve);
+    MOVE_TO_HOST (step.tone.alpha.data);
+  }
+  cgs_step_run (&step,
+      &(CgsBand){
+          .first = work->first_row, .end = work->end_row, .room = room },
+      0);
 }
 
 void
 standin_do (const Work *work)
 {
   if (work->kind == LAUNCH)
-    launch (&work->grid);
+    launch (work);
   if (work->kind == CALL)
     work->function (work->data);
   for (gsize y = 0; y < work->rows; y++) {
@@ -34,8 +46,8 @@ standin_do (const Work *work)
 
     if (work->kind == COPY)
       memcpy (row, work->from + y * work->from_pitch, work->width);
-    else
-      memset (row, work->value, work->width);
+    for (gsize x = 0; work->kind == FILL && x < work->width; x++)
+      row[x] = work->value >> x % 2 * 8;
   }
 }
 
@@ -93,7 +105,23 @@ cuMemsetD2D8Async (CUdeviceptr dstDevice, size_t dstPitch, unsigned char uc,
           .to_pitch = dstPitch,
           .width = Width,
           .rows = Height,
-          .value = uc });
+          .value = uc * 0x101 });
+}
+
+CUresult
+cuMemsetD2D16Async (CUdeviceptr dstDevice, size_t dstPitch, unsigned short us,
+    size_t Width, size_t Height, CUstream hStream)
+{
+  ENTER_IN_CONTEXT;
+  if ((dstDevice | dstPitch) % 2 != 0)
+    return CUDA_ERROR_INVALID_VALUE;
+  return standin_queue (hStream,
+      (Work){ .kind = FILL,
+          .to = TO_HOST (dstDevice),
+          .to_pitch = dstPitch,
+          .width = 2 * Width,
+          .rows = Height,
+          .value = us });
 }
 
 static CUmemorytype
@@ -129,8 +157,38 @@ cuLaunchHostFunc (CUstream hStream, CUhostFn fn, void *userData)
       hStream, (Work){ .kind = CALL, .function = fn, .data = userData });
 }
 
+/* A function is the name of its kernel. */
+static Work
+read_launch (const gchar *name, void **parameters)
+{
+  const CgsGrid *grid = parameters[0];
+  Work work = { .kind = LAUNCH };
+
+  if (g_str_equal (name, "cgs_borders")) {
+    work.step.kind = CGS_STEP_BORDERS;
+    work.step.borders = *(CgsBorders *) parameters[0];
+  } else if (g_str_equal (name, "cgs_turn") ||
+      g_str_equal (name, "cgs_enlarge")) {
+    work.step.kind =
+        g_str_equal (name, "cgs_turn") ? CGS_STEP_TURN : CGS_STEP_ENLARGE;
+    work.step.placement = *(CgsPlacement *) parameters[0];
+  } else {
+    work.step.job = grid->job;
+    if (g_str_has_prefix (name, "cgs_tone")) {
+      work.step.kind = CGS_STEP_TONE;
+      work.step.tone = *(CgsTone *) parameters[1];
+    }
+    work.first_row = grid->first_y - grid->job.top;
+    work.end_row = work.first_row + grid->rows;
+    return work;
+  }
+  work.end_row = cgs_step_rows (&work.step);
+  return work;
+}
+
 static CUresult
-queue_kernel (CUstream stream, gint priority, guint blocks, void **parameters)
+queue_kernel (CUfunction function, CUstream stream, gint priority, guint blocks,
+    void **parameters)
 {
   if (blocks == 0)
     return CUDA_ERROR_INVALID_VALUE;
@@ -138,7 +196,7 @@ queue_kernel (CUstream stream, gint priority, guint blocks, void **parameters)
   standin.launch_stream_blocks = standin_resolve (stream)->blocking;
   standin.launch_is_urgent = priority == HIGHEST_PRIORITY;
   return standin_queue (
-      stream, (Work){ .kind = LAUNCH, .grid = *(CgsGrid *) parameters[0] });
+      stream, read_launch ((const gchar *) function, parameters));
 }
 
 CUresult
@@ -149,7 +207,7 @@ cuLaunchKernel (CUfunction f, unsigned int gridDimX, unsigned int gridDimY,
 {
   ENTER_IN_CONTEXT;
   return queue_kernel (
-      hStream, standin_resolve (hStream)->priority, gridDimX, kernelParams);
+      f, hStream, standin_resolve (hStream)->priority, gridDimX, kernelParams);
 }
 
 CUresult
@@ -164,5 +222,5 @@ cuLaunchKernelEx (const CUlaunchConfig *config, CUfunction f,
       priority = config->attrs[i].value.priority;
   }
   return queue_kernel (
-      config->hStream, priority, config->gridDimX, kernelParams);
+      f, config->hStream, priority, config->gridDimX, kernelParams);
 }

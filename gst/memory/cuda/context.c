@@ -112,7 +112,7 @@ share_primary (
   wrapper = gst_cuda_context_new_wrapped (primary->handle, primary->device);
   if (!wrapper) {
     cgs_cuda_context_unref (primary);
-    g_set_error (error, CGS_CUDA_ERROR, CGS_CUDA_ERROR_FAILED,
+    g_set_error (error, CGS_ERROR, CGS_ERROR_FAILED,
         "gst_cuda_context_new_wrapped failed: GST_DEBUG=cuda*:3 shows why");
     return NULL;
   }
@@ -139,7 +139,7 @@ cgs_interop_open (
   if (!cgs_cuda_init (error))
     return NULL;
   if (!gst_cuda_load_library ()) {
-    g_set_error (error, CGS_CUDA_ERROR, CGS_CUDA_ERROR_FAILED,
+    g_set_error (error, CGS_ERROR, CGS_ERROR_FAILED,
         "GStreamer's CUDA library could not load the NVIDIA driver. Update "
         "the driver");
     return NULL;

@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Curves, as tables of straight segments. The host makes them, so every back
+ * end gives the same bytes.
+ *
+ * Compiled as C for the host and as C++ for the GPU. */
+
+#pragma once
+
+#include "core/loader.h"
+
+#include <string.h>
+
+/* Decoding has even segments, for coded values from 0 to 1. */
+#define CGS_DECODE_SEGMENTS 2048
+
+/* A curve takes light, whose dark end needs shorter segments. So light is
+ * mapped to 1 up to 2^16, and each octave of that has 2^6 segments. */
+#define CGS_CURVE_TOP 65536
+#define CGS_CURVE_SEGMENTS 1024
+#define CGS_CURVE_SHIFT (23 - 6)
+
+#define CGS_ONE_BITS 0x3f800000
+
+typedef struct __attribute__ ((aligned (8))) {
+  float base, slope; /* the value at x is base + slope * x */
+} CgsSegment;
+
+typedef enum {
+  CGS_CURVE_DISPLAY, /* from HLG's scene light to the light that is shown */
+  CGS_CURVE_ENCODE, /* from the light that is shown to the output's values */
+  CGS_CURVE_BOTH, /* whichever of those there are, in one */
+  CGS_N_CURVES
+} CgsCurve;
+
+/* Each table has a flat segment for the very top, and one to fill a vector. */
+typedef struct {
+  CgsSegment decode[CGS_DECODE_SEGMENTS + 2];
+  CgsSegment curve[CGS_N_CURVES][CGS_CURVE_SEGMENTS + 2];
+} CgsTables;
+
+/* A conversion of the input's curve, by way of luminance in linear light. */
+typedef struct {
+  uint32_t serial; /* no other has the same */
+  bool decodes; /* the input is not linear already */
+  float to_curve[CGS_N_CURVES]; /* the scale of light; 0 for no such curve */
+  int luminance[3]; /* the weights of the primaries, in 1 / CGS_CUSTOM_UNIT */
+  CgsTables tables;
+} CgsLight;
+
+/* It clamps @value to 0 to 1, and takes NaN for 0. */
+CGS_INLINE float
+cgs_decode (const CgsSegment *table, float value)
+{
+#ifdef __CUDACC__
+  /* In floats of this size, a segment is the last bit. */
+  const float origin = (float) (1 << 23) / CGS_DECODE_SEGMENTS;
+  const float x = __saturatef (value);
+  const CgsSegment segment =
+      table[__float_as_uint (__fadd_rd (x, origin)) - __float_as_uint (origin)];
+#else
+  const float positive = value > 0 ? value : 0;
+  const float x = positive < 1 ? positive : 1;
+  const CgsSegment segment = table[(int32_t) (x * CGS_DECODE_SEGMENTS)];
+#endif
+
+  return segment.base + segment.slope * x;
+}
+
+/* It clamps @light to the range of the table, and takes NaN for 0. */
+CGS_INLINE float
+cgs_curve (const CgsSegment *table, float to_curve, float light)
+{
+  const float mapped = light * to_curve + 1;
+#ifdef __CUDACC__
+  const float x = fminf (fmaxf (mapped, 1), CGS_CURVE_TOP);
+#else
+  const float above = mapped > 1 ? mapped : 1;
+  const float x = above < CGS_CURVE_TOP ? above : CGS_CURVE_TOP;
+#endif
+  CgsSegment segment;
+  uint32_t bits;
+
+  memcpy (&bits, &x, sizeof (bits));
+  segment = table[(bits - CGS_ONE_BITS) >> CGS_CURVE_SHIFT];
+  return segment.base + segment.slope * x;
+}
+
+#ifndef __CUDACC__
+typedef double (*CgsFunction) (double x, const void *data);
+
+/* Returns a light with no tables, which the caller frees with g_free (). */
+CgsLight *cgs_light_new (void);
+
+void cgs_light_set_decode (
+    CgsLight *light, CgsFunction function, const void *data);
+
+/* The curve takes light from 0 to @top. */
+void cgs_light_set_curve (CgsLight *light, CgsCurve curve, double top,
+    CgsFunction function, const void *data);
+#endif

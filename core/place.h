@@ -1,0 +1,201 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The arithmetic of the steps that put gray in its place in the output, for the
+ * CPU and the GPU alike: turning, enlarging and borders. */
+
+#pragma once
+
+#include "core/pixel.h"
+
+/* A tile has this many bytes in a row, and is square. */
+#define CGS_TILE_BYTES 8
+
+typedef struct {
+  int32_t left, top, width, height;
+} CgsRectangle;
+
+/* Rows and columns are swapped first, and then mirrored. */
+typedef struct {
+  bool transposes, mirrors_x, mirrors_y;
+} CgsOrientation;
+
+/* Fits a 16-bit store to samples of fewer bits. */
+typedef struct {
+  uint16_t limit; /* or 0 to leave samples as they are */
+  uint8_t shift;
+} CgsNarrowing;
+
+/* Gray that goes to a rectangle of the output. A step that turns it copies
+ * finished pixels. One that enlarges it reads floats, and stores them. */
+typedef struct {
+  const uint8_t *in; /* the top left pixel, once upright */
+  ptrdiff_t across, down; /* to the next pixel, in bytes */
+  int32_t in_width, in_height; /* upright */
+  uint8_t *out;
+  ptrdiff_t out_stride;
+  int32_t width, height;
+  bool transposes, interlaced;
+  CgsNarrowing narrowing;
+  CgsPlan store; /* only its level and its store count */
+} CgsPlacement;
+
+typedef struct {
+  uint8_t *out;
+  ptrdiff_t out_stride;
+  CgsRectangle bar[2]; /* the second is no smaller than the first */
+  int32_t pixel_bytes;
+  uint32_t pattern; /* as many pixels as fill it */
+} CgsBorders;
+
+/* Narrows each of four samples. */
+CGS_INLINE uint64_t
+cgs_narrow (CgsNarrowing how, uint64_t samples)
+{
+  uint64_t narrowed = 0;
+
+  for (int i = 0; i < 64; i += 16) {
+    const uint64_t sample = samples >> i & UINT16_MAX;
+
+    narrowed |= (sample < how.limit ? sample : how.limit) << (i + how.shift);
+  }
+  return narrowed;
+}
+
+CGS_INLINE const uint8_t *
+cgs_placed_pixel (const CgsPlacement *job, ptrdiff_t x, ptrdiff_t y)
+{
+  return job->in + x * job->across + y * job->down;
+}
+
+/* Turning. Pixels have @size bytes, and the tile starts at @x and @y. */
+
+CGS_INLINE void
+cgs_turn_pixel (int size, const CgsPlacement *job, ptrdiff_t x, ptrdiff_t y)
+{
+  uint64_t pixel = 0;
+
+  memcpy (&pixel, cgs_placed_pixel (job, x, y), size);
+  if (size == 2 && job->narrowing.limit)
+    pixel = cgs_narrow (job->narrowing, pixel);
+  memcpy (job->out + y * job->out_stride + x * size, &pixel, size);
+}
+
+/* Where the bytes of row @i of a tile start in the input. */
+CGS_INLINE const uint8_t *
+cgs_tile_in (int size, bool transposes, const CgsPlacement *job, ptrdiff_t x,
+    ptrdiff_t y, int i)
+{
+  const int last = CGS_TILE_BYTES / size - 1;
+
+  if (transposes)
+    return cgs_placed_pixel (job, x + i, job->down > 0 ? y : y + last);
+  return cgs_placed_pixel (job, job->across > 0 ? x : x + last, y + i);
+}
+
+/* Where row @i of a tile goes, after cgs_turn_tile (). */
+CGS_INLINE uint8_t *
+cgs_tile_out (int size, bool transposes, const CgsPlacement *job, ptrdiff_t x,
+    ptrdiff_t y, int i)
+{
+  const int row =
+      transposes && job->down < 0 ? CGS_TILE_BYTES / size - 1 - i : i;
+
+  return job->out + (y + row) * job->out_stride + x * size;
+}
+
+/* The lower one of every two runs of @bytes, in eight. */
+CGS_INLINE uint64_t
+cgs_lower_runs (int bytes)
+{
+  return UINT64_MAX / (((uint64_t) 1 << 8 * bytes) + 1);
+}
+
+/* Transposing and mirroring both swap ever longer runs of pixels. */
+CGS_INLINE void
+cgs_turn_tile (
+    int size, bool transposes, const CgsPlacement *job, uint64_t *rows)
+{
+  CGS_UNROLL
+  for (int bytes = size; bytes < CGS_TILE_BYTES; bytes *= 2) {
+    const uint64_t lower = cgs_lower_runs (bytes);
+    const int apart = bytes / size, bits = 8 * bytes;
+
+    CGS_UNROLL
+    for (int i = 0; i < CGS_TILE_BYTES / size; i++) {
+      if (transposes && !(i & apart)) {
+        const uint64_t change = (rows[i] >> bits ^ rows[i + apart]) & lower;
+
+        rows[i] ^= change << bits;
+        rows[i + apart] ^= change;
+      } else if (!transposes && job->across < 0) {
+        rows[i] = (rows[i] >> bits & lower) | (rows[i] & lower) << bits;
+      }
+    }
+  }
+  CGS_UNROLL
+  for (int i = 0; i < CGS_TILE_BYTES / size; i++) {
+    if (size == 2 && job->narrowing.limit)
+      rows[i] = cgs_narrow (job->narrowing, rows[i]);
+  }
+}
+
+/* Enlarging */
+
+/* The two input pixels that an output pixel lies between, along one axis. */
+typedef struct {
+  int32_t first, second;
+  float share; /* of the second */
+} CgsTaps;
+
+/* Pixels have their centres at halves, and the edges are clamped. */
+CGS_INLINE CgsTaps
+cgs_taps (uint32_t in_pixels, uint32_t out_pixels, uint32_t i)
+{
+  const uint32_t centre = (2 * i + 1) * in_pixels, unit = 2 * out_pixels;
+  const uint32_t at = centre > out_pixels ? centre - out_pixels : 0;
+  const uint32_t first = at / unit, rest = at % unit;
+  const CgsTaps taps = { (int32_t) first,
+    (int32_t) first + (rest > 0 && first + 1 < in_pixels),
+    (float) rest / (float) unit };
+
+  return taps;
+}
+
+/* The fields of an interlaced frame are enlarged apart. */
+CGS_INLINE CgsTaps
+cgs_row_taps (const CgsPlacement *job, int32_t y)
+{
+  const int32_t step = job->interlaced ? 2 : 1, field = y % step;
+  CgsTaps taps = cgs_taps ((job->in_height - field + step - 1) / step,
+      (job->height - field + step - 1) / step, y / step);
+
+  taps.first = taps.first * step + field;
+  taps.second = taps.second * step + field;
+  return taps;
+}
+
+CGS_INLINE float
+cgs_between (float first, float second, float share)
+{
+  return first + (second - first) * share;
+}
+
+/* Pixels are interpolated across row @y first, and then between two rows. */
+CGS_INLINE float
+cgs_enlarge_across (const CgsPlacement *job, CgsTaps columns, int32_t y)
+{
+  return cgs_between (*(const float *) cgs_placed_pixel (job, columns.first, y),
+      *(const float *) cgs_placed_pixel (job, columns.second, y),
+      columns.share);
+}
+
+/* Narrows a sample that has been stored. */
+CGS_INLINE void
+cgs_narrow_stored (CgsNarrowing how, uint8_t *line, ptrdiff_t x)
+{
+  uint16_t sample;
+
+  memcpy (&sample, line + 2 * x, sizeof (sample));
+  sample = (uint16_t) cgs_narrow (how, sample);
+  memcpy (line + 2 * x, &sample, sizeof (sample));
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* All that the steps of a frame need to know about its formats and values. */
+
+#pragma once
+
+#include "core/step.h"
+
+typedef struct {
+  CgsPlan direct; /* from the input to the output */
+  CgsPlan to_gray; /* from the input to float gray, which runs from 0 to 1 */
+  CgsPlan from_gray; /* from that to the output */
+  CgsPlan keep_gray; /* from that to the same */
+
+  const CgsLight *light; /* NULL if coded values are weighed as they are */
+  int channels; /* that are decoded, which may be none */
+  CgsPlan channel[3];
+  float weight[3];
+
+  CgsAlpha alpha; /* that no loader flattens; it has no pointer yet */
+  int alpha_plane; /* among the format's planes, or 0 */
+
+  CgsNarrowing narrowing;
+  uint16_t neutral; /* the output's chroma, as two bytes of it */
+} CgsPlans;
+
+/* Returns false if no loader reads the input format. @light may be NULL, and
+ * must last as long as the plans. */
+bool cgs_plans_init (CgsPlans *plans, const CgsCoding *in, const CgsCoding *out,
+    const CgsValues *values, const CgsLight *light);
+
+/* Whether a tone step reads the input. */
+static inline bool
+cgs_plans_start_with_tone (const CgsPlans *plans)
+{
+  return plans->channels > 0 || plans->alpha.step > 0;
+}

@@ -1,0 +1,291 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "core/steps.h"
+
+/* Rows in the room start on a vector. A tile may read that far past the last.
+ */
+#define ROW_ALIGNMENT 16
+
+/* An image of gray. */
+typedef struct {
+  guint8 *data;
+  gssize stride;
+  CgsSize size;
+} Sheet;
+
+typedef struct {
+  CgsSteps *steps;
+  const CgsFrame *frame;
+  guint8 *room;
+  const CgsTables *tables;
+  gboolean places; /* a later step puts the gray in the output */
+  Sheet last; /* what the step before has made */
+} Builder;
+
+static Sheet
+destination_of (const CgsFrame *frame)
+{
+  const CgsPlane *out = &frame->out.plane[0];
+  const CgsRectangle *to = &frame->destination;
+
+  return (Sheet){ out->data + to->top * out->stride +
+        to->left * cgs_sample_bytes (frame->plans->direct.out),
+    out->stride, { to->width, to->height } };
+}
+
+static Sheet
+new_sheet (Builder *self, CgsSize size, CgsSample sample)
+{
+  const gssize bytes = size.width * cgs_sample_bytes (sample);
+  const Sheet sheet = { (guint8 *) ((guintptr) self->room +
+                            self->steps->room_bytes),
+    (bytes + ROW_ALIGNMENT - 1) / ROW_ALIGNMENT * ROW_ALIGNMENT, size };
+
+  self->steps->room_bytes += sheet.stride * size.height + ROW_ALIGNMENT;
+  return sheet;
+}
+
+static CgsStep *
+add_step (Builder *self, CgsStepKind kind)
+{
+  CgsStep *step = &self->steps->step[self->steps->count++];
+
+  step->kind = kind;
+  return step;
+}
+
+/* Adds a step that reads the input or the last sheet with @plan, and makes
+ * pixels of @sample. Only one that @finishes them may write to the output. */
+static CgsStep *
+add_job (Builder *self, CgsStepKind kind, const CgsPlan *plan, CgsSize size,
+    CgsSample sample, gboolean finishes)
+{
+  const CgsFrame *frame = self->frame;
+  const gboolean is_first = self->steps->count == 0;
+  const Sheet in = self->last;
+  const CgsSize source = is_first
+      ? (CgsSize){ frame->source.width, frame->source.height }
+      : in.size;
+  const Sheet out = finishes && !self->places ? destination_of (frame)
+                                              : new_sheet (self, size, sample);
+  CgsStep *step = add_step (self, kind);
+  CgsJob *job = &step->job;
+
+  /* The output gives the size, so a job cannot write past it. */
+  *job = (CgsJob){ .in = { { in.data, in.stride } },
+    .out = out.data,
+    .out_stride = out.stride,
+    .in_width = is_first ? frame->in.width : in.size.width,
+    .in_height = is_first ? frame->in.height : in.size.height,
+    .left = is_first ? frame->source.left : 0,
+    .top = is_first ? frame->source.top : 0,
+    .width = out.size.width,
+    .height = out.size.height,
+    .chroma_rows = G_MAXINT32,
+    .interlaced = frame->interlaced,
+    .plan = *plan,
+    .area = cgs_area (plan, source, out.size, frame->interlaced) };
+  for (gint i = 0; is_first && i < cgs_shape_planes (plan->shape); i++) {
+    job->in[i].data = frame->in.plane[i].data;
+    job->in[i].stride = frame->in.plane[i].stride;
+    job->chroma_rows = MIN (job->chroma_rows, frame->in.plane[i].rows);
+  }
+  self->last = out;
+  return step;
+}
+
+static void
+add_pass (Builder *self, const CgsPlan *plan, gboolean finishes)
+{
+  add_job (self, CGS_STEP_PASS, plan, cgs_frame_shrunk_size (self->frame),
+      plan->out, finishes);
+}
+
+static CgsTone *
+add_tone (Builder *self, const CgsPlan *plan, CgsSize size,
+    const CgsPlan *store, gboolean finishes)
+{
+  CgsTone *tone =
+      &add_job (self, CGS_STEP_TONE, plan, size, store->out, finishes)->tone;
+
+  *tone = (CgsTone){ .channels = 1, .store = *store };
+  return tone;
+}
+
+static void
+set_curve (const Builder *self, CgsTone *tone, CgsCurve curve)
+{
+  tone->to_curve = self->frame->plans->light->to_curve[curve];
+  if (tone->to_curve > 0)
+    tone->curve = self->tables->curve[curve];
+}
+
+/* Adds the tone step that reads the input. */
+static CgsTone *
+add_first_tone (
+    Builder *self, const CgsPlan *plan, const CgsPlan *store, gboolean finishes)
+{
+  const CgsFrame *frame = self->frame;
+  CgsTone *tone =
+      add_tone (self, plan, cgs_frame_first_size (frame), store, finishes);
+
+  tone->alpha = frame->plans->alpha;
+  if (frame->plans->alpha_plane > 0) {
+    tone->alpha.data = frame->in.plane[frame->in.n_planes - 1].data;
+    tone->alpha.stride = frame->in.plane[frame->in.n_planes - 1].stride;
+  }
+  return tone;
+}
+
+/* Decodes the input, applies @curve, and goes on to the gray of @plan. */
+static void
+add_decoding (Builder *self, CgsCurve curve, const CgsPlan *plan,
+    gboolean shrinks, gboolean finishes)
+{
+  const CgsPlans *plans = self->frame->plans;
+  CgsTone *tone = add_first_tone (self, &plans->channel[0],
+      shrinks ? &plans->keep_gray : plan, finishes && !shrinks);
+
+  tone->decode = self->tables->decode;
+  tone->channels = plans->channels;
+  memcpy (tone->weight, plans->weight, sizeof (tone->weight));
+  memcpy (tone->others, plans->channel + 1, sizeof (tone->others));
+  set_curve (self, tone, curve);
+  if (shrinks)
+    add_pass (self, plan, finishes);
+}
+
+/* Makes @plan read the fixed point that cgs_store_fixed () has written. */
+static void
+read_fixed (CgsPlan *plan, float to_fixed)
+{
+  plan->shape = CGS_FIELDS;
+  plan->in = CGS_U32;
+  plan->position[1] = plan->position[2] = 16;
+  plan->field_mask[0] = plan->field_mask[2] = UINT16_MAX;
+  plan->centre[2] = 1 << 15;
+  plan->weight[0] = 1 / to_fixed;
+  plan->weight[2] = (1 << 16) / to_fixed;
+  plan->to_fixed = to_fixed;
+}
+
+/* Flattens the sums of @plan, which then goes on with them. They are shrunk in
+ * the fixed point that it would use, so opaque pixels give the same bytes. */
+static void
+add_flattening (
+    Builder *self, const CgsPlan *plan, gboolean shrinks, gboolean finishes)
+{
+  const CgsPlans *plans = self->frame->plans;
+  CgsPlan sums = cgs_plan_with_store (plan, &plans->keep_gray);
+  CgsPlan rest = cgs_plan_with_store (&plans->keep_gray, plan);
+  CgsTone *tone = add_first_tone (
+      self, &sums, shrinks ? &plans->keep_gray : &rest, finishes && !shrinks);
+
+  if (shrinks && !cgs_is_float (plan->in)) {
+    tone->to_fixed = cgs_fixed_factor (plan, plans->alpha.background);
+    read_fixed (&rest, tone->to_fixed);
+  }
+  if (shrinks)
+    add_pass (self, &rest, finishes);
+}
+
+static void
+add_placement (Builder *self, gboolean enlarges)
+{
+  const CgsFrame *frame = self->frame;
+  const CgsOrientation turn = frame->orientation;
+  const Sheet in = self->last, out = destination_of (frame);
+  const gssize pixel =
+      cgs_sample_bytes (enlarges ? CGS_F32 : frame->plans->direct.out);
+  const gssize across = turn.transposes ? in.stride : pixel;
+  const gssize down = turn.transposes ? pixel : in.stride;
+  const CgsSize size = cgs_size_turned (in.size, turn);
+
+  add_step (self, enlarges ? CGS_STEP_ENLARGE : CGS_STEP_TURN)->placement =
+      (CgsPlacement){ .in = in.data +
+            (turn.mirrors_x ? (size.width - 1) * across : 0) +
+            (turn.mirrors_y ? (size.height - 1) * down : 0),
+        .across = turn.mirrors_x ? -across : across,
+        .down = turn.mirrors_y ? -down : down,
+        .in_width = size.width,
+        .in_height = size.height,
+        .out = out.data,
+        .out_stride = out.stride,
+        .width = out.size.width,
+        .height = out.size.height,
+        .transposes = turn.transposes,
+        .interlaced = frame->interlaced && size.height > 1,
+        .narrowing = frame->plans->narrowing,
+        .store = frame->plans->from_gray };
+}
+
+/* The destination reaches two opposite sides of the output. */
+static void
+add_borders (Builder *self)
+{
+  const CgsFrame *frame = self->frame;
+  const CgsRectangle *to = &frame->destination;
+  const CgsPlan *store = &frame->plans->from_gray;
+  const gint width = frame->out.width, height = frame->out.height;
+  const gint right = to->left + to->width, bottom = to->top + to->height;
+  CgsBorders *borders = &add_step (self, CGS_STEP_BORDERS)->borders;
+
+  *borders = (CgsBorders){ .out = frame->out.plane[0].data,
+    .out_stride = frame->out.plane[0].stride,
+    .bar = { { 0, 0, width, to->top }, { 0, bottom, width, height - bottom } },
+    .pixel_bytes = (gint) cgs_sample_bytes (store->out) };
+  if (to->width < width) {
+    borders->bar[0] = (CgsRectangle){ 0, 0, to->left, height };
+    borders->bar[1] = (CgsRectangle){ right, 0, width - right, height };
+  }
+  for (gint x = 0; x < 4 / borders->pixel_bytes; x++)
+    cgs_store (store->out, store, (guint8 *) &borders->pattern, x, 0);
+  if (frame->plans->narrowing.limit)
+    borders->pattern =
+        (guint32) cgs_narrow (frame->plans->narrowing, borders->pattern);
+}
+
+void
+cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, guint8 *room,
+    const CgsTables *tables)
+{
+  const CgsPlans *plans = frame->plans;
+  const CgsRectangle *to = &frame->destination;
+  const CgsSize shrunk = cgs_frame_shrunk_size (frame);
+  const CgsSize upright = cgs_size_turned (shrunk, frame->orientation);
+  const gboolean shrinks = shrunk.width < frame->source.width ||
+      shrunk.height < frame->source.height;
+  const gboolean enlarges =
+      upright.width < to->width || upright.height < to->height;
+  /* With nothing between decoding and the curve, one step does both. */
+  const gboolean at_once =
+      plans->channels > 0 && !shrinks && plans->alpha.step == 0;
+  const gboolean curves =
+      !at_once && plans->light && plans->light->to_curve[CGS_CURVE_ENCODE] > 0;
+  const gboolean stays_gray = curves || enlarges;
+  Builder self = { steps, frame, room, tables,
+    .places = enlarges || cgs_orientation_turns (frame->orientation) ||
+        plans->narrowing.limit };
+
+  steps->count = 0;
+  steps->room_bytes = 0;
+  if (plans->channels > 0) {
+    add_decoding (&self, at_once ? CGS_CURVE_BOTH : CGS_CURVE_DISPLAY,
+        stays_gray ? &plans->keep_gray : &plans->from_gray, shrinks, !curves);
+  } else if (plans->alpha.step > 0) {
+    add_flattening (
+        &self, stays_gray ? &plans->to_gray : &plans->direct, shrinks, !curves);
+  } else {
+    add_pass (&self, stays_gray ? &plans->to_gray : &plans->direct, !curves);
+  }
+  if (curves) {
+    set_curve (&self,
+        add_tone (&self, &plans->keep_gray, shrunk,
+            enlarges ? &plans->keep_gray : &plans->from_gray, TRUE),
+        CGS_CURVE_ENCODE);
+  }
+  if (self.places)
+    add_placement (&self, enlarges);
+  if (to->width < frame->out.width || to->height < frame->out.height)
+    add_borders (&self);
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The steps that convert a frame. Opaque, upright SDR video that does not grow
+ * takes only the pass. Any other leaves out those that would do nothing:
+ *
+ *   tone -> pass -> tone (the curve) -> turn or enlarge -> borders
+ *
+ * Between two steps, gray lies in a room that the back end provides. */
+
+#pragma once
+
+#include "core/frame.h"
+
+#define CGS_MAX_STEPS 5
+
+typedef struct {
+  guint count;
+  gsize room_bytes;
+  CgsStep step[CGS_MAX_STEPS];
+} CgsSteps;
+
+/* Plans the steps of a narrowed @frame. They are usable only if @room, which is
+ * aligned as malloc () does, has the bytes that they ask for. @tables is where
+ * the back end has those of the frame's light. */
+void cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, guint8 *room,
+    const CgsTables *tables);

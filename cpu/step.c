@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "cpu/step.h"
+
+#include "cpu/rows.h"
+
+#define CACHE_LINE 64
+
+CGS_INLINE void
+turn_tile (int size, bool transposes, const CgsPlacement *job, ptrdiff_t x,
+    ptrdiff_t y)
+{
+  uint64_t rows[CGS_TILE_BYTES];
+
+  CGS_UNROLL
+  for (int i = 0; i < CGS_TILE_BYTES / size; i++)
+    memcpy (
+        &rows[i], cgs_tile_in (size, transposes, job, x, y, i), CGS_TILE_BYTES);
+  cgs_turn_tile (size, transposes, job, rows);
+  CGS_UNROLL
+  for (int i = 0; i < CGS_TILE_BYTES / size; i++)
+    memcpy (cgs_tile_out (size, transposes, job, x, y, i), &rows[i],
+        CGS_TILE_BYTES);
+}
+
+/* A transposition takes so many rows at a time that it uses whole lines of the
+ * input while they are in the cache. */
+CGS_INLINE void
+turn_as (int size, bool transposes, CgsPlacement job, const CgsBand *band)
+{
+  const int32_t side = CGS_TILE_BYTES / size,
+                at_once = transposes ? CACHE_LINE / size : side;
+  const int32_t width = job.width - job.width % side;
+  const int32_t end = band->end - (band->end - band->first) % side;
+
+  for (int32_t top = band->first; top < end; top += at_once) {
+    for (int32_t x = 0; x < width; x += side) {
+      for (int32_t y = top; y < top + at_once && y < end; y += side)
+        turn_tile (size, transposes, &job, x, y);
+    }
+  }
+  for (int32_t y = band->first; y < band->end; y++) {
+    for (int32_t x = y < end ? width : 0; x < job.width; x++)
+      cgs_turn_pixel (size, &job, x, y);
+  }
+}
+
+#define TURN_CASE(size)                  \
+  case size:                             \
+    if (job->transposes)                 \
+      turn_as (size, true, *job, band);  \
+    else                                 \
+      turn_as (size, false, *job, band); \
+    break;
+
+static void
+turn (const CgsPlacement *job, const CgsBand *band)
+{
+  switch (cgs_sample_bytes (job->store.out)) {
+    TURN_CASE (1)
+    TURN_CASE (2)
+    TURN_CASE (4)
+    default:
+      break;
+  }
+}
+
+/* An input row that has been enlarged across. */
+typedef struct {
+  int32_t y;
+  float *values;
+} WideRow;
+
+/* Each field keeps its last two rows, which many output rows lie between. */
+#define WIDE_ROWS 4
+
+static const float *
+wide_row (
+    WideRow *kept, const CgsPlacement *job, const CgsTaps *columns, int32_t y)
+{
+  WideRow *row = &kept[y % WIDE_ROWS];
+
+  for (int32_t x = 0; row->y != y && x < job->width; x++)
+    row->values[x] = cgs_enlarge_across (job, columns[x], y);
+  row->y = y;
+  return row->values;
+}
+
+static void
+enlarge (const CgsPlacement *job, const CgsBand *band, CgsCpuFlags flags)
+{
+  const ptrdiff_t width = job->width;
+  float *values = band->room;
+  CgsTaps *columns = (CgsTaps *) (values + (1 + WIDE_ROWS) * width);
+  const CgsJob storing = cgs_storing_job (
+      &job->store, values, job->out, job->out_stride, job->width);
+  const CgsDivision division = cgs_divide_rows (&storing, flags);
+  WideRow kept[WIDE_ROWS];
+
+  for (int i = 0; i < WIDE_ROWS; i++)
+    kept[i] = (WideRow){ -1, values + (1 + i) * width };
+  for (int32_t x = 0; x < width; x++)
+    columns[x] = cgs_taps (job->in_width, job->width, x);
+  for (int32_t y = band->first; y < band->end; y++) {
+    const CgsTaps rows = cgs_row_taps (job, y);
+    const float *first = wide_row (kept, job, columns, rows.first);
+    const float *second = wide_row (kept, job, columns, rows.second);
+
+    for (ptrdiff_t x = 0; x < width; x++)
+      values[x] = cgs_between (first[x], second[x], rows.share);
+    cgs_convert_row (&storing, &division, y);
+    for (ptrdiff_t x = 0; job->narrowing.limit && x < width; x++)
+      cgs_narrow_stored (job->narrowing, job->out + y * job->out_stride, x);
+  }
+}
+
+static void
+fill_bar (
+    const CgsBorders *borders, const CgsRectangle *bar, const CgsBand *band)
+{
+  const ptrdiff_t bytes = (ptrdiff_t) bar->width * borders->pixel_bytes;
+  const uint32_t pattern = borders->pattern;
+
+  for (int32_t y = band->first; y < band->end && y < bar->height; y++) {
+    uint8_t *line = borders->out + (bar->top + y) * borders->out_stride +
+        (ptrdiff_t) bar->left * borders->pixel_bytes;
+
+    for (ptrdiff_t i = 0; i < bytes / 4; i++)
+      memcpy (line + 4 * i, &pattern, 4);
+    memcpy (line + bytes / 4 * 4, &pattern, bytes % 4);
+  }
+}
+
+size_t
+cgs_step_room (const CgsStep *step)
+{
+  if (step->kind == CGS_STEP_ENLARGE)
+    return ((1 + WIDE_ROWS) * sizeof (float) + sizeof (CgsTaps)) *
+        step->placement.width;
+  if (step->kind == CGS_STEP_TONE)
+    return cgs_tone_room (&step->job);
+  return step->kind == CGS_STEP_PASS ? cgs_band_room (&step->job) : 0;
+}
+
+void
+cgs_step_run (const CgsStep *step, const CgsBand *band, CgsCpuFlags flags)
+{
+  switch (step->kind) {
+    case CGS_STEP_PASS:
+      cgs_band_convert (band, &step->job, flags);
+      break;
+    case CGS_STEP_TONE:
+      cgs_tone_run (&step->job, &step->tone, band, flags);
+      break;
+    case CGS_STEP_TURN:
+      turn (&step->placement, band);
+      break;
+    case CGS_STEP_ENLARGE:
+      enlarge (&step->placement, band, flags);
+      break;
+    case CGS_STEP_BORDERS:
+      fill_bar (&step->borders, &step->borders.bar[0], band);
+      fill_bar (&step->borders, &step->borders.bar[1], band);
+      break;
+  }
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The device memory that the steps of a frame work in. Every call needs the
+ * context to be current. */
+
+#pragma once
+
+#include "core/steps.h"
+#include "cuda/pending.h"
+#include "cuda/transfer.h"
+
+/* It starts with two new mirrors on the device. */
+typedef struct {
+  CgsMirror sheets, tables;
+  guint32 serial; /* of the light whose tables it has */
+  CUstream user; /* the stream of the last frame that used it */
+} CgsRoom;
+
+/* Plans the @steps of a @frame on the device, which will run on @stream. It may
+ * have to wait for the frames of @pending, which may be NULL. */
+gboolean cgs_room_plan (CgsRoom *room, CgsSteps *steps, const CgsFrame *frame,
+    CUstream stream, CgsPending *pending, GError **error);
+
+void cgs_room_clear (CgsRoom *room);
