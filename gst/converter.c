@@ -36,12 +36,12 @@ passage_clear (Passage *passage)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Passage, passage_clear)
 
 static void
-set_geometry (CgsConverter *self, const CgsGeometry *geometry)
+set_view (CgsConverter *self, const CgsView *view)
 {
   GST_OBJECT_LOCK (self->element);
-  self->was_sent_caps = geometry != NULL;
-  if (geometry)
-    self->geometry = *geometry;
+  self->was_sent_caps = view != NULL;
+  if (view)
+    self->view = *view;
   GST_OBJECT_UNLOCK (self->element);
 }
 
@@ -60,67 +60,66 @@ cgs_converter_stop (CgsConverter *converter)
   cgs_converter_drain (converter);
   cgs_cutter_clear (&converter->run.cutter);
   converter->run = (CgsRun){ 0 };
-  set_geometry (converter, NULL);
+  set_view (converter, NULL);
 }
 
-/* The geometry */
+/* The view */
 
-CgsGeometry
-cgs_converter_get_geometry (CgsConverter *converter)
+CgsView
+cgs_converter_get_view (CgsConverter *converter)
 {
-  CgsGeometry geometry = cgs_settings_read (converter->wanted).geometry;
+  CgsView view = cgs_settings_read (converter->wanted).view;
 
   GST_OBJECT_LOCK (converter->element);
   if (converter->was_sent_caps)
-    geometry = converter->geometry;
+    view = converter->view;
   GST_OBJECT_UNLOCK (converter->element);
-  return geometry;
+  return view;
 }
 
 typedef struct {
   CgsConverter *converter;
   GstCaps *in;
-  gboolean needs_caps; /* the geometry that fits gives other output caps */
+  gboolean needs_caps; /* the view that fits gives other output caps */
 } Trial;
 
 static gboolean
-geometry_fits (gconstpointer geometry, gpointer data, GError **error)
+view_fits (gconstpointer view, gpointer data, GError **error)
 {
   Trial *trial = data;
   const CgsConverter *self = trial->converter;
-  const CgsCapsRules rules = { self->element, *(const CgsGeometry *) geometry,
+  const CgsCapsRules rules = { self->element, *(const CgsView *) view,
     cgs_interop_serves (self->run.context) };
 
   return cgs_caps_try (
-      &rules, &self->geometry, trial->in, &trial->needs_caps, error);
+      &rules, &self->view, trial->in, &trial->needs_caps, error);
 }
 
 void
-cgs_converter_follow_geometry (CgsConverter *converter, GstCaps *caps)
+cgs_converter_follow_view (CgsConverter *converter, GstCaps *caps)
 {
   GstBaseTransform *element = converter->element;
   CgsRun *run = &converter->run;
   CgsSettings wanted = cgs_settings_read (converter->wanted);
   g_autoptr (GstCaps) present = NULL;
   Trial trial = { converter, caps, FALSE };
-  const CgsGroup group = { sizeof (CgsGeometry), &converter->geometry,
-    geometry_fits, &trial };
+  const CgsGroup group = { sizeof (CgsView), &converter->view, view_fits,
+    &trial };
 
   /* A refused value gets another try when downstream has changed its mind. */
   if (!caps &&
-      (wanted.geometry_version != run->geometry_version ||
-          (run->refused_geometry &&
-              gst_pad_needs_reconfigure (element->srcpad))))
+      (wanted.view_version != run->view_version ||
+          (run->refused_view && gst_pad_needs_reconfigure (element->srcpad))))
     trial.in = present = gst_pad_get_current_caps (element->sinkpad);
   if (!trial.in)
     return;
-  run->geometry_version = wanted.geometry_version;
-  /* If no geometry fits, the negotiation fails over the wanted one. */
+  run->view_version = wanted.view_version;
+  /* If no view fits, the negotiation fails over the wanted one. */
   if (converter->was_sent_caps) {
-    cgs_adopt (&group, &wanted.geometry, &run->refused_geometry,
-        GST_ELEMENT (element), NULL);
+    cgs_adopt (
+        &group, &wanted.view, &run->refused_view, GST_ELEMENT (element), NULL);
   }
-  set_geometry (converter, &wanted.geometry);
+  set_view (converter, &wanted.view);
   if (trial.needs_caps)
     gst_base_transform_reconfigure_src (element);
 }
@@ -135,7 +134,7 @@ read_caps (CgsConverter *self, GstCaps *in, GstCaps *out, GError **error)
   run->knows_caps = run->planned = FALSE;
   return cgs_video_from_caps (&run->in, in, error) &&
       cgs_video_from_caps (&run->out, out, error) &&
-      cgs_sizes_check (&self->geometry, &run->in, &run->out, error);
+      cgs_sizes_check (&self->view, &run->in, &run->out, error);
 }
 
 gboolean
@@ -189,7 +188,7 @@ cgs_converter_follow_event (CgsConverter *converter, GstEvent *event)
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_CAPS:
       gst_event_parse_caps (event, &caps);
-      cgs_converter_follow_geometry (converter, caps);
+      cgs_converter_follow_view (converter, caps);
       break;
     /* Another source may follow, with the same caps. */
     case GST_EVENT_STREAM_START:
@@ -277,7 +276,7 @@ reading_fits (gconstpointer values, gpointer data, GError **error)
       : cgs_layout_plan (&passage->layout, &video, reading->stride, error);
 }
 
-/* The settings other than the geometry come into force here, between frames. */
+/* The settings other than the view come into force here, between frames. */
 static gboolean
 follow_settings (Passage *passage, GError **error)
 {
@@ -344,7 +343,7 @@ describe_frame (Passage *passage)
   CgsFrame *frame = &passage->frame;
 
   *transform =
-      cgs_transform_new (&passage->converter->geometry, &run->in, &run->out);
+      cgs_transform_new (&passage->converter->view, &run->in, &run->out);
   transform->in = (CgsSize){ layout->picture.width, layout->picture.height };
   transform->source.left += layout->left;
   transform->source.top += layout->top * fields;
@@ -411,8 +410,7 @@ add_output (Passage *passage, GError **error)
   } else if (ret == GST_FLOW_OK && moves (passage)) {
     cgs_metas_move (passage->output, passage->input, &passage->transform,
         passage->layout.cropped);
-    if (passage->frame.interlaced &&
-        cgs_geometry_swaps_fields (&self->geometry))
+    if (passage->frame.interlaced && cgs_view_swaps_fields (&self->view))
       cgs_metas_swap_fields (passage->output, &self->run.in);
   }
   return ret;

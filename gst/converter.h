@@ -28,8 +28,8 @@ typedef struct {
 
   CgsReading reading;
   gboolean has_reading; /* it has fitted a buffer */
-  guint refused_reading, refused_geometry; /* for cgs_adopt () */
-  guint geometry_version; /* of the last wanted one that was tried */
+  guint refused_reading, refused_view; /* for cgs_adopt () */
+  guint view_version; /* of the last wanted one that was tried */
 
   CgsPlans plans;
   gboolean planned; /* for these caps, this reading and these settings */
@@ -47,8 +47,8 @@ typedef struct {
   CgsRun run;
 
   /* These change under the object lock too, so any thread can read them. */
-  gboolean was_sent_caps; /* before then, no geometry is in force */
-  CgsGeometry geometry;
+  gboolean was_sent_caps; /* before then, no view is in force */
+  CgsView view;
   CgsCounts counts;
 } CgsConverter;
 
@@ -57,12 +57,12 @@ void cgs_converter_start (
     CgsConverter *converter, CgsBackend *backend, CgsCudaContext *context);
 void cgs_converter_stop (CgsConverter *converter);
 
-/* The geometry in force, or else the wanted one. Any thread may call this. */
-CgsGeometry cgs_converter_get_geometry (CgsConverter *converter);
+/* The view in force, or else the wanted one. Any thread may call this. */
+CgsView cgs_converter_get_view (CgsConverter *converter);
 
-/* Puts the wanted geometry in force, as far as it suits the input caps. @caps
+/* Puts the wanted view in force, as far as it suits the input caps. @caps
  * are those that are about to be set, or NULL for the present ones. */
-void cgs_converter_follow_geometry (CgsConverter *converter, GstCaps *caps);
+void cgs_converter_follow_view (CgsConverter *converter, GstCaps *caps);
 
 gboolean cgs_converter_set_caps (
     CgsConverter *converter, GstCaps *in, GstCaps *out, GError **error);

@@ -217,7 +217,7 @@ static CgsCapsRules
 get_rules (GstCudaGrayscale *self)
 {
   CgsCapsRules rules = { &self->parent,
-    cgs_converter_get_geometry (&self->converter),
+    cgs_converter_get_view (&self->converter),
     cgs_settings_read (&self->wanted).backend != CGS_BACKEND_CPU &&
         cgs_interop_is_built () };
 
@@ -241,7 +241,7 @@ gst_cuda_grayscale_before_transform (GstBaseTransform *trans, GstBuffer *buffer)
     if (GST_CLOCK_TIME_IS_VALID (time))
       cgs_settings_sync (&self->wanted, time);
   }
-  cgs_converter_follow_geometry (&self->converter, NULL);
+  cgs_converter_follow_view (&self->converter, NULL);
 }
 
 static gboolean
@@ -250,7 +250,7 @@ gst_cuda_grayscale_src_event (GstBaseTransform *trans, GstEvent *event)
   if (GST_EVENT_TYPE (event) == GST_EVENT_NAVIGATION) {
     const CgsCapsRules rules = get_rules (GST_CUDA_GRAYSCALE (trans));
 
-    event = cgs_navigation_move_back (event, trans, &rules.geometry);
+    event = cgs_navigation_move_back (event, trans, &rules.view);
   }
   return GST_BASE_TRANSFORM_CLASS (parent_class)->src_event (trans, event);
 }
@@ -281,17 +281,17 @@ static gboolean
 answer_caps_query (
     GstCudaGrayscale *self, GstPadDirection direction, GstQuery *query)
 {
-  const CgsGeometry wanted = cgs_settings_read (&self->wanted).geometry;
+  const CgsView wanted = cgs_settings_read (&self->wanted).view;
   CgsCapsRules rules = get_rules (self);
   g_autoptr (GstCaps) result = NULL;
   GstCaps *filter;
 
   gst_query_parse_caps (query, &filter);
   result = cgs_caps_query (&rules, direction, filter);
-  /* A geometry that has just been set comes into force with the next caps or
+  /* A view that has just been set comes into force with the next caps or
    * buffer, and upstream may ask before then. */
-  if (memcmp (&wanted, &rules.geometry, sizeof (wanted)) != 0) {
-    rules.geometry = wanted;
+  if (memcmp (&wanted, &rules.view, sizeof (wanted)) != 0) {
+    rules.view = wanted;
     result =
         gst_caps_merge (cgs_caps_query (&rules, direction, filter), result);
   }
@@ -326,7 +326,7 @@ gst_cuda_grayscale_query (
           direction == GST_PAD_SRC ? trans->sinkpad : trans->srcpad, query);
     case GST_QUERY_ALLOCATION:
       /* The base class renegotiates the output before it answers this. */
-      cgs_converter_follow_geometry (&self->converter, NULL);
+      cgs_converter_follow_view (&self->converter, NULL);
       break;
     case GST_QUERY_DRAIN:
       cgs_converter_drain (&self->converter);

@@ -19,7 +19,7 @@ enum {
   PROP_INPUT_RANGE,
   PROP_INPUT_PACKING,
   PROP_INPUT_STRIDE,
-  /* The geometry comes last. */
+  /* The view comes last. */
   PROP_CROP_LEFT,
   PROP_CROP_RIGHT,
   PROP_CROP_TOP,
@@ -258,7 +258,7 @@ describe_input (void)
 }
 
 static void
-describe_geometry (void)
+describe_view (void)
 {
   /**
    * GstCudaGrayscale:crop-left:
@@ -315,7 +315,7 @@ cgs_settings_install (GObjectClass *klass)
   describe_device ();
   describe_values ();
   describe_input ();
-  describe_geometry ();
+  describe_view ();
   g_object_class_install_properties (klass, N_PROPERTIES, specs);
   return N_PROPERTIES;
 }
@@ -404,13 +404,12 @@ field_of (CgsWanted *self, guint id)
 }
 
 static void
-publish_geometry (CgsWanted *self)
+publish_view (CgsWanted *self)
 {
   if (self->unsettled == 0 &&
-      memcmp (&self->moving, &self->settings.geometry, sizeof (CgsGeometry)) !=
-          0) {
-    self->settings.geometry = self->moving;
-    self->settings.geometry_version++;
+      memcmp (&self->moving, &self->settings.view, sizeof (CgsView)) != 0) {
+    self->settings.view = self->moving;
+    self->settings.view_version++;
   }
 }
 
@@ -436,7 +435,7 @@ cgs_settings_set (CgsWanted *wanted, guint id, const GValue *value)
   if (id >= PROP_CROP_LEFT && wanted->syncing != g_thread_self () &&
       GST_STATE_TARGET (wanted->element) >= GST_STATE_PAUSED)
     wanted->unsettled |= 1U << id;
-  publish_geometry (wanted);
+  publish_view (wanted);
   GST_OBJECT_UNLOCK (wanted->element);
 }
 
@@ -469,7 +468,7 @@ cgs_settings_settle (CgsWanted *wanted, guint n, GParamSpec **pspecs)
     for (guint id = PROP_CROP_LEFT; id < N_PROPERTIES; id++)
       wanted->unsettled &= ~((pspecs[i] == specs[id] ? 1U : 0) << id);
   }
-  publish_geometry (wanted);
+  publish_view (wanted);
   GST_OBJECT_UNLOCK (wanted->element);
 }
 

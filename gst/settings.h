@@ -29,8 +29,8 @@ typedef struct {
   guint n_threads;
   CgsValues values; /* apart from input_bits, which is part of the reading */
   CgsReading reading;
-  CgsGeometry geometry;
-  guint version, geometry_version; /* these count the changes */
+  CgsView view;
+  guint version, view_version; /* these count the changes */
 } CgsSettings;
 
 /* The element's object lock guards it. */
@@ -38,7 +38,7 @@ typedef struct {
   GstElement *element;
   CgsSettings settings;
   GValue bad_weights; /* custom-weights, if it cannot be used */
-  CgsGeometry moving; /* it joins the settings once no call is half done */
+  CgsView moving; /* it joins the settings once no call is half done */
   guint unsettled; /* a bit for each property that such a call has set */
   GThread *syncing; /* the thread that is setting controlled values, if any */
 } CgsWanted;

@@ -198,7 +198,7 @@ parse_pad (CgsVideo *video, GstPad *pad)
 
 GstEvent *
 cgs_navigation_move_back (
-    GstEvent *event, GstBaseTransform *element, const CgsGeometry *geometry)
+    GstEvent *event, GstBaseTransform *element, const CgsView *view)
 {
   const GstStructure *s = gst_event_get_structure (event);
   CgsTransform transform;
@@ -209,7 +209,7 @@ cgs_navigation_move_back (
       !gst_structure_get_double (s, "pointer_y", &y) ||
       !parse_pad (&in, element->sinkpad) || !parse_pad (&out, element->srcpad))
     return event;
-  transform = cgs_transform_new (geometry, &in, &out);
+  transform = cgs_transform_new (view, &in, &out);
   cgs_transform_point_back (&transform, &x, &y);
   event = gst_event_make_writable (event);
   gst_structure_set (gst_event_writable_structure (event), "pointer_x",

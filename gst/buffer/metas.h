@@ -22,4 +22,4 @@ void cgs_metas_swap_fields (GstBuffer *output, const CgsVideo *in);
 
 /* Takes a navigation @event over the output, and returns it over the input. */
 GstEvent *cgs_navigation_move_back (
-    GstEvent *event, GstBaseTransform *element, const CgsGeometry *geometry);
+    GstEvent *event, GstBaseTransform *element, const CgsView *view);

@@ -155,8 +155,7 @@ least_precision (const GstCaps *outputs)
 
 /* The other pad's caps, apart from format, colour and memory. */
 static GstCaps *
-get_common (
-    const CgsGeometry *geometry, GstPadDirection direction, const GstCaps *caps)
+get_common (const CgsView *view, GstPadDirection direction, const GstCaps *caps)
 {
   GstCaps *common = gst_caps_new_empty ();
 
@@ -166,7 +165,7 @@ get_common (
     gst_structure_set_name (s, "video/x-raw");
     gst_structure_remove_fields (
         s, "format", "colorimetry", "chroma-site", "depth", "bpp", NULL);
-    cgs_sizes_transform (geometry, direction, s);
+    cgs_sizes_transform (view, direction, s);
     common = gst_caps_merge_structure_full (common, s,
         new_features (FALSE,
             names_feature (caps, i, GST_CAPS_FEATURE_FORMAT_INTERLACED)));
@@ -191,7 +190,7 @@ cgs_caps_transform (const CgsCapsRules *rules, GstPadDirection direction,
     if (names_feature (usable, i, CGS_CAPS_FEATURE_CUDA))
       gst_caps_remove_structure (usable, i);
   }
-  common = get_common (&rules->geometry, direction, usable);
+  common = get_common (&rules->view, direction, usable);
   append_families (result, common, families, with_cuda);
 
   possible = filter
@@ -245,7 +244,7 @@ output_colorimetry (
 }
 
 static GstCaps *
-fixate_to (GstCaps *caps, const CgsGeometry *geometry, const CgsVideo *in,
+fixate_to (GstCaps *caps, const CgsView *view, const CgsVideo *in,
     const CgsFormat *format, const CgsNeeds *needs)
 {
   GstStructure *s = gst_caps_get_structure (caps, 0);
@@ -258,7 +257,7 @@ fixate_to (GstCaps *caps, const CgsGeometry *geometry, const CgsVideo *in,
     gst_structure_set (s, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
 
   /* Encoders take no 4:2:0 of an odd size. */
-  cgs_sizes_fixate (geometry, in, format->model == CGS_MODEL_YUV ? 2 : 1, s);
+  cgs_sizes_fixate (view, in, format->model == CGS_MODEL_YUV ? 2 : 1, s);
   /* This is open only if the input left it out, which means the default. */
   if (gst_structure_has_field (s, "interlace-mode"))
     gst_structure_fixate_field_string (s, "interlace-mode", "progressive");
@@ -268,8 +267,8 @@ fixate_to (GstCaps *caps, const CgsGeometry *geometry, const CgsVideo *in,
 /* @downstream is the peer's answer to an unfiltered query, which shows whether
  * it names CUDAMemory or just takes anything. */
 static GstCaps *
-choose_format (const CgsGeometry *geometry, const CgsVideo *in,
-    GstCaps *allowed, GstCaps *downstream, const CgsNeeds *needs)
+choose_format (const CgsView *view, const CgsVideo *in, GstCaps *allowed,
+    GstCaps *downstream, const CgsNeeds *needs)
 {
   const gchar *const *name =
       outputs_for (cgs_format_precision (&in->format), in->format.is_float);
@@ -287,7 +286,7 @@ choose_format (const CgsGeometry *geometry, const CgsVideo *in,
     if (index >= 0) {
       cgs_format_describe (&format, *name);
       return fixate_to (
-          gst_caps_copy_nth (allowed, index), geometry, in, &format, needs);
+          gst_caps_copy_nth (allowed, index), view, in, &format, needs);
     }
   }
   return gst_caps_new_empty ();
@@ -300,8 +299,8 @@ prefer_same_size (const CgsCapsRules *rules, GstCaps *in, GstCaps *allowed)
   CgsCapsRules no_resize = *rules;
   g_autoptr (GstCaps) same = NULL;
 
-  no_resize.geometry.resize = CGS_RESIZE_NONE;
-  if (rules->geometry.resize != CGS_RESIZE_NONE)
+  no_resize.view.resize = CGS_RESIZE_NONE;
+  if (rules->view.resize != CGS_RESIZE_NONE)
     same = cgs_caps_transform (&no_resize, GST_PAD_SINK, in, allowed);
   return gst_caps_ref (same && !gst_caps_is_empty (same) ? same : allowed);
 }
@@ -332,14 +331,13 @@ cgs_caps_fixate (const CgsCapsRules *rules, GstCaps *in, GstCaps *allowed)
   if (!gst_pad_is_linked (srcpad))
     unlinked = cgs_caps_transform (rules, GST_PAD_SINK, in, NULL);
   preferred = prefer_same_size (rules, in, unlinked ? unlinked : allowed);
-  out = choose_format (&rules->geometry, &video, preferred, downstream, &needs);
+  out = choose_format (&rules->view, &video, preferred, downstream, &needs);
   /* Of the encoders, only JPEG's take 4:2:0 at an odd size. */
   if (!needs.format ||
       (needs.full_range ? !gst_caps_is_empty (out) : has_even_size (out)))
     return g_steal_pointer (&out);
   needs.format = NULL;
-  return choose_format (
-      &rules->geometry, &video, preferred, downstream, &needs);
+  return choose_format (&rules->view, &video, preferred, downstream, &needs);
 }
 
 /* Transforms the part of @caps that @pad's template allows. */
@@ -372,20 +370,20 @@ cgs_caps_query (
   return transform_from (rules, other, peer, filter);
 }
 
-/* Whether two geometries give the same caps for @in. */
+/* Whether two views give the same caps for @in. */
 static gboolean
-only_moves (const CgsGeometry *a, const CgsGeometry *b, const CgsVideo *in)
+only_moves (const CgsView *a, const CgsView *b, const CgsVideo *in)
 {
   return a->resize == b->resize &&
       (in->field_order == GST_VIDEO_FIELD_ORDER_UNKNOWN ||
-          cgs_geometry_swaps_fields (a) == cgs_geometry_swaps_fields (b)) &&
+          cgs_view_swaps_fields (a) == cgs_view_swaps_fields (b)) &&
       (gint64) a->left + a->right == (gint64) b->left + b->right &&
       (gint64) a->top + a->bottom == (gint64) b->top + b->bottom;
 }
 
 gboolean
-cgs_caps_try (const CgsCapsRules *rules, const CgsGeometry *in_force,
-    GstCaps *in, gboolean *changes, GError **error)
+cgs_caps_try (const CgsCapsRules *rules, const CgsView *in_force, GstCaps *in,
+    gboolean *changes, GError **error)
 {
   GstPad *srcpad = rules->element->srcpad;
   g_autoptr (GstCaps) possible = NULL;
@@ -394,19 +392,19 @@ cgs_caps_try (const CgsCapsRules *rules, const CgsGeometry *in_force,
   g_autoptr (GstCaps) present = NULL;
   CgsVideo from, to;
 
-  /* Caps that cannot be read are refused whatever the geometry. */
+  /* Caps that cannot be read are refused whatever the view. */
   if (!cgs_video_parse (&from, in))
     return TRUE;
-  if (!cgs_sizes_check_crop (&rules->geometry, &from, error))
+  if (!cgs_sizes_check_crop (&rules->view, &from, error))
     return FALSE;
-  if (only_moves (&rules->geometry, in_force, &from))
+  if (only_moves (&rules->view, in_force, &from))
     return TRUE;
 
   possible = cgs_caps_transform (rules, GST_PAD_SINK, in, NULL);
   allowed = gst_pad_peer_query_caps (srcpad, possible);
   out = cgs_caps_fixate (rules, in, allowed);
   if (gst_caps_is_empty (out)) {
-    const CgsSize size = cgs_transform_new (&rules->geometry, &from, NULL).out;
+    const CgsSize size = cgs_transform_new (&rules->view, &from, NULL).out;
 
     return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
         "The crop leaves %dx%d, and downstream takes no size that resize can "
@@ -414,7 +412,7 @@ cgs_caps_try (const CgsCapsRules *rules, const CgsGeometry *in_force,
         size.width, size.height);
   }
   if (!cgs_video_from_caps (&to, out, error) ||
-      !cgs_sizes_check (&rules->geometry, &from, &to, error))
+      !cgs_sizes_check (&rules->view, &from, &to, error))
     return FALSE;
   present = gst_pad_get_current_caps (srcpad);
   *changes = !present || !gst_caps_is_equal (out, present);

@@ -11,7 +11,7 @@
 /* What negotiation depends on, besides the caps. */
 typedef struct {
   GstBaseTransform *element;
-  CgsGeometry geometry;
+  CgsView view;
   gboolean with_cuda; /* CUDAMemory can be had */
 } CgsCapsRules;
 
@@ -34,7 +34,7 @@ GstCaps *cgs_caps_query (
     const CgsCapsRules *rules, GstPadDirection direction, GstCaps *filter);
 
 /* Fails if negotiation would, for the input caps @in. Otherwise it sets
- * @changes if the output caps would. It asks downstream only if the geometry
+ * @changes if the output caps would. It asks downstream only if the view
  * does more than move the one @in_force. */
-gboolean cgs_caps_try (const CgsCapsRules *rules, const CgsGeometry *in_force,
+gboolean cgs_caps_try (const CgsCapsRules *rules, const CgsView *in_force,
     GstCaps *in, gboolean *changes, GError **error);

@@ -82,12 +82,12 @@ swap_field_order (GstStructure *s)
 
 /* Whether the views of the stereo layout in @s are no longer where it says. */
 static gboolean
-cuts_views (const CgsGeometry *geometry, const GstStructure *s)
+cuts_views (const CgsView *view, const GstStructure *s)
 {
   const gchar *mode = gst_structure_get_string (s, "multiview-mode");
-  const gboolean across = geometry->left > 0 || geometry->right > 0;
-  const gboolean down = geometry->top > 0 || geometry->bottom > 0;
-  const gboolean resizes = geometry->resize != CGS_RESIZE_NONE;
+  const gboolean across = view->left > 0 || view->right > 0;
+  const gboolean down = view->top > 0 || view->bottom > 0;
+  const gboolean resizes = view->resize != CGS_RESIZE_NONE;
 
   switch (gst_video_multiview_mode_from_caps_string (mode ? mode : "mono")) {
     case GST_VIDEO_MULTIVIEW_MODE_SIDE_BY_SIDE:
@@ -108,19 +108,19 @@ cuts_views (const CgsGeometry *geometry, const GstStructure *s)
 
 void
 cgs_sizes_transform (
-    const CgsGeometry *geometry, GstPadDirection direction, GstStructure *s)
+    const CgsView *view, GstPadDirection direction, GstStructure *s)
 {
-  const gboolean resizes = geometry->resize != CGS_RESIZE_NONE;
+  const gboolean resizes = view->resize != CGS_RESIZE_NONE;
 
-  transform_side (s, "width", (gint64) geometry->left + geometry->right,
-      resizes, direction);
-  transform_side (s, "height", (gint64) geometry->top + geometry->bottom,
-      resizes, direction);
+  transform_side (
+      s, "width", (gint64) view->left + view->right, resizes, direction);
+  transform_side (
+      s, "height", (gint64) view->top + view->bottom, resizes, direction);
   if (resizes)
     gst_structure_remove_field (s, PAR);
-  if (cgs_geometry_swaps_fields (geometry))
+  if (cgs_view_swaps_fields (view))
     swap_field_order (s);
-  if (cuts_views (geometry, s))
+  if (cuts_views (view, s))
     gst_structure_remove_fields (s, "multiview-mode", "multiview-flags", NULL);
 }
 
@@ -152,9 +152,9 @@ multiply (gint a_n, gint a_d, gint64 b_n, gint64 b_d, gint *n, gint *d)
  * The pixel aspect ratio makes up for any difference. */
 void
 cgs_sizes_fixate (
-    const CgsGeometry *geometry, const CgsVideo *in, gint step, GstStructure *s)
+    const CgsView *view, const CgsVideo *in, gint step, GstStructure *s)
 {
-  const CgsRectangle crop = cgs_transform_new (geometry, in, NULL).source;
+  const CgsRectangle crop = cgs_transform_new (view, in, NULL).source;
   const gint in_n = MAX (in->par_n, 1), in_d = MAX (in->par_d, 1);
   gint par_n = in_n, par_d = in_d, width, height;
   gdouble shape;
@@ -183,40 +183,39 @@ cgs_sizes_fixate (
 }
 
 gboolean
-cgs_sizes_check_crop (
-    const CgsGeometry *geometry, const CgsVideo *in, GError **error)
+cgs_sizes_check_crop (const CgsView *view, const CgsVideo *in, GError **error)
 {
-  if ((gint64) geometry->left + geometry->right >= in->width ||
-      (gint64) geometry->top + geometry->bottom >= in->height) {
+  if ((gint64) view->left + view->right >= in->width ||
+      (gint64) view->top + view->bottom >= in->height) {
     return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
         "crop-left=%d crop-right=%d crop-top=%d crop-bottom=%d leaves nothing "
         "of a %dx%d frame",
-        geometry->left, geometry->right, geometry->top, geometry->bottom,
-        in->width, in->height);
+        view->left, view->right, view->top, view->bottom, in->width,
+        in->height);
   }
-  if (cgs_video_fields (in) == 2 && geometry->top % 2 != 0) {
+  if (cgs_video_fields (in) == 2 && view->top % 2 != 0) {
     return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
         "crop-top must be even when buffers hold single fields, not %d",
-        geometry->top);
+        view->top);
   }
   return TRUE;
 }
 
 gboolean
-cgs_sizes_check (const CgsGeometry *geometry, const CgsVideo *in,
-    const CgsVideo *out, GError **error)
+cgs_sizes_check (const CgsView *view, const CgsVideo *in, const CgsVideo *out,
+    GError **error)
 {
-  const CgsRectangle crop = cgs_transform_new (geometry, in, NULL).source;
+  const CgsRectangle crop = cgs_transform_new (view, in, NULL).source;
   const gint rows = cgs_video_rows_of (in, crop.height);
   const gboolean woven =
       in->interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
       in->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED;
 
-  if (!cgs_sizes_check_crop (geometry, in, error))
+  if (!cgs_sizes_check_crop (view, in, error))
     return FALSE;
   if (crop.width == out->width && rows == out->rows)
     return TRUE;
-  if (geometry->resize == CGS_RESIZE_NONE ||
+  if (view->resize == CGS_RESIZE_NONE ||
       cgs_video_fields (in) != cgs_video_fields (out) ||
       out->width > crop.width || out->rows > rows) {
     return CGS_FAIL (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,

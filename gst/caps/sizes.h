@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The sizes that a geometry allows in caps. */
+/* The sizes that a view allows in caps. */
 
 #pragma once
 
@@ -9,17 +9,17 @@
 /* Changes the sizes, the field order and the stereo layout in @s, of the pad of
  * @direction, to those that the other pad can have. */
 void cgs_sizes_transform (
-    const CgsGeometry *geometry, GstPadDirection direction, GstStructure *s);
+    const CgsView *view, GstPadDirection direction, GstStructure *s);
 
 /* Fixates the size and the pixel aspect ratio of the output in @s. A side that
  * follows from the other is a multiple of @step, if @s allows that. */
-void cgs_sizes_fixate (const CgsGeometry *geometry, const CgsVideo *in,
-    gint step, GstStructure *s);
+void cgs_sizes_fixate (
+    const CgsView *view, const CgsVideo *in, gint step, GstStructure *s);
 
 /* Fails unless the crop suits @in. */
 gboolean cgs_sizes_check_crop (
-    const CgsGeometry *geometry, const CgsVideo *in, GError **error);
+    const CgsView *view, const CgsVideo *in, GError **error);
 
 /* Fails unless the crop suits @in, and can be made into @out. */
-gboolean cgs_sizes_check (const CgsGeometry *geometry, const CgsVideo *in,
+gboolean cgs_sizes_check (const CgsView *view, const CgsVideo *in,
     const CgsVideo *out, GError **error);

@@ -9,12 +9,11 @@ remainder_of (gint size, gint before, gint after)
 }
 
 CgsTransform
-cgs_transform_new (
-    const CgsGeometry *geometry, const CgsVideo *in, const CgsVideo *out)
+cgs_transform_new (const CgsView *view, const CgsVideo *in, const CgsVideo *out)
 {
-  const CgsRectangle source = { geometry->left, geometry->top,
-    remainder_of (in->width, geometry->left, geometry->right),
-    remainder_of (in->height, geometry->top, geometry->bottom) };
+  const CgsRectangle source = { view->left, view->top,
+    remainder_of (in->width, view->left, view->right),
+    remainder_of (in->height, view->top, view->bottom) };
   const CgsSize size = { out ? out->width : source.width,
     out ? out->height : source.height };
 

@@ -17,7 +17,7 @@ typedef enum {
 typedef struct {
   gint left, right, top, bottom; /* the pixels to leave out */
   CgsResize resize;
-} CgsGeometry;
+} CgsView;
 
 /* All of it is in whole frames, even if buffers hold fields. */
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
 /* Without @out, nothing is resized. The source is at least one pixel, also for
  * a crop that leaves nothing. */
 CgsTransform cgs_transform_new (
-    const CgsGeometry *geometry, const CgsVideo *in, const CgsVideo *out);
+    const CgsView *view, const CgsVideo *in, const CgsVideo *out);
 
 /* Whether any pixel ends up in another place. */
 gboolean cgs_transform_moves (const CgsTransform *transform);
@@ -43,7 +43,7 @@ void cgs_transform_point_back (
 
 /* Whether the bottom field of an interlaced frame ends up on top. */
 static inline gboolean
-cgs_geometry_swaps_fields (const CgsGeometry *geometry)
+cgs_view_swaps_fields (const CgsView *view)
 {
-  return geometry->top % 2 != 0;
+  return view->top % 2 != 0;
 }
