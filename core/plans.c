@@ -62,10 +62,12 @@ plan_alpha (CgsPlans *plans, const CgsFormat *format, const CgsValues *values)
   if (format->is_float) {
     plans->alpha.sample = wide ? CGS_F16 : CGS_F32;
   } else {
+    const int bits = alpha->depth == format->component[0].depth
+        ? cgs_significant_bits (format, values)
+        : alpha->depth;
+
     plans->alpha.sample = wide ? CGS_U16 : CGS_U8;
-    plans->alpha.unit = 1 /
-        (float) (((1 << cgs_significant_bits (format, values)) - 1)
-            << alpha->shift);
+    plans->alpha.unit = 1 / (float) ((1 << bits) - 1);
   }
 }
 

@@ -59,6 +59,7 @@ cgs_converter_stop (CgsConverter *converter)
 {
   cgs_converter_drain (converter);
   cgs_cutter_clear (&converter->run.cutter);
+  g_free (converter->run.light);
   converter->run = (CgsRun){ 0 };
   set_view (converter, NULL);
 }
@@ -78,7 +79,8 @@ cgs_converter_get_view (CgsConverter *converter)
 }
 
 typedef struct {
-  CgsConverter *converter;
+  CgsCapsRules rules;
+  const CgsView *in_force;
   GstCaps *in;
   gboolean needs_caps; /* the view that fits gives other output caps */
 } Trial;
@@ -87,12 +89,20 @@ static gboolean
 view_fits (gconstpointer view, gpointer data, GError **error)
 {
   Trial *trial = data;
-  const CgsConverter *self = trial->converter;
-  const CgsCapsRules rules = { self->element, *(const CgsView *) view,
-    cgs_interop_serves (self->run.context) };
 
+  trial->rules.view = *(const CgsView *) view;
   return cgs_caps_try (
-      &rules, &self->view, trial->in, &trial->needs_caps, error);
+      &trial->rules, trial->in_force, trial->in, &trial->needs_caps, error);
+}
+
+/* A refused value gets another try when downstream has changed its mind. */
+static gboolean
+view_is_due (const CgsConverter *self, const CgsSettings *wanted)
+{
+  return wanted->view_version != self->run.view_version ||
+      self->run.direction.is_due ||
+      (self->run.refused_view &&
+          gst_pad_needs_reconfigure (self->element->srcpad));
 }
 
 void
@@ -100,28 +110,41 @@ cgs_converter_follow_view (CgsConverter *converter, GstCaps *caps)
 {
   GstBaseTransform *element = converter->element;
   CgsRun *run = &converter->run;
-  CgsSettings wanted = cgs_settings_read (converter->wanted);
-  g_autoptr (GstCaps) present = NULL;
-  Trial trial = { converter, caps, FALSE };
+  const CgsSettings wanted = cgs_settings_read (converter->wanted);
+  const gboolean was_guess = run->direction.is_guess;
+  g_autoptr (GstCaps) present = !caps && view_is_due (converter, &wanted)
+      ? gst_pad_get_current_caps (element->sinkpad)
+      : NULL;
+  CgsView view = wanted.view;
+  Trial trial = { { element, view, cgs_interop_serves (run->context), FALSE },
+    &converter->view, caps ? caps : present, FALSE };
   const CgsGroup group = { sizeof (CgsView), &converter->view, view_fits,
     &trial };
 
-  /* A refused value gets another try when downstream has changed its mind. */
-  if (!caps &&
-      (wanted.view_version != run->view_version ||
-          (run->refused_view && gst_pad_needs_reconfigure (element->srcpad))))
-    trial.in = present = gst_pad_get_current_caps (element->sinkpad);
   if (!trial.in)
     return;
   run->view_version = wanted.view_version;
-  /* If no view fits, the negotiation fails over the wanted one. */
-  if (converter->was_sent_caps) {
-    cgs_adopt (
-        &group, &wanted.view, &run->refused_view, GST_ELEMENT (element), NULL);
-  }
-  set_view (converter, &wanted.view);
-  if (trial.needs_caps)
+  run->direction.is_guess = FALSE;
+  if (view.direction == GST_VIDEO_ORIENTATION_AUTO)
+    view.direction = cgs_direction_choose (
+        &run->direction, trial.rules, caps ? NULL : &converter->view, trial.in);
+  /* If no view fits, the negotiation fails over the wanted one. A guess is
+   * nothing to fall back on. */
+  if (converter->was_sent_caps && !was_guess)
+    cgs_adopt (&group, &view, &run->refused_view, GST_ELEMENT (element), NULL);
+  run->planned = run->planned && view.transfer == converter->view.transfer;
+  set_view (converter, &view);
+  cgs_direction_announce (
+      &run->direction, element, wanted.view.direction, view.direction);
+  if (trial.needs_caps || was_guess)
     gst_base_transform_reconfigure_src (element);
+}
+
+void
+cgs_converter_expect_frame (CgsConverter *converter)
+{
+  cgs_direction_note_frame (&converter->run.direction);
+  cgs_converter_follow_view (converter, NULL);
 }
 
 /* Caps and events */
@@ -134,7 +157,7 @@ read_caps (CgsConverter *self, GstCaps *in, GstCaps *out, GError **error)
   run->knows_caps = run->planned = FALSE;
   return cgs_video_from_caps (&run->in, in, error) &&
       cgs_video_from_caps (&run->out, out, error) &&
-      cgs_sizes_check (&self->view, &run->in, &run->out, error);
+      cgs_caps_check (&self->view, &run->in, &run->out, error);
 }
 
 gboolean
@@ -183,9 +206,14 @@ cgs_converter_set_allocation (CgsConverter *converter, GstQuery *query)
 GstEvent *
 cgs_converter_follow_event (CgsConverter *converter, GstEvent *event)
 {
+  CgsDirection *direction = &converter->run.direction;
   GstCaps *caps;
 
+  cgs_direction_note_event (direction, converter->element->sinkpad, event);
   switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_TAG:
+      cgs_converter_follow_view (converter, NULL);
+      return cgs_direction_pass_event (direction, event);
     case GST_EVENT_CAPS:
       gst_event_parse_caps (event, &caps);
       cgs_converter_follow_view (converter, caps);
@@ -276,6 +304,22 @@ reading_fits (gconstpointer values, gpointer data, GError **error)
       : cgs_layout_plan (&passage->layout, &video, reading->stride, error);
 }
 
+/* Its tables take a while, so they are made only for another conversion. */
+static void
+update_light (CgsConverter *self)
+{
+  CgsRun *run = &self->run;
+  CgsConversion conversion;
+
+  cgs_transfer_choose (&conversion, self->view.transfer, &run->in,
+      run->out.colorimetry.transfer, NULL);
+  if (memcmp (&conversion, &run->conversion, sizeof (conversion)) != 0) {
+    g_free (run->light);
+    run->light = cgs_transfer_make_light (&conversion);
+    run->conversion = conversion;
+  }
+}
+
 /* The settings other than the view come into force here, between frames. */
 static gboolean
 follow_settings (Passage *passage, GError **error)
@@ -299,8 +343,9 @@ follow_settings (Passage *passage, GError **error)
   run->max_threads = cgs_workers_limit (wanted->n_threads);
   wanted->values.input_bits =
       run->reading.bits > 0 ? (gint) run->reading.bits : run->in.depth;
+  update_light (passage->converter);
   run->planned = cgs_unpack_plan (&run->plans, &run->unpacks,
-      &passage->layout.picture, &run->out, &wanted->values, NULL, error);
+      &passage->layout.picture, &run->out, &wanted->values, run->light, error);
   return run->planned;
 }
 
@@ -387,6 +432,7 @@ passes_through (const Passage *passage)
     return FALSE;
   if (run->out.cuda) {
     return layout->source != CGS_LAYOUT_PROPERTY &&
+        cgs_layout_is_default (layout, &run->in, buffer) &&
         gst_buffer_n_memory (buffer) == 1 &&
         cgs_interop_memory_is_in (
             gst_buffer_peek_memory (buffer, 0), run->context);
@@ -394,6 +440,16 @@ passes_through (const Passage *passage)
   return !run->in.cuda &&
       ((layout->source == CGS_LAYOUT_META && run->takes_meta) ||
           cgs_layout_is_default (layout, &run->in, buffer));
+}
+
+/* The fields are those of the frame, wherever a crop meta puts that. */
+static gboolean
+swaps_fields (const Passage *passage)
+{
+  CgsTransform transform = passage->transform;
+
+  transform.source.top -= passage->layout.top;
+  return cgs_transform_swaps_fields (&transform);
 }
 
 /* Gets an output buffer with the timing and the metas of the input. */
@@ -410,7 +466,7 @@ add_output (Passage *passage, GError **error)
   } else if (ret == GST_FLOW_OK && moves (passage)) {
     cgs_metas_move (passage->output, passage->input, &passage->transform,
         passage->layout.cropped);
-    if (passage->frame.interlaced && cgs_view_swaps_fields (&self->view))
+    if (passage->frame.interlaced && swaps_fields (passage))
       cgs_metas_swap_fields (passage->output, &self->run.in);
   }
   return ret;
@@ -426,10 +482,11 @@ map_buffers (Passage *passage, GError **error)
 
   frame->in.n_planes = run->unpacks
       ? in->format.n_planes
-      : cgs_shape_planes (run->plans.direct.shape);
-  if (!cgs_mapping_open (&passage->in, &frame->in, &passage->layout,
-          passage->input, GST_MAP_READ, run->unpacks ? NULL : run->context,
-          error))
+      : cgs_shape_planes (run->plans.direct.shape) +
+          (run->plans.alpha_plane > 0);
+  if (!cgs_mapping_open (&passage->in, &frame->in, run->plans.alpha_plane,
+          &passage->layout, passage->input, GST_MAP_READ,
+          run->unpacks ? NULL : run->context, error))
     return FALSE;
   if (run->unpacks)
     cgs_unpack_attach (frame, &passage->rare, in);
@@ -439,7 +496,7 @@ map_buffers (Passage *passage, GError **error)
   frame->out.n_planes = run->out.format.n_planes;
   return cgs_layout_find (
              &out_layout, &run->out, passage->output, NULL, error) &&
-      cgs_mapping_open (&passage->out, &frame->out, &out_layout,
+      cgs_mapping_open (&passage->out, &frame->out, 0, &out_layout,
           passage->output, GST_MAP_WRITE, run->context, error) &&
       (cgs_frame_narrow (frame) ||
           CGS_FAIL (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,

@@ -9,6 +9,8 @@
 #include "core/backend.h"
 #include "cuda/context.h"
 #include "gst/buffer/cutter.h"
+#include "gst/caps/direction.h"
+#include "gst/caps/transfer.h"
 #include "gst/settings.h"
 
 typedef struct {
@@ -25,12 +27,15 @@ typedef struct {
   gboolean knows_caps; /* they are the pads', and corrected for the source */
   gboolean takes_meta; /* downstream reads GstVideoMeta */
   CgsCutter cutter;
+  CgsDirection direction;
 
   CgsReading reading;
   gboolean has_reading; /* it has fitted a buffer */
   guint refused_reading, refused_view; /* for cgs_adopt () */
   guint view_version; /* of the last wanted one that was tried */
 
+  CgsConversion conversion;
+  CgsLight *light; /* for that conversion */
   CgsPlans plans;
   gboolean planned; /* for these caps, this reading and these settings */
   guint version; /* of those settings */
@@ -48,7 +53,7 @@ typedef struct {
 
   /* These change under the object lock too, so any thread can read them. */
   gboolean was_sent_caps; /* before then, no view is in force */
-  CgsView view;
+  CgsView view; /* its direction is never auto */
   CgsCounts counts;
 } CgsConverter;
 
@@ -63,6 +68,9 @@ CgsView cgs_converter_get_view (CgsConverter *converter);
 /* Puts the wanted view in force, as far as it suits the input caps. @caps
  * are those that are about to be set, or NULL for the present ones. */
 void cgs_converter_follow_view (CgsConverter *converter, GstCaps *caps);
+
+/* Does the same for the frame that is about to come. */
+void cgs_converter_expect_frame (CgsConverter *converter);
 
 gboolean cgs_converter_set_caps (
     CgsConverter *converter, GstCaps *in, GstCaps *out, GError **error);

@@ -4,9 +4,10 @@
  * SECTION:element-cudagrayscale
  * @title: cudagrayscale
  *
- * Converts any raw or Bayer video to gray with a CUDA kernel, in system or CUDA
- * memory, and can crop, shrink and normalise it in the same pass. Without a GPU
- * it gives the same bytes on the CPU.
+ * Converts any raw or Bayer video to the gray that a viewer would show, with a
+ * CUDA kernel, in system or CUDA memory. It flattens alpha, follows the
+ * orientation tag and maps HDR to SDR, and can crop, resize and normalise.
+ * Without a GPU it gives the same bytes on the CPU.
  *
  * ## Example launch line
  * |[
@@ -40,9 +41,10 @@ struct _GstCudaGrayscale {
 
 #define parent_class gst_cuda_grayscale_parent_class
 G_DEFINE_TYPE_WITH_CODE (GstCudaGrayscale, gst_cuda_grayscale,
-    GST_TYPE_BASE_TRANSFORM,
-    GST_DEBUG_CATEGORY_INIT (
-        gst_cuda_grayscale_debug, "cudagrayscale", 0, "CUDA grayscale"))
+                         GST_TYPE_BASE_TRANSFORM,
+                         G_IMPLEMENT_INTERFACE (GST_TYPE_VIDEO_DIRECTION, NULL);
+                         GST_DEBUG_CATEGORY_INIT (gst_cuda_grayscale_debug,
+                             "cudagrayscale", 0, "CUDA grayscale"))
 GST_ELEMENT_REGISTER_DEFINE (
     cudagrayscale, "cudagrayscale", GST_RANK_NONE, GST_TYPE_CUDA_GRAYSCALE)
 
@@ -219,7 +221,8 @@ get_rules (GstCudaGrayscale *self)
   CgsCapsRules rules = { &self->parent,
     cgs_converter_get_view (&self->converter),
     cgs_settings_read (&self->wanted).backend != CGS_BACKEND_CPU &&
-        cgs_interop_is_built () };
+        cgs_interop_is_built (),
+    FALSE };
 
   GST_OBJECT_LOCK (self);
   if (self->backend)
@@ -241,7 +244,7 @@ gst_cuda_grayscale_before_transform (GstBaseTransform *trans, GstBuffer *buffer)
     if (GST_CLOCK_TIME_IS_VALID (time))
       cgs_settings_sync (&self->wanted, time);
   }
-  cgs_converter_follow_view (&self->converter, NULL);
+  cgs_converter_expect_frame (&self->converter);
 }
 
 static gboolean
@@ -253,6 +256,34 @@ gst_cuda_grayscale_src_event (GstBaseTransform *trans, GstEvent *event)
     event = cgs_navigation_move_back (event, trans, &rules.view);
   }
   return GST_BASE_TRANSFORM_CLASS (parent_class)->src_event (trans, event);
+}
+
+/* GStreamer retries refused caps with every event and buffer, so the same error
+ * is not posted twice in a row. */
+static gboolean
+fail_negotiation (GstCudaGrayscale *self, const GError *error)
+{
+  if (g_strcmp0 (self->negotiation_error, error->message) != 0)
+    cgs_report_error (GST_ELEMENT (self), error);
+  g_free (self->negotiation_error);
+  self->negotiation_error = g_strdup (error->message);
+  return FALSE;
+}
+
+/* The base class would refuse a turn that does not fit without a word. */
+static void
+explain_turn (GstCudaGrayscale *self, GstEvent *event)
+{
+  const CgsCapsRules rules = get_rules (self);
+  g_autoptr (GError) error = NULL;
+  gboolean changes;
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  if (cgs_view_orientation (&rules.view).transposes &&
+      !cgs_caps_try (&rules, NULL, caps, &changes, &error) &&
+      !is_flushing (self->parent.srcpad))
+    fail_negotiation (self, error);
 }
 
 static gboolean
@@ -270,6 +301,8 @@ gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
     if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
       g_clear_pointer (&self->negotiation_error, g_free);
     event = cgs_converter_follow_event (&self->converter, event);
+    if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
+      explain_turn (self, event);
   }
   /* A sticky event that a stop or a flush has kept from going on is not
    * refused, which would be an error upstream. */
@@ -278,10 +311,21 @@ gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
 }
 
 static gboolean
+has_stream_start (GstPad *pad)
+{
+  g_autofree gchar *id = gst_pad_get_stream_id (pad);
+
+  return id != NULL;
+}
+
+static gboolean
 answer_caps_query (
     GstCudaGrayscale *self, GstPadDirection direction, GstQuery *query)
 {
-  const CgsView wanted = cgs_settings_read (&self->wanted).view;
+  CgsView wanted = cgs_settings_read (&self->wanted).view;
+  const gboolean may_transpose =
+      wanted.direction == GST_VIDEO_ORIENTATION_AUTO ||
+      cgs_view_orientation (&wanted).transposes;
   CgsCapsRules rules = get_rules (self);
   g_autoptr (GstCaps) result = NULL;
   GstCaps *filter;
@@ -290,10 +334,24 @@ answer_caps_query (
   result = cgs_caps_query (&rules, direction, filter);
   /* A view that has just been set comes into force with the next caps or
    * buffer, and upstream may ask before then. */
+  if (wanted.direction == GST_VIDEO_ORIENTATION_AUTO)
+    wanted.direction = rules.view.direction;
   if (memcmp (&wanted, &rules.view, sizeof (wanted)) != 0) {
     rules.view = wanted;
     result =
         gst_caps_merge (cgs_caps_query (&rules, direction, filter), result);
+  }
+  /* Pads are linked before any tag has come, so both shapes must link. A source
+   * that is choosing its size is offered the other shape only as a last resort.
+   */
+  if (may_transpose &&
+      (gst_caps_is_empty (result) ||
+          !has_stream_start (self->parent.sinkpad))) {
+    rules.view.direction = cgs_view_orientation (&wanted).transposes
+        ? GST_VIDEO_ORIENTATION_IDENTITY
+        : GST_VIDEO_ORIENTATION_90R;
+    result =
+        gst_caps_merge (result, cgs_caps_query (&rules, direction, filter));
   }
   gst_query_set_caps_result (query, result);
   return TRUE;
@@ -360,18 +418,6 @@ gst_cuda_grayscale_fixate_caps (GstBaseTransform *trans,
   g_autoptr (GstCaps) allowed = othercaps;
 
   return cgs_caps_fixate (&rules, caps, allowed);
-}
-
-/* GStreamer retries refused caps with every event and buffer, so the same error
- * is not posted twice in a row. */
-static gboolean
-fail_negotiation (GstCudaGrayscale *self, const GError *error)
-{
-  if (g_strcmp0 (self->negotiation_error, error->message) != 0)
-    cgs_report_error (GST_ELEMENT (self), error);
-  g_free (self->negotiation_error);
-  self->negotiation_error = g_strdup (error->message);
-  return FALSE;
 }
 
 static gboolean

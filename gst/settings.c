@@ -15,6 +15,7 @@ enum {
   PROP_CUSTOM_WEIGHTS,
   PROP_GAIN,
   PROP_OFFSET,
+  PROP_BACKGROUND,
   PROP_INPUT_BITS,
   PROP_INPUT_RANGE,
   PROP_INPUT_PACKING,
@@ -25,6 +26,9 @@ enum {
   PROP_CROP_TOP,
   PROP_CROP_BOTTOM,
   PROP_RESIZE,
+  PROP_VIDEO_DIRECTION,
+  PROP_ADD_BORDERS,
+  PROP_TRANSFER,
   N_PROPERTIES
 };
 
@@ -84,8 +88,31 @@ static const GEnumValue packings[] = {
 static const GEnumValue resizes[] = {
   { CGS_RESIZE_NONE, "The output has the size of the input, less the crop",
       "none" },
-  { CGS_RESIZE_AREA, "Each output pixel is the mean of the area that it covers",
+  { CGS_RESIZE_AREA,
+      "A side that shrinks is averaged over the area of each pixel, and one "
+      "that grows is bilinear",
       "area" },
+  { 0, NULL, NULL },
+};
+
+static const GEnumValue backgrounds[] = {
+  { CGS_BACKGROUND_WHITE, "White", "white" },
+  { CGS_BACKGROUND_BLACK, "Black", "black" },
+  { CGS_BACKGROUND_NONE, "Alpha is ignored", "none" },
+  { 0, NULL, NULL },
+};
+
+static const GEnumValue transfers[] = {
+  { CGS_TRANSFER_AUTO,
+      "The input's, but PQ and HLG become SDR, and downstream may demand "
+      "linear or SDR",
+      "auto" },
+  { CGS_TRANSFER_KEEP, "The input's; coded values are weighed as they are",
+      "keep" },
+  { CGS_TRANSFER_LINEAR,
+      "Luminance in linear light, where 1 is white, or 203 nits for HDR",
+      "linear" },
+  { CGS_TRANSFER_SRGB, "That luminance in the sRGB curve", "srgb" },
   { 0, NULL, NULL },
 };
 
@@ -203,6 +230,17 @@ describe_values (void)
   specs[PROP_OFFSET] = g_param_spec_double ("offset", "Offset",
       "Added after the gain, where black is 0 and white is 1", -MAX_GAIN,
       MAX_GAIN, 0, CONTROLLABLE);
+  /**
+   * GstCudaGrayscale:background:
+   *
+   * What transparent pixels are laid over.
+   *
+   * Since: 2.0
+   */
+  specs[PROP_BACKGROUND] = g_param_spec_enum ("background", "Background",
+      "What transparent pixels are laid over",
+      register_enum ("GstCudaGrayscaleBackground", backgrounds),
+      CGS_BACKGROUND_WHITE, CONTROLLABLE);
 }
 
 static void
@@ -304,9 +342,44 @@ describe_view (void)
    * Since: 1.1
    */
   specs[PROP_RESIZE] = g_param_spec_enum ("resize", "Resize",
-      "With area, downstream's caps may name a smaller width and height",
+      "With area, downstream's caps may name any width and height",
       register_enum ("GstCudaGrayscaleResize", resizes), CGS_RESIZE_NONE,
       SET_ANY_TIME);
+  /**
+   * GstCudaGrayscale:video-direction:
+   *
+   * The property of #GstVideoDirection. Here its default is auto.
+   *
+   * Since: 2.0
+   */
+  specs[PROP_VIDEO_DIRECTION] =
+      g_param_spec_enum ("video-direction", "Video direction",
+          "How to turn the picture, before it is cropped. auto follows the "
+          "image-orientation tag",
+          GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_AUTO,
+          CONTROLLABLE);
+  /**
+   * GstCudaGrayscale:add-borders:
+   *
+   * Whether black borders keep the shape of a resized picture.
+   *
+   * Since: 2.0
+   */
+  specs[PROP_ADD_BORDERS] = g_param_spec_boolean ("add-borders", "Add borders",
+      "Keep the picture's shape with black borders, where downstream fixes the "
+      "size and the pixel aspect ratio",
+      TRUE, SET_ANY_TIME);
+  /**
+   * GstCudaGrayscale:transfer:
+   *
+   * The curve of the output.
+   *
+   * Since: 2.0
+   */
+  specs[PROP_TRANSFER] =
+      g_param_spec_enum ("transfer", "Transfer", "The curve of the output",
+          register_enum ("GstCudaGrayscaleTransfer", transfers),
+          CGS_TRANSFER_AUTO, SET_ANY_TIME);
 }
 
 guint
@@ -324,7 +397,10 @@ void
 cgs_settings_init (CgsWanted *wanted, GstElement *element)
 {
   *wanted = (CgsWanted){ .element = element,
-    .settings = { .device_id = -1, .values = cgs_values_default () } };
+    .settings = { .device_id = -1, .values = cgs_values_default () },
+    .moving = {
+        .direction = GST_VIDEO_ORIENTATION_AUTO, .add_borders = TRUE } };
+  wanted->settings.view = wanted->moving;
 }
 
 void
@@ -389,6 +465,7 @@ field_of (CgsWanted *self, guint id)
     [PROP_WEIGHTS] = offsetof (CgsWanted, settings.values.weights),
     [PROP_GAIN] = offsetof (CgsWanted, settings.values.gain),
     [PROP_OFFSET] = offsetof (CgsWanted, settings.values.offset),
+    [PROP_BACKGROUND] = offsetof (CgsWanted, settings.values.background),
     [PROP_INPUT_BITS] = offsetof (CgsWanted, settings.reading.bits),
     [PROP_INPUT_RANGE] = offsetof (CgsWanted, settings.values.input_range),
     [PROP_INPUT_PACKING] = offsetof (CgsWanted, settings.reading.packing),
@@ -398,6 +475,9 @@ field_of (CgsWanted *self, guint id)
     [PROP_CROP_TOP] = offsetof (CgsWanted, moving.top),
     [PROP_CROP_BOTTOM] = offsetof (CgsWanted, moving.bottom),
     [PROP_RESIZE] = offsetof (CgsWanted, moving.resize),
+    [PROP_VIDEO_DIRECTION] = offsetof (CgsWanted, moving.direction),
+    [PROP_ADD_BORDERS] = offsetof (CgsWanted, moving.add_borders),
+    [PROP_TRANSFER] = offsetof (CgsWanted, moving.transfer),
   };
 
   return G_STRUCT_MEMBER_P (self, offsets[id]);

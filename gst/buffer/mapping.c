@@ -6,6 +6,7 @@
 
 /* The memories that hold a plane, and where its top row is in them. */
 typedef struct {
+  gint plane;
   guint first, count;
   gsize top;
 } Span;
@@ -13,7 +14,7 @@ typedef struct {
 static Span
 find_span (const CgsBufferLayout *layout, GstBuffer *buffer, gint plane)
 {
-  Span span = { 0 };
+  Span span = { .plane = plane };
   const gsize start = layout->start[plane];
   gsize skip = 0;
 
@@ -24,7 +25,7 @@ find_span (const CgsBufferLayout *layout, GstBuffer *buffer, gint plane)
 }
 
 gboolean
-cgs_mapping_open (CgsMapping *mapping, CgsImage *image,
+cgs_mapping_open (CgsMapping *mapping, CgsImage *image, gint last_plane,
     const CgsBufferLayout *layout, GstBuffer *buffer, GstMapFlags flags,
     CgsCudaContext *context, GError **error)
 {
@@ -36,7 +37,8 @@ cgs_mapping_open (CgsMapping *mapping, CgsImage *image,
   image->width = video->width;
   image->height = video->rows;
   for (gint i = 0; i < n_planes; i++) {
-    spans[i] = find_span (layout, buffer, i);
+    spans[i] = find_span (
+        layout, buffer, last_plane > 0 && i == n_planes - 1 ? last_plane : i);
     on_device = on_device && spans[i].count == 1 &&
         cgs_interop_memory_is_in (
             gst_buffer_peek_memory (buffer, spans[i].first), context);
@@ -70,9 +72,9 @@ cgs_mapping_open (CgsMapping *mapping, CgsImage *image,
     mapping->n_maps++;
 
     plane->data = map->data + spans[i].top;
-    plane->stride = layout->planes.stride[i];
-    plane->row_bytes = cgs_video_row_bytes (video, i);
-    plane->rows = layout->rows[i];
+    plane->stride = layout->planes.stride[spans[i].plane];
+    plane->row_bytes = cgs_video_row_bytes (video, spans[i].plane);
+    plane->rows = layout->rows[spans[i].plane];
   }
   return TRUE;
 }

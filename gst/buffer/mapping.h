@@ -15,9 +15,11 @@ typedef struct {
   gint n_maps;
 } CgsMapping;
 
-/* Fills in the first image->n_planes planes of @image. @context is NULL for
- * the CPU back end. Clear @mapping afterwards, also after a failure. */
+/* Fills in the first image->n_planes planes of @image. They are the buffer's
+ * first ones, but the last is its @last_plane unless that is 0. @context is
+ * NULL for the CPU back end. Clear @mapping afterwards, also after a failure.
+ */
 gboolean cgs_mapping_open (CgsMapping *mapping, CgsImage *image,
-    const CgsBufferLayout *layout, GstBuffer *buffer, GstMapFlags flags,
-    CgsCudaContext *context, GError **error);
+    gint last_plane, const CgsBufferLayout *layout, GstBuffer *buffer,
+    GstMapFlags flags, CgsCudaContext *context, GError **error);
 void cgs_mapping_clear (CgsMapping *mapping);

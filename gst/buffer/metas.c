@@ -60,17 +60,55 @@ move_region (const CgsTransform *transform, guint *x, guint *y, guint *width,
   return left < right && top < bottom;
 }
 
+/* An overlay is a part of the picture, so its pixels turn too. */
+static GstVideoOverlayRectangle *
+turn_overlay_part (const CgsTransform *transform,
+    GstVideoOverlayRectangle *part, CgsRectangle place)
+{
+  const GstVideoOverlayFormatFlags flags =
+      gst_video_overlay_rectangle_get_flags (part);
+  GstBuffer *pixels =
+      gst_video_overlay_rectangle_get_pixels_unscaled_argb (part, flags);
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (pixels);
+  const CgsSize from = { (gint) meta->width, (gint) meta->height };
+  const CgsSize to = cgs_size_turned (from, transform->orientation);
+  const CgsTransform turn = { from, to, { 0, 0, from.width, from.height },
+    transform->orientation, { 0, 0, to.width, to.height } };
+  guint32 *turned = g_new0 (guint32, (gsize) to.width * to.height);
+  g_autoptr (GstBuffer) buffer =
+      gst_buffer_new_wrapped (turned, sizeof (*turned) * to.width * to.height);
+  GstVideoOverlayRectangle *result;
+
+  for (gint y = 0; y < to.height; y++) {
+    for (gint x = 0; x < to.width; x++) {
+      gdouble across = x + 0.5, down = y + 0.5;
+
+      cgs_transform_point_back (&turn, &across, &down);
+      gst_buffer_extract (pixels,
+          meta->offset[0] + (gsize) down * meta->stride[0] +
+              (gsize) across * sizeof (*turned),
+          turned++, sizeof (*turned));
+    }
+  }
+  gst_buffer_add_video_meta (
+      buffer, 0, GST_VIDEO_OVERLAY_COMPOSITION_FORMAT_RGB, to.width, to.height);
+  result = gst_video_overlay_rectangle_new_raw (
+      buffer, place.left, place.top, place.width, place.height, flags);
+  gst_video_overlay_rectangle_set_global_alpha (
+      result, gst_video_overlay_rectangle_get_global_alpha (part));
+  return result;
+}
+
 static void
 move_overlay (
     const CgsTransform *transform, GstVideoOverlayCompositionMeta *meta)
 {
-  GstVideoOverlayComposition *moved =
-      gst_video_overlay_composition_copy (meta->overlay);
+  GstVideoOverlayComposition *moved = gst_video_overlay_composition_new (NULL);
 
-  for (guint i = 0; i < gst_video_overlay_composition_n_rectangles (moved);
-       i++) {
+  for (guint i = 0;
+       i < gst_video_overlay_composition_n_rectangles (meta->overlay); i++) {
     GstVideoOverlayRectangle *part =
-        gst_video_overlay_composition_get_rectangle (moved, i);
+        gst_video_overlay_composition_get_rectangle (meta->overlay, i);
     CgsRectangle place;
     guint width, height;
     gint x, y;
@@ -79,16 +117,28 @@ move_overlay (
         part, &x, &y, &width, &height);
     place = move_rectangle (
         transform, x, y, (gint64) x + width, (gint64) y + height);
+    part = cgs_orientation_turns (transform->orientation)
+        ? turn_overlay_part (transform, part, place)
+        : gst_video_overlay_rectangle_copy (part);
     gst_video_overlay_rectangle_set_render_rectangle (
         part, place.left, place.top, place.width, place.height);
+    gst_video_overlay_composition_add_rectangle (moved, part);
+    gst_video_overlay_rectangle_unref (part);
   }
   gst_video_overlay_composition_unref (meta->overlay);
   meta->overlay = moved;
 }
 
-/* A meta that depends on the size, and whose fields only its own code knows. */
 static gboolean
-is_foreign (const GstMeta *meta)
+has_tag (GType api, const gchar *tag)
+{
+  return gst_meta_api_type_has_tag (api, g_quark_from_static_string (tag));
+}
+
+/* A meta that depends on what the transform changes, and whose fields only its
+ * own code knows. */
+static gboolean
+is_foreign (const GstMeta *meta, const CgsTransform *transform)
 {
   const GType api = meta->info->api;
 
@@ -96,8 +146,9 @@ is_foreign (const GstMeta *meta)
       api != GST_VIDEO_CROP_META_API_TYPE &&
       api != GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE &&
       api != GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE &&
-      gst_meta_api_type_has_tag (
-          api, g_quark_from_static_string (GST_META_TAG_VIDEO_SIZE_STR));
+      (has_tag (api, GST_META_TAG_VIDEO_SIZE_STR) ||
+          (has_tag (api, GST_META_TAG_VIDEO_ORIENTATION_STR) &&
+              cgs_orientation_turns (transform->orientation)));
 }
 
 static gboolean
@@ -107,7 +158,7 @@ move_or_remove (GstBuffer *buffer, GstMeta **meta, gpointer data)
   const GType api = (*meta)->info->api;
   GstVideoRegionOfInterestMeta *region = (gpointer) *meta;
   GstVideoCropMeta *crop = (gpointer) *meta;
-  gboolean kept = !is_foreign (*meta);
+  gboolean kept = !is_foreign (*meta, transform);
 
   if (api == GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE) {
     kept =
@@ -122,6 +173,29 @@ move_or_remove (GstBuffer *buffer, GstMeta **meta, gpointer data)
     *meta = NULL;
   return TRUE;
 }
+
+#if GST_CHECK_VERSION(1, 28, 0)
+/* The matrix takes a point from the source's corner to the destination's. Three
+ * corners of the source show what it is. */
+static void
+set_matrix (GstVideoMetaTransformMatrix *matrix, const CgsTransform *transform)
+{
+  const CgsRectangle *from = &transform->source;
+  gdouble x[] = { from->left + from->width, from->left, from->left };
+  gdouble y[] = { from->top, from->top + from->height, from->top };
+
+  for (gint i = 0; i < 3; i++)
+    cgs_transform_point (transform, &x[i], &y[i]);
+  for (gint i = 0; i < 2; i++) {
+    matrix->matrix[0][i] =
+        (gfloat) ((x[i] - x[2]) / (i ? from->height : from->width));
+    matrix->matrix[1][i] =
+        (gfloat) ((y[i] - y[2]) / (i ? from->height : from->width));
+  }
+  matrix->matrix[0][2] = (gfloat) (x[2] - transform->destination.left);
+  matrix->matrix[1][2] = (gfloat) (y[2] - transform->destination.top);
+}
+#endif
 
 /* Asks a foreign meta to move itself. One that cannot is left out, as videocrop
  * and videoscale leave it out. */
@@ -149,12 +223,16 @@ move_foreign (GstBuffer *output, GstBuffer *input, GstMeta *meta,
         &to,
         &(GstVideoRectangle){
             target->left, target->top, target->width, target->height });
+    set_matrix (&matrix, transform);
     if (move (output, meta, input, gst_video_meta_transform_matrix_get_quark (),
             &matrix))
       return;
   }
 #endif
-  if (source->width == from.width && source->height == from.height)
+  if (source->width == from.width && source->height == from.height &&
+      transform->destination.width == to.width &&
+      transform->destination.height == to.height &&
+      !cgs_orientation_turns (transform->orientation))
     move (output, meta, input, gst_video_meta_transform_scale_get_quark (),
         &scale);
 }
@@ -171,7 +249,7 @@ cgs_metas_move (GstBuffer *output, GstBuffer *input,
     gst_buffer_remove_meta (output, meta);
   gst_buffer_foreach_meta (output, move_or_remove, (gpointer) transform);
   while ((meta = gst_buffer_iterate_meta (input, &state))) {
-    if (is_foreign (meta) && cgs_meta_is_kept (meta) &&
+    if (is_foreign (meta, transform) && cgs_meta_is_kept (meta) &&
         meta->info->transform_func)
       move_foreign (output, input, meta, transform);
   }

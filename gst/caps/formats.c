@@ -25,6 +25,7 @@ static const gchar *const named_inputs[] = { "RGB", "BGR", "RGBx", "BGRx",
 static GstStaticCaps outputs = GST_STATIC_CAPS (
     "video/x-raw, format={GRAY8,GRAY16_LE,GRAY16_BE,GRAY_F32LE,GRAY_F16LE}; "
     "video/x-raw, format={NV12,I420}; "
+    "video/x-raw, format={I420_10LE,P010_10LE}; "
     "video/x-raw, format={RGBx,BGRx,RGBA,BGRA}");
 
 gint
@@ -151,6 +152,10 @@ describe_plain (CgsFormat *format, gint n_planes, gint words, gint depth)
       .step = format->plane[0].bytes,
       .depth = depth };
   }
+  if (words == 4) {
+    format->alpha = format->component[0];
+    format->alpha.offset = 3 * format->word_bytes;
+  }
 }
 
 /* GStreamer has no float formats before 1.30. */
@@ -260,7 +265,9 @@ find_bit (const GstVideoFormatInfo *info, gint c, guint value)
 
     rows[info->plane[c]][0] = (guint64) 1 << bit;
     info->unpack_func (info, 0, &pixels, planes, strides, 0, 0, 2);
-    found = unpacked_depth == 8 ? pixels.narrow[1 + c] : pixels.wide[1 + c];
+    /* Alpha is unpacked first. */
+    found = unpacked_depth == 8 ? pixels.narrow[(1 + c) % 4]
+                                : pixels.wide[(1 + c) % 4];
     if (found >> (unpacked_depth - info->depth[c]) == value)
       return bit;
   }
@@ -270,9 +277,9 @@ find_bit (const GstVideoFormatInfo *info, gint c, guint value)
 /* The offsets, shifts and byte order in GstVideoFormatInfo are wrong for P010,
  * RGB10A2, Y210, VYUY and others. Its unpack_func is right, so we ask that. */
 static void
-locate_component (CgsFormat *format, const GstVideoFormatInfo *info, gint c)
+locate_component (CgsFormat *format, CgsComponent *component,
+    const GstVideoFormatInfo *info, gint c)
 {
-  CgsComponent *component = &format->component[c];
   const gint lowest = find_bit (info, c, 1);
   const gint highest = find_bit (info, c, 1U << (component->depth - 1));
   const gint size = format->word_bytes, byte = lowest / 8 % size;
@@ -299,6 +306,17 @@ lies_evenly (const GstVideoFormatInfo *info)
       info->depth[0] <= 16;
 }
 
+/* Hardware leaves the alpha of some formats undefined, as padding. */
+static gboolean
+has_alpha (const GstVideoFormatInfo *info)
+{
+  static const gchar *const padded[] = { "VUYA", "Y410", "Y412_LE", "Y412_BE",
+    "Y416_LE", "Y416_BE", "RGB10A2_LE", "BGR10A2_LE", NULL };
+
+  return GST_VIDEO_FORMAT_INFO_HAS_ALPHA (info) &&
+      !g_strv_contains (padded, info->name);
+}
+
 static void
 describe_known (CgsFormat *format, const GstVideoFormatInfo *info)
 {
@@ -321,19 +339,20 @@ describe_known (CgsFormat *format, const GstVideoFormatInfo *info)
 
   for (gint c = 0; c < (gint) info->n_components; c++) {
     CgsPlaneFormat *plane = &format->plane[info->plane[c]];
+    CgsComponent *component = c < 3 ? &format->component[c] : &format->alpha;
     const gboolean indices = c == 0 && GST_VIDEO_FORMAT_INFO_HAS_PALETTE (info);
 
     if (1 << info->w_sub[c] > plane->pixels) {
       *plane = (CgsPlaneFormat){ 1 << info->w_sub[c],
         even || indices ? info->pixel_stride[c] : 0, (gint) info->h_sub[c] };
     }
-    if (c >= 3)
+    if (c == 3 && !has_alpha (info))
       continue;
-    format->component[c] = (CgsComponent){ .plane = (gint) info->plane[c],
+    *component = (CgsComponent){ .plane = (gint) info->plane[c],
       .depth = (gint) info->depth[c],
       .x_shift = (gint) info->w_sub[c] };
     if (even)
-      locate_component (format, info, c);
+      locate_component (format, component, info, c);
   }
 }
 
@@ -368,6 +387,8 @@ cgs_format_describe_unpacked (CgsFormat *unpacked, GstVideoFormat format)
       unpacked, gst_video_format_to_string (info->unpack_format));
   if (GST_VIDEO_FORMAT_INFO_IS_GRAY (info))
     unpacked->model = CGS_MODEL_GRAY;
+  if (!has_alpha (info))
+    unpacked->alpha = (CgsComponent){ 0 };
   /* Unpacking widens a sample by repeating its bits, which would move the black
    * and white of limited range. So only the original bits are read. */
   for (guint c = 0; !unpacked->is_float && c < 3; c++) {

@@ -2,10 +2,12 @@
 
 #include "gst/caps/negotiation.h"
 
-#include "gst/report.h"
+#include "gst/caps/colorimetry.h"
 #include "gst/caps/formats.h"
-#include "gst/memory/cuda/interop.h"
 #include "gst/caps/neighbours.h"
+#include "gst/caps/transfer.h"
+#include "gst/memory/cuda/interop.h"
+#include "gst/report.h"
 
 static GstCapsFeatures *
 new_features (gboolean cuda, gboolean fields)
@@ -126,8 +128,9 @@ static const gchar *const *
 outputs_for (gint precision, gboolean is_float)
 {
 #define GRAY16 "GRAY16_LE", "GRAY16_BE"
-#define NOT_GRAY "NV12", "I420", "RGBx", "BGRx", "RGBA", "BGRA", NULL
-  static const gchar *const orders[][12] = {
+#define NOT_GRAY \
+  "NV12", "I420", "P010_10LE", "I420_10LE", "RGBx", "BGRx", "RGBA", "BGRA", NULL
+  static const gchar *const orders[][14] = {
     { "GRAY8", GRAY16, "GRAY_F32LE", "GRAY_F16LE", NOT_GRAY },
     { GRAY16, "GRAY_F32LE", "GRAY_F16LE", "GRAY8", NOT_GRAY },
     { "GRAY_F16LE", "GRAY_F32LE", GRAY16, "GRAY8", NOT_GRAY },
@@ -155,7 +158,8 @@ least_precision (const GstCaps *outputs)
 
 /* The other pad's caps, apart from format, colour and memory. */
 static GstCaps *
-get_common (const CgsView *view, GstPadDirection direction, const GstCaps *caps)
+get_common (const CgsView *view, gboolean may_enlarge,
+    GstPadDirection direction, const GstCaps *caps)
 {
   GstCaps *common = gst_caps_new_empty ();
 
@@ -165,7 +169,7 @@ get_common (const CgsView *view, GstPadDirection direction, const GstCaps *caps)
     gst_structure_set_name (s, "video/x-raw");
     gst_structure_remove_fields (
         s, "format", "colorimetry", "chroma-site", "depth", "bpp", NULL);
-    cgs_sizes_transform (view, direction, s);
+    cgs_sizes_transform (view, may_enlarge, direction, s);
     common = gst_caps_merge_structure_full (common, s,
         new_features (FALSE,
             names_feature (caps, i, GST_CAPS_FEATURE_FORMAT_INTERLACED)));
@@ -183,15 +187,21 @@ cgs_caps_transform (const CgsCapsRules *rules, GstPadDirection direction,
       : cgs_input_formats (least_precision (caps));
   g_autoptr (GstCaps) usable = gst_caps_copy (caps);
   g_autoptr (GstCaps) result = gst_caps_new_empty ();
-  g_autoptr (GstCaps) common = NULL;
   GstCaps *possible;
 
   for (guint i = gst_caps_get_size (usable); !with_cuda && i-- > 0;) {
     if (names_feature (usable, i, CGS_CAPS_FEATURE_CUDA))
       gst_caps_remove_structure (usable, i);
   }
-  common = get_common (&rules->view, direction, usable);
-  append_families (result, common, families, with_cuda);
+  /* Sizes that need no enlarging come first, in any format. */
+  for (gint enlarges = 0; enlarges <=
+       (rules->view.resize != CGS_RESIZE_NONE && !rules->never_enlarges);
+       enlarges++) {
+    g_autoptr (GstCaps) common =
+        get_common (&rules->view, enlarges, direction, usable);
+
+    append_families (result, common, families, with_cuda);
+  }
 
   possible = filter
       ? gst_caps_intersect_full (result, filter, GST_CAPS_INTERSECT_FIRST)
@@ -205,59 +215,15 @@ cgs_caps_transform (const CgsCapsRules *rules, GstPadDirection direction,
   return possible;
 }
 
-/* GStreamer 1.30 adds a range for float, and allows float no other. */
-static GstVideoColorRange
-full_range (const CgsFormat *format)
-{
-  GEnumClass *ranges = g_type_class_ref (GST_TYPE_VIDEO_COLOR_RANGE);
-  const GEnumValue *for_float =
-      g_enum_get_value_by_name (ranges, "GST_VIDEO_COLOR_RANGE_0_1");
-  const GstVideoColorRange range = format->is_float && for_float
-      ? (GstVideoColorRange) for_float->value
-      : GST_VIDEO_COLOR_RANGE_0_255;
-
-  g_type_class_unref (ranges);
-  return range;
-}
-
-static gchar *
-output_colorimetry (
-    const CgsVideo *in, const CgsFormat *out, const CgsNeeds *needs)
-{
-  GstVideoColorimetry colorimetry = in->colorimetry;
-
-  if (out->model == CGS_MODEL_GRAY) {
-    /* videoconvert changes the range only between different matrices, and
-     * turns gray with no matrix into colours. No real YUV video uses FCC. */
-    colorimetry.range = full_range (out);
-    colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_FCC;
-  } else if (out->model == CGS_MODEL_RGB) {
-    colorimetry.range = full_range (out);
-    colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_RGB;
-  } else {
-    colorimetry.range = needs->full_range ? GST_VIDEO_COLOR_RANGE_0_255
-                                          : GST_VIDEO_COLOR_RANGE_16_235;
-    if (in->format.model != CGS_MODEL_YUV)
-      colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_BT709;
-  }
-  return gst_video_colorimetry_to_string (&colorimetry);
-}
-
 static GstCaps *
 fixate_to (GstCaps *caps, const CgsView *view, const CgsVideo *in,
     const CgsFormat *format, const CgsNeeds *needs)
 {
   GstStructure *s = gst_caps_get_structure (caps, 0);
-  g_autofree gchar *colorimetry = output_colorimetry (in, format, needs);
 
   gst_structure_set (s, "format", G_TYPE_STRING, format->name, NULL);
-  if (gst_structure_has_field (s, "colorimetry"))
-    gst_structure_fixate_field_string (s, "colorimetry", colorimetry);
-  else
-    gst_structure_set (s, "colorimetry", G_TYPE_STRING, colorimetry, NULL);
-
-  /* Encoders take no 4:2:0 of an odd size. */
-  cgs_sizes_fixate (view, in, format->model == CGS_MODEL_YUV ? 2 : 1, s);
+  cgs_colorimetry_fixate (s, view->transfer, in, format, needs->full_range);
+  cgs_sizes_fixate (view, in, format, s);
   /* This is open only if the input left it out, which means the default. */
   if (gst_structure_has_field (s, "interlace-mode"))
     gst_structure_fixate_field_string (s, "interlace-mode", "progressive");
@@ -292,17 +258,37 @@ choose_format (const CgsView *view, const CgsVideo *in, GstCaps *allowed,
   return gst_caps_new_empty ();
 }
 
-/* Those of @allowed that need no resizing, or all if there are none. */
-static GstCaps *
-prefer_same_size (const CgsCapsRules *rules, GstCaps *in, GstCaps *allowed)
+/* Narrows @caps to @part, which it takes over, unless that is empty. */
+static void
+prefer (GstCaps **caps, GstCaps *part)
 {
-  CgsCapsRules no_resize = *rules;
-  g_autoptr (GstCaps) same = NULL;
+  if (!gst_caps_is_empty (part))
+    gst_caps_replace (caps, part);
+  gst_caps_unref (part);
+}
 
-  no_resize.view.resize = CGS_RESIZE_NONE;
-  if (rules->view.resize != CGS_RESIZE_NONE)
-    same = cgs_caps_transform (&no_resize, GST_PAD_SINK, in, allowed);
-  return gst_caps_ref (same && !gst_caps_is_empty (same) ? same : allowed);
+/* The best of @allowed: those whose colorimetry can be true, and of them those
+ * that need no enlarging, or no resizing at all. */
+static GstCaps *
+find_best (const CgsCapsRules *rules, GstCaps *in, const CgsVideo *video,
+    GstCaps *allowed)
+{
+  GstCaps *best = gst_caps_ref (allowed), *truthful = gst_caps_copy (allowed);
+  CgsCapsRules stricter = *rules;
+
+  for (guint i = gst_caps_get_size (truthful); i-- > 0;) {
+    if (!cgs_colorimetry_is_possible (
+            gst_caps_get_structure (truthful, i), rules->view.transfer, video))
+      gst_caps_remove_structure (truthful, i);
+  }
+  prefer (&best, truthful);
+  if (rules->view.resize != CGS_RESIZE_NONE) {
+    stricter.never_enlarges = TRUE;
+    prefer (&best, cgs_caps_transform (&stricter, GST_PAD_SINK, in, best));
+    stricter.view.resize = CGS_RESIZE_NONE;
+    prefer (&best, cgs_caps_transform (&stricter, GST_PAD_SINK, in, best));
+  }
+  return best;
 }
 
 static gboolean
@@ -330,7 +316,7 @@ cgs_caps_fixate (const CgsCapsRules *rules, GstCaps *in, GstCaps *allowed)
   /* Without a peer, the base class offers the input's own caps. */
   if (!gst_pad_is_linked (srcpad))
     unlinked = cgs_caps_transform (rules, GST_PAD_SINK, in, NULL);
-  preferred = prefer_same_size (rules, in, unlinked ? unlinked : allowed);
+  preferred = find_best (rules, in, &video, unlinked ? unlinked : allowed);
   out = choose_format (&rules->view, &video, preferred, downstream, &needs);
   /* Of the encoders, only JPEG's take 4:2:0 at an odd size. */
   if (!needs.format ||
@@ -374,11 +360,23 @@ cgs_caps_query (
 static gboolean
 only_moves (const CgsView *a, const CgsView *b, const CgsVideo *in)
 {
-  return a->resize == b->resize &&
+  return a->resize == b->resize && a->direction == b->direction &&
+      a->add_borders == b->add_borders && a->transfer == b->transfer &&
       (in->field_order == GST_VIDEO_FIELD_ORDER_UNKNOWN ||
-          cgs_view_swaps_fields (a) == cgs_view_swaps_fields (b)) &&
+          a->top % 2 == b->top % 2) &&
       (gint64) a->left + a->right == (gint64) b->left + b->right &&
       (gint64) a->top + a->bottom == (gint64) b->top + b->bottom;
+}
+
+gboolean
+cgs_caps_check (const CgsView *view, const CgsVideo *in, const CgsVideo *out,
+    GError **error)
+{
+  CgsConversion conversion;
+
+  return cgs_sizes_check (view, in, out, error) &&
+      cgs_transfer_choose (
+          &conversion, view->transfer, in, out->colorimetry.transfer, error);
 }
 
 gboolean
@@ -395,24 +393,25 @@ cgs_caps_try (const CgsCapsRules *rules, const CgsView *in_force, GstCaps *in,
   /* Caps that cannot be read are refused whatever the view. */
   if (!cgs_video_parse (&from, in))
     return TRUE;
-  if (!cgs_sizes_check_crop (&rules->view, &from, error))
+  if (!cgs_sizes_check_direction (&rules->view, &from, error) ||
+      !cgs_sizes_check_crop (&rules->view, &from, error))
     return FALSE;
-  if (only_moves (&rules->view, in_force, &from))
+  if (in_force && only_moves (&rules->view, in_force, &from))
     return TRUE;
 
   possible = cgs_caps_transform (rules, GST_PAD_SINK, in, NULL);
   allowed = gst_pad_peer_query_caps (srcpad, possible);
   out = cgs_caps_fixate (rules, in, allowed);
   if (gst_caps_is_empty (out)) {
-    const CgsSize size = cgs_transform_new (&rules->view, &from, NULL).out;
+    const CgsSize size = cgs_view_size (&rules->view, &from);
 
     return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-        "The crop leaves %dx%d, and downstream takes no size that resize can "
-        "make of that",
+        "The crop, after any video-direction, leaves %dx%d, and downstream "
+        "takes no size that resize can make of that",
         size.width, size.height);
   }
   if (!cgs_video_from_caps (&to, out, error) ||
-      !cgs_sizes_check (&rules->view, &from, &to, error))
+      !cgs_caps_check (&rules->view, &from, &to, error))
     return FALSE;
   present = gst_pad_get_current_caps (srcpad);
   *changes = !present || !gst_caps_is_equal (out, present);

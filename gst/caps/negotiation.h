@@ -13,6 +13,7 @@ typedef struct {
   GstBaseTransform *element;
   CgsView view;
   gboolean with_cuda; /* CUDAMemory can be had */
+  gboolean never_enlarges;
 } CgsCapsRules;
 
 GstCaps *cgs_caps_template (GstPadDirection direction);
@@ -33,8 +34,12 @@ GstCaps *cgs_caps_fixate (
 GstCaps *cgs_caps_query (
     const CgsCapsRules *rules, GstPadDirection direction, GstCaps *filter);
 
+/* Fails unless @view can make @out of @in. */
+gboolean cgs_caps_check (const CgsView *view, const CgsVideo *in,
+    const CgsVideo *out, GError **error);
+
 /* Fails if negotiation would, for the input caps @in. Otherwise it sets
  * @changes if the output caps would. It asks downstream only if the view
- * does more than move the one @in_force. */
+ * does more than move the one @in_force, which may be NULL. */
 gboolean cgs_caps_try (const CgsCapsRules *rules, const CgsView *in_force,
     GstCaps *in, gboolean *changes, GError **error);

@@ -328,13 +328,19 @@ format_for_jpeg (GPtrArray *way)
 static const gchar *
 format_for_h26x (GPtrArray *way)
 {
+  static const gchar *const formats[] = { "NV12", "I420", "P010_10LE",
+    "I420_10LE" };
   g_autoptr (GPtrArray) answers = ask_each (way);
 
   if (!all_take (answers, "width=[2,32768,2], height=[2,32768,2]"))
     return NULL;
-  if (all_take (answers, "format=NV12"))
-    return "NV12";
-  return all_take (answers, "format=I420") ? "I420" : NULL;
+  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++) {
+    g_autofree gchar *field = g_strconcat ("format=", formats[i], NULL);
+
+    if (all_take (answers, field))
+      return formats[i];
+  }
+  return NULL;
 }
 
 static gboolean

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #define PAR "pixel-aspect-ratio"
+#define ORDER "field-order"
 #define TOP_FIRST "top-field-first"
 #define BOTTOM_FIRST "bottom-field-first"
 
@@ -72,21 +73,46 @@ transform_side (GstStructure *s, const gchar *field, gint64 cropped,
 static void
 swap_field_order (GstStructure *s)
 {
-  const gchar *order = gst_structure_get_string (s, "field-order");
+  const gchar *order = gst_structure_get_string (s, ORDER);
 
   if (g_strcmp0 (order, TOP_FIRST) == 0)
-    gst_structure_set (s, "field-order", G_TYPE_STRING, BOTTOM_FIRST, NULL);
+    gst_structure_set (s, ORDER, G_TYPE_STRING, BOTTOM_FIRST, NULL);
   else if (g_strcmp0 (order, BOTTOM_FIRST) == 0)
-    gst_structure_set (s, "field-order", G_TYPE_STRING, TOP_FIRST, NULL);
+    gst_structure_set (s, ORDER, G_TYPE_STRING, TOP_FIRST, NULL);
 }
 
-/* Whether the views of the stereo layout in @s are no longer where it says. */
+static void
+move_field (GstStructure *to, const gchar *name, const GstStructure *from,
+    const gchar *old_name)
+{
+  if (gst_structure_has_field (from, old_name))
+    gst_structure_set_value (
+        to, name, gst_structure_get_value (from, old_name));
+}
+
+static void
+transpose (GstStructure *s)
+{
+  g_autoptr (GstStructure) old = gst_structure_copy (s);
+  gint n, d;
+
+  gst_structure_remove_fields (s, "width", "height", PAR, NULL);
+  move_field (s, "width", old, "height");
+  move_field (s, "height", old, "width");
+  if (gst_structure_get_fraction (old, PAR, &n, &d) && n > 0)
+    gst_structure_set (s, PAR, GST_TYPE_FRACTION, d, n, NULL);
+}
+
+/* Whether the eyes of the stereo layout in @s are no longer where it says. */
 static gboolean
-cuts_views (const CgsView *view, const GstStructure *s)
+cuts_stereo (const CgsView *view, const GstStructure *s)
 {
   const gchar *mode = gst_structure_get_string (s, "multiview-mode");
-  const gboolean across = view->left > 0 || view->right > 0;
-  const gboolean down = view->top > 0 || view->bottom > 0;
+  const CgsOrientation turn = cgs_view_orientation (view);
+  const gboolean across =
+      view->left > 0 || view->right > 0 || turn.transposes || turn.mirrors_x;
+  const gboolean down =
+      view->top > 0 || view->bottom > 0 || turn.transposes || turn.mirrors_y;
   const gboolean resizes = view->resize != CGS_RESIZE_NONE;
 
   switch (gst_video_multiview_mode_from_caps_string (mode ? mode : "mono")) {
@@ -107,20 +133,32 @@ cuts_views (const CgsView *view, const GstStructure *s)
 }
 
 void
-cgs_sizes_transform (
-    const CgsView *view, GstPadDirection direction, GstStructure *s)
+cgs_sizes_transform (const CgsView *view, gboolean may_enlarge,
+    GstPadDirection direction, GstStructure *s)
 {
   const gboolean resizes = view->resize != CGS_RESIZE_NONE;
+  const CgsOrientation turn = cgs_view_orientation (view);
 
+  /* The crop is in the upright picture. */
+  if (turn.transposes && direction == GST_PAD_SINK)
+    transpose (s);
   transform_side (
       s, "width", (gint64) view->left + view->right, resizes, direction);
   transform_side (
       s, "height", (gint64) view->top + view->bottom, resizes, direction);
+  if (turn.transposes && direction == GST_PAD_SRC)
+    transpose (s);
   if (resizes)
     gst_structure_remove_field (s, PAR);
-  if (cgs_view_swaps_fields (view))
+  if (resizes && may_enlarge)
+    gst_structure_set (s, "width", GST_TYPE_INT_RANGE, 1, G_MAXINT, "height",
+        GST_TYPE_INT_RANGE, 1, G_MAXINT, NULL);
+  /* Upside down, the order depends on the height, so fixation sets it. */
+  if (turn.mirrors_y)
+    gst_structure_remove_field (s, ORDER);
+  else if (view->top % 2 != 0)
     swap_field_order (s);
-  if (cuts_views (view, s))
+  if (cuts_stereo (view, s))
     gst_structure_remove_fields (s, "multiview-mode", "multiview-flags", NULL);
 }
 
@@ -148,50 +186,132 @@ multiply (gint a_n, gint a_d, gint64 b_n, gint64 b_d, gint *n, gint *d)
   }
 }
 
-/* Takes the largest size that keeps the picture's shape, as far as @s allows.
- * The pixel aspect ratio makes up for any difference. */
-void
-cgs_sizes_fixate (
-    const CgsView *view, const CgsVideo *in, gint step, GstStructure *s)
+/* Takes the size nearest to the picture's that keeps its shape, as far as @s
+ * allows. It makes a side smaller before it makes the other larger. */
+static CgsSize
+choose_size (const GstStructure *s, CgsSize picture, gdouble shape, gint step)
 {
-  const CgsRectangle crop = cgs_transform_new (view, in, NULL).source;
-  const gint in_n = MAX (in->par_n, 1), in_d = MAX (in->par_d, 1);
-  gint par_n = in_n, par_d = in_d, width, height;
+  CgsSize size = { nearest (s, "width", picture.width),
+    nearest (s, "height", picture.height) };
+  gboolean across = size.width > size.height * shape;
+
+  for (gint tries = 0;
+       tries == 0 || (tries == 1 && !cgs_size_has_shape (size, shape, step));
+       tries++) {
+    if (across)
+      size.width =
+          nearest (s, "width", step * round (size.height * shape / step));
+    else
+      size.height =
+          nearest (s, "height", step * round (size.width / shape / step));
+    across = !across;
+  }
+  return size;
+}
+
+static GstVideoFieldOrder
+output_field_order (
+    const CgsView *view, const CgsVideo *in, const CgsVideo *out)
+{
+  const CgsTransform transform = cgs_transform_new (view, in, out);
+
+  if (in->field_order == GST_VIDEO_FIELD_ORDER_UNKNOWN ||
+      !cgs_transform_swaps_fields (&transform))
+    return in->field_order;
+  return in->field_order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST
+      ? GST_VIDEO_FIELD_ORDER_BOTTOM_FIELD_FIRST
+      : GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST;
+}
+
+static void
+fixate_field_order (
+    const CgsView *view, const CgsVideo *in, CgsVideo *out, GstStructure *s)
+{
+  const gchar *order;
+
+  if (in->field_order == GST_VIDEO_FIELD_ORDER_UNKNOWN ||
+      !cgs_view_orientation (view).mirrors_y)
+    return;
+  gst_structure_get_fraction (s, PAR, &out->par_n, &out->par_d);
+  order = gst_video_field_order_to_string (output_field_order (view, in, out));
+  if (gst_structure_has_field (s, ORDER))
+    gst_structure_fixate_field_string (s, ORDER, order);
+  else
+    gst_structure_set (s, ORDER, G_TYPE_STRING, order, NULL);
+}
+
+/* The pixel aspect ratio makes up for any change of shape, where it may. */
+void
+cgs_sizes_fixate (const CgsView *view, const CgsVideo *in, const CgsFormat *out,
+    GstStructure *s)
+{
+  const CgsSize picture = cgs_view_size (view, in);
+  const CgsSize pixel =
+      cgs_size_turned ((CgsSize){ MAX (in->par_n, 1), MAX (in->par_d, 1) },
+          cgs_view_orientation (view));
+  gint par_n = pixel.width, par_d = pixel.height;
   gdouble shape;
+  CgsSize size;
 
   /* Downstream may have fixed the ratio of the output's pixels. */
   gst_structure_get_fraction (s, PAR, &par_n, &par_d);
-  shape =
-      (gdouble) crop.width * in_n / in_d * par_d / MAX (par_n, 1) / crop.height;
-  width = nearest (s, "width", crop.width);
-  height = nearest (s, "height", crop.height);
-  if (width > height * shape)
-    width = nearest (s, "width", step * round (height * shape / step));
-  else
-    height = nearest (s, "height", step * round (width / shape / step));
-  gst_structure_set (
-      s, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, NULL);
+  shape = cgs_view_shape (view, in, par_n, par_d);
+  size = choose_size (s, picture, shape, cgs_size_step (out));
+  gst_structure_set (s, "width", G_TYPE_INT, size.width, "height", G_TYPE_INT,
+      size.height, NULL);
 
-  /* Rounding one side is no change of shape. */
-  if (fabs (width - height * shape) > step * MAX (shape, 1) / 2)
-    multiply (in_n, in_d, crop.width * (gint64) height,
-        crop.height * (gint64) width, &par_n, &par_d);
+  if (!cgs_size_has_shape (size, shape, cgs_size_step (out)))
+    multiply (pixel.width, pixel.height, picture.width * (gint64) size.height,
+        picture.height * (gint64) size.width, &par_n, &par_d);
   if (gst_structure_has_field (s, PAR))
     gst_structure_fixate_field_nearest_fraction (s, PAR, par_n, par_d);
   else if (in->par_n > 0 || par_n != par_d)
     gst_structure_set (s, PAR, GST_TYPE_FRACTION, par_n, par_d, NULL);
+  fixate_field_order (view, in,
+      &(CgsVideo){ .format = *out, .width = size.width, .height = size.height },
+      s);
+}
+
+static gboolean
+is_woven (const CgsVideo *video)
+{
+  return video->interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
+      video->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED;
+}
+
+gboolean
+cgs_sizes_check_direction (
+    const CgsView *view, const CgsVideo *in, GError **error)
+{
+  const CgsOrientation turn = cgs_view_orientation (view);
+
+  if (view->direction == GST_VIDEO_ORIENTATION_CUSTOM) {
+    return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+        "video-direction=custom means nothing to this element");
+  }
+  if (in->interlace_mode != GST_VIDEO_INTERLACE_MODE_PROGRESSIVE &&
+      (turn.transposes || (turn.mirrors_y && !is_woven (in)))) {
+    return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+        "This video-direction would mix the fields of %s video. Put "
+        "deinterlace ahead",
+        gst_video_interlace_mode_to_string (in->interlace_mode));
+  }
+  return TRUE;
 }
 
 gboolean
 cgs_sizes_check_crop (const CgsView *view, const CgsVideo *in, GError **error)
 {
-  if ((gint64) view->left + view->right >= in->width ||
-      (gint64) view->top + view->bottom >= in->height) {
+  const CgsSize upright = cgs_size_turned (
+      (CgsSize){ in->width, in->height }, cgs_view_orientation (view));
+
+  if ((gint64) view->left + view->right >= upright.width ||
+      (gint64) view->top + view->bottom >= upright.height) {
     return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
         "crop-left=%d crop-right=%d crop-top=%d crop-bottom=%d leaves nothing "
         "of a %dx%d frame",
-        view->left, view->right, view->top, view->bottom, in->width,
-        in->height);
+        view->left, view->right, view->top, view->bottom, upright.width,
+        upright.height);
   }
   if (cgs_video_fields (in) == 2 && view->top % 2 != 0) {
     return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
@@ -201,36 +321,50 @@ cgs_sizes_check_crop (const CgsView *view, const CgsVideo *in, GError **error)
   return TRUE;
 }
 
+static gboolean
+check_fields (const CgsView *view, const CgsVideo *in, const CgsVideo *out,
+    GError **error)
+{
+  const CgsTransform transform = cgs_transform_new (view, in, out);
+  const gint height = transform.source.height;
+
+  if ((is_woven (in) && out->height == 1 && height > 1) ||
+      (in->interlace_mode == GST_VIDEO_INTERLACE_MODE_FIELDS &&
+          (out->height != height || transform.destination.height != height))) {
+    return CGS_FAIL (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "Resizing this %s video to a height of %d would mix its fields. Put "
+        "deinterlace ahead",
+        gst_video_interlace_mode_to_string (in->interlace_mode),
+        transform.destination.height);
+  }
+  if (transform.orientation.mirrors_y &&
+      in->field_order != GST_VIDEO_FIELD_ORDER_UNKNOWN &&
+      out->field_order != output_field_order (view, in, out)) {
+    return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
+        "This video-direction gives a field-order that downstream does not "
+        "take");
+  }
+  return TRUE;
+}
+
 gboolean
 cgs_sizes_check (const CgsView *view, const CgsVideo *in, const CgsVideo *out,
     GError **error)
 {
-  const CgsRectangle crop = cgs_transform_new (view, in, NULL).source;
-  const gint rows = cgs_video_rows_of (in, crop.height);
-  const gboolean woven =
-      in->interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
-      in->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED;
+  const CgsSize size = cgs_view_size (view, in);
+  const gint rows = cgs_video_rows_of (in, size.height);
 
-  if (!cgs_sizes_check_crop (view, in, error))
+  if (!cgs_sizes_check_direction (view, in, error) ||
+      !cgs_sizes_check_crop (view, in, error))
     return FALSE;
-  if (crop.width == out->width && rows == out->rows)
-    return TRUE;
-  if (view->resize == CGS_RESIZE_NONE ||
-      cgs_video_fields (in) != cgs_video_fields (out) ||
-      out->width > crop.width || out->rows > rows) {
+  if ((size.width != out->width || rows != out->rows) &&
+      (view->resize == CGS_RESIZE_NONE ||
+          cgs_video_fields (in) != cgs_video_fields (out))) {
     return CGS_FAIL (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
         "Input buffers hold %dx%d pixels after any crop, but output buffers "
         "would hold %dx%d. Give both sides the same interlace-mode, and the "
-        "same size unless resize=area makes it smaller",
-        crop.width, rows, out->width, out->rows);
+        "same size unless resize=area",
+        size.width, rows, out->width, out->rows);
   }
-  if ((woven && out->rows == 1 && rows > 1) ||
-      (in->interlace_mode == GST_VIDEO_INTERLACE_MODE_FIELDS &&
-          out->rows < rows)) {
-    return CGS_FAIL (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-        "Resizing this %s video to a height of %d would mix its fields. Put "
-        "deinterlace ahead",
-        gst_video_interlace_mode_to_string (in->interlace_mode), out->height);
-  }
-  return TRUE;
+  return check_fields (view, in, out, error);
 }

@@ -7,19 +7,25 @@
 #include "gst/caps/transform.h"
 
 /* Changes the sizes, the field order and the stereo layout in @s, of the pad of
- * @direction, to those that the other pad can have. */
-void cgs_sizes_transform (
-    const CgsView *view, GstPadDirection direction, GstStructure *s);
+ * @direction, to those that the other pad can have. A resize makes the picture
+ * larger only if it @may_enlarge. */
+void cgs_sizes_transform (const CgsView *view, gboolean may_enlarge,
+    GstPadDirection direction, GstStructure *s);
 
-/* Fixates the size and the pixel aspect ratio of the output in @s. A side that
- * follows from the other is a multiple of @step, if @s allows that. */
-void cgs_sizes_fixate (
-    const CgsView *view, const CgsVideo *in, gint step, GstStructure *s);
+/* Fixates the size, the pixel aspect ratio and the field order of the output in
+ * @s. A side that follows from the other is a multiple of the format's step, if
+ * @s allows that. */
+void cgs_sizes_fixate (const CgsView *view, const CgsVideo *in,
+    const CgsFormat *out, GstStructure *s);
+
+/* Fails unless @in can be turned as @view says. */
+gboolean cgs_sizes_check_direction (
+    const CgsView *view, const CgsVideo *in, GError **error);
 
 /* Fails unless the crop suits @in. */
 gboolean cgs_sizes_check_crop (
     const CgsView *view, const CgsVideo *in, GError **error);
 
-/* Fails unless the crop suits @in, and can be made into @out. */
+/* Fails unless the view suits @in, and can be made into @out. */
 gboolean cgs_sizes_check (const CgsView *view, const CgsVideo *in,
     const CgsVideo *out, GError **error);

@@ -2,25 +2,112 @@
 
 #include "gst/caps/transform.h"
 
+#include <math.h>
+
+CgsOrientation
+cgs_view_orientation (const CgsView *view)
+{
+  static const CgsOrientation orientations[GST_VIDEO_ORIENTATION_CUSTOM + 1] = {
+    [GST_VIDEO_ORIENTATION_90R] = { true, true, false },
+    [GST_VIDEO_ORIENTATION_180] = { false, true, true },
+    [GST_VIDEO_ORIENTATION_90L] = { true, false, true },
+    [GST_VIDEO_ORIENTATION_HORIZ] = { false, true, false },
+    [GST_VIDEO_ORIENTATION_VERT] = { false, false, true },
+    [GST_VIDEO_ORIENTATION_UL_LR] = { true, false, false },
+    [GST_VIDEO_ORIENTATION_UR_LL] = { true, true, true },
+  };
+
+  return orientations[view->direction];
+}
+
 static gint
 remainder_of (gint size, gint before, gint after)
 {
   return (gint) MAX ((gint64) size - before - after, 1);
 }
 
+CgsSize
+cgs_view_size (const CgsView *view, const CgsVideo *in)
+{
+  const CgsSize upright = cgs_size_turned (
+      (CgsSize){ in->width, in->height }, cgs_view_orientation (view));
+
+  return (CgsSize){ remainder_of (upright.width, view->left, view->right),
+    remainder_of (upright.height, view->top, view->bottom) };
+}
+
+gdouble
+cgs_view_shape (const CgsView *view, const CgsVideo *in, gint par_n, gint par_d)
+{
+  const CgsSize size = cgs_view_size (view, in);
+  const CgsSize pixel =
+      cgs_size_turned ((CgsSize){ MAX (in->par_n, 1), MAX (in->par_d, 1) },
+          cgs_view_orientation (view));
+
+  return (gdouble) size.width * pixel.width / pixel.height * MAX (par_d, 1) /
+      MAX (par_n, 1) / size.height;
+}
+
+gboolean
+cgs_size_has_shape (CgsSize size, gdouble shape, gint step)
+{
+  return fabs (size.width - size.height * shape) <= step * MAX (shape, 1) / 2;
+}
+
+static CgsRectangle
+find_source (const CgsView *view, const CgsVideo *in)
+{
+  const CgsOrientation turn = cgs_view_orientation (view);
+  const CgsSize size = cgs_view_size (view, in);
+  const gint left = turn.mirrors_x ? view->right : view->left;
+  const gint top = turn.mirrors_y ? view->bottom : view->top;
+
+  return turn.transposes ? (CgsRectangle){ top, left, size.height, size.width }
+                         : (CgsRectangle){ left, top, size.width, size.height };
+}
+
+/* Borders leave each field of an interlaced frame on its own rows. */
+static CgsRectangle
+find_destination (const CgsView *view, const CgsVideo *in, const CgsVideo *out)
+{
+  const gdouble shape = cgs_view_shape (view, in, out->par_n, out->par_d);
+  const gint fields =
+      in->interlace_mode == GST_VIDEO_INTERLACE_MODE_PROGRESSIVE ? 1 : 2;
+  CgsRectangle to = { 0, 0, out->width, out->height };
+
+  if (view->resize == CGS_RESIZE_NONE || !view->add_borders ||
+      cgs_size_has_shape ((CgsSize){ to.width, to.height }, shape,
+          cgs_size_step (&out->format)))
+    return to;
+  if (to.width > to.height * shape)
+    to.width = (gint) MAX (lround (to.height * shape), 1);
+  else
+    to.height =
+        (gint) MIN (MAX (lround (to.width / shape), fields), out->height);
+  to.left = (out->width - to.width) / 2;
+  to.top = (out->height - to.height) / 2 / fields * fields;
+  return to;
+}
+
 CgsTransform
 cgs_transform_new (const CgsView *view, const CgsVideo *in, const CgsVideo *out)
 {
-  const CgsRectangle source = { view->left, view->top,
-    remainder_of (in->width, view->left, view->right),
-    remainder_of (in->height, view->top, view->bottom) };
-  const CgsSize size = { out ? out->width : source.width,
-    out ? out->height : source.height };
-
   return (CgsTransform){ .in = { in->width, in->height },
-    .out = size,
-    .source = source,
-    .destination = { 0, 0, size.width, size.height } };
+    .out = { out->width, out->height },
+    .source = find_source (view, in),
+    .orientation = cgs_view_orientation (view),
+    .destination = find_destination (view, in, out) };
+}
+
+/* Fields are shrunk before they are mirrored. */
+gboolean
+cgs_transform_swaps_fields (const CgsTransform *transform)
+{
+  const gint rows =
+      MIN (transform->source.height, transform->destination.height);
+
+  return (transform->source.top % 2 != 0) !=
+      (transform->orientation.mirrors_y && rows % 2 == 0);
 }
 
 gboolean
@@ -30,6 +117,7 @@ cgs_transform_moves (const CgsTransform *transform)
     transform->in.height };
 
   return cgs_orientation_turns (transform->orientation) ||
+      memcmp (&transform->in, &transform->out, sizeof (CgsSize)) != 0 ||
       memcmp (&transform->source, &whole, sizeof (whole)) != 0 ||
       memcmp (&transform->destination, &whole, sizeof (whole)) != 0;
 }

@@ -49,6 +49,7 @@ parse_colorimetry (CgsVideo *video, const gchar *text)
     colorimetry->matrix = tagged.matrix;
   colorimetry->transfer = tagged.transfer;
   colorimetry->primaries = tagged.primaries;
+  video->is_tagged = TRUE;
 }
 
 /* aravissrc says so that 16-bit samples hold fewer bits. */
@@ -89,6 +90,8 @@ cgs_video_parse (CgsVideo *video, const GstCaps *caps)
   const gchar *name = gst_structure_get_string (s, "format");
   const gchar *mode = gst_structure_get_string (s, "interlace-mode");
   const gchar *order = gst_structure_get_string (s, "field-order");
+  const gchar *light = gst_structure_get_string (s, "content-light-level");
+  GstVideoContentLightLevel level;
 
   *video = (CgsVideo){ 0 };
   if (!name || !cgs_format_describe (&video->format, name) ||
@@ -110,6 +113,8 @@ cgs_video_parse (CgsVideo *video, const GstCaps *caps)
   video->cuda = gst_caps_features_contains (
       gst_caps_get_features (caps, 0), CGS_CAPS_FEATURE_CUDA);
   parse_depth (video, s);
+  if (light && gst_video_content_light_level_from_string (&level, light))
+    video->peak_nits = level.max_content_light_level;
   parse_colorimetry (video, gst_structure_get_string (s, "colorimetry"));
   return TRUE;
 }

@@ -99,15 +99,17 @@ choose_stream (CgsDeviceMemorySpec *spec, const CgsVideo *video,
 }
 
 /* Lays the planes out as libgstcuda does: with one pitch that suits textures,
- * and with room for an even height where chroma is subsampled. */
+ * and with room for an even height where chroma is subsampled. Gray has the
+ * layout of system memory, which makes it a compact tensor. */
 static gboolean
 describe_memory (CgsDeviceMemorySpec *spec, const CgsVideo *video)
 {
   const gsize alignment = gst_cuda_context_get_texture_alignment (spec->shared);
   const gsize row_bytes = cgs_video_row_bytes (video, 0);
-  const gsize pitch = GST_ROUND_UP_N (row_bytes, alignment);
-  const CgsLayout layout = cgs_video_pitched_layout (video, pitch);
   const gboolean is_gray = video->format.model == CGS_MODEL_GRAY;
+  const gsize pitch = is_gray ? (gsize) video->default_layout.stride[0]
+                              : GST_ROUND_UP_N (row_bytes, alignment);
+  const CgsLayout layout = cgs_video_pitched_layout (video, pitch);
   GstVideoInfo *info = &spec->info;
 
   if (!gst_video_info_set_format (info,

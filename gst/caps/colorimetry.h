@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The colorimetry of the output. */
+
+#pragma once
+
+#include "gst/caps/transform.h"
+
+/* Whether @s, which downstream allows, has a colorimetry that can be true. */
+gboolean cgs_colorimetry_is_possible (
+    const GstStructure *s, CgsTransfer setting, const CgsVideo *in);
+
+/* Fixates it in @s, and removes the HDR fields unless the output is HDR. YUV
+ * has limited range unless it must have @full_range. */
+void cgs_colorimetry_fixate (GstStructure *s, CgsTransfer setting,
+    const CgsVideo *in, const CgsFormat *out, gboolean full_range);
