@@ -1,6 +1,7 @@
 # Pictures and the reference, which the benchmark uses too.
 picture_args = have_cuda ? ['-DHAVE_CUDA'] : []
-picture_sources = files('guard.c', 'half.c', 'packing.c', 'picture.c', 'reference.c')
+picture_sources = files('geometry.c', 'guard.c', 'half.c', 'light.c', 'packing.c', 'picture.c',
+  'reference.c', 'samples.c')
 picture_deps = [gst_video_dep, gst_cuda_dep, m_dep]
 if gst_cuda_dep.found()
   picture_args += '-DHAVE_GST_CUDA'

@@ -333,6 +333,45 @@ picture_fill (Picture *picture, gint plane, gconstpointer pattern, gsize length)
 }
 
 gboolean
+picture_has_alpha (const Picture *picture)
+{
+  static const gchar *const padded[] = { "VUYA", "Y410", "Y412_LE", "Y412_BE",
+    "Y416_LE", "Y416_BE", "RGB10A2_LE", "BGR10A2_LE", NULL };
+
+  if (!picture->info)
+    return g_str_has_prefix (picture->format, "RGBA_");
+  return GST_VIDEO_FORMAT_INFO_HAS_ALPHA (picture->info) &&
+      !g_strv_contains (padded, picture->format);
+}
+
+void
+picture_make_opaque (Picture *picture)
+{
+  const GstVideoFormatInfo *info = picture->info;
+  const gint bytes = picture->sample_bytes;
+  gint plane = 0, first = 3 * bytes, step = 4 * bytes;
+  guint32 one = bytes == 4 ? 0x3f800000 : 0x3c00;
+
+  if (info && GST_VIDEO_FORMAT_INFO_HAS_PALETTE (info)) {
+    plane = 1;
+    one = 255;
+  } else if (info) {
+    plane = (gint) info->plane[3];
+    first = (gint) info->poffset[3];
+    step = info->pixel_stride[3];
+    one = ((1U << info->depth[3]) - 1) << info->shift[3];
+  }
+  for (gint y = 0; y < picture->rows[plane]; y++) {
+    guint8 *row = picture_row (picture, plane, y);
+
+    for (gint i = first; i < picture->row_bytes[plane]; i += step) {
+      for (gint b = 0; b < bytes; b++)
+        row[i + b] = one >> 8 * (picture->big_endian ? bytes - 1 - b : b);
+    }
+  }
+}
+
+gboolean
 picture_equal (const Picture *a, const Picture *b)
 {
   if (!g_str_equal (a->format, b->format) || a->width != b->width ||

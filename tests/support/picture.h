@@ -57,6 +57,12 @@ void picture_lay_out (Picture *picture, gint lead, gint padding, gboolean flip);
 
 guint8 *picture_row (const Picture *picture, gint plane, gint y);
 
+/* Whether it has alpha that is more than padding. */
+gboolean picture_has_alpha (const Picture *picture);
+
+/* Sets the alpha of every pixel, or of the palette, to opaque. */
+void picture_make_opaque (Picture *picture);
+
 /* Floats are from 0 to 1, and no sample is past its depth. The result does not
  * depend on the layout. */
 void picture_randomise (Picture *picture, guint64 seed);

@@ -12,9 +12,12 @@ typedef struct {
   const gchar *weights; /* a nick; NULL means auto */
   gdouble custom[3];
   gint input_bits;
-  gint left, top; /* of the rectangle that the output shows */
+  const gchar *background, *direction,
+      *transfer; /* nicks; NULL is the default */
+  gint left, top; /* of the upright rectangle that the output shows */
   gint right, bottom; /* the pixels that it leaves out on the other sides */
-  gboolean resizes; /* the output may be smaller than that rectangle */
+  gboolean resizes; /* the output may have another size than that rectangle */
+  gboolean stretches; /* add-borders is false */
   gboolean adjusts; /* the next two apply */
   gdouble gain, offset;
   gint row_step; /* check every so many rows, and the last; 0 means all */
@@ -22,7 +25,8 @@ typedef struct {
 } Recipe;
 
 /* Names the first pixel of @out that is outside the documented tolerance, or
- * returns NULL. */
+ * returns NULL. Under transfer=auto, the caps of @out say which curve it has.
+ */
 gchar *reference_compare (
     const Picture *in, const Picture *out, const Recipe *recipe);
 

@@ -138,29 +138,46 @@ rig_convert (Rig *rig, const Picture *in, const gchar *out)
   return rig_pull (rig);
 }
 
+static const gchar *
+nick_of (Rig *rig, const gchar *property)
+{
+  g_auto (GValue) value = G_VALUE_INIT;
+
+  g_object_get_property (G_OBJECT (rig->element), property, &value);
+  return g_enum_get_value (
+      g_type_class_peek (G_VALUE_TYPE (&value)), g_value_get_enum (&value))
+      ->value_nick;
+}
+
 void
 rig_verify (Rig *rig, const Picture *in, const Picture *out)
 {
   g_auto (GValue) custom = G_VALUE_INIT;
-  g_auto (GValue) weights = G_VALUE_INIT;
   g_autofree gchar *fault = NULL;
-  Recipe recipe = { .adjusts = TRUE };
+  Recipe recipe = { .weights = nick_of (rig, "weights"),
+    .background = nick_of (rig, "background"),
+    .direction = nick_of (rig, "video-direction"),
+    .transfer = nick_of (rig, "transfer"),
+    .adjusts = TRUE };
+  gboolean borders;
 
   g_object_get (rig->element, "input-bits", &recipe.input_bits, "gain",
       &recipe.gain, "offset", &recipe.offset, "crop-left", &recipe.left,
       "crop-right", &recipe.right, "crop-top", &recipe.top, "crop-bottom",
-      &recipe.bottom, "resize", &recipe.resizes, NULL);
-  g_object_get_property (G_OBJECT (rig->element), "weights", &weights);
+      &recipe.bottom, "resize", &recipe.resizes, "add-borders", &borders, NULL);
+  recipe.stretches = !borders;
+  if (g_str_equal (recipe.direction, "auto") && rig->followed)
+    recipe.direction = rig->followed;
   g_object_get_property (G_OBJECT (rig->element), "custom-weights", &custom);
-  recipe.weights = g_enum_get_value (
-      g_type_class_peek (G_VALUE_TYPE (&weights)), g_value_get_enum (&weights))
-                       ->value_nick;
   for (guint i = 0; i < 3; i++)
     recipe.custom[i] =
         g_value_get_double (gst_value_array_get_value (&custom, i));
 
   fault = reference_compare (in, out, &recipe);
-  fail_if (fault != NULL, "weights=%s: %s", recipe.weights, fault);
+  fail_if (fault != NULL,
+      "weights=%s background=%s video-direction=%s transfer=%s: %s",
+      recipe.weights, recipe.background, recipe.direction, recipe.transfer,
+      fault);
 }
 
 void

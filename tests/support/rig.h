@@ -19,6 +19,8 @@ typedef struct {
   GstHarness *harness;
   GstElement *element;
   GstBus *bus;
+  const gchar
+      *followed; /* the direction that auto should have taken from a tag */
 } Rig;
 
 /* "cpu" or "cuda", as the element's property has it. */
