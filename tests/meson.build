@@ -7,7 +7,7 @@ rig_deps = [picture_dep, gst_check_dep, gst_app_dep, gst_allocators_dep, cpu_dep
   dependency('gmodule-no-export-2.0'), dependency('gstreamer-controller-1.0')]
 case_sources = files('support/cases.c', 'support/described.c', '../gst/caps/formats.c')
 rig_sources = case_sources + files('support/pipeline.c', 'support/rig.c', 'support/run.c',
-  'support/traffic.c')
+  'support/traffic.c', 'support/twins.c')
 if have_cuda
   rig_sources += files('support/model.c')
 endif
@@ -49,6 +49,10 @@ suites = [
   ['gst/seams', everywhere, true],
   ['gst/half-floats', everywhere, true],
   ['gst/gain-crop-resize', everywhere, true],
+  ['gst/alpha', everywhere, true],
+  ['gst/light', everywhere, true],
+  ['gst/borders', everywhere, true],
+  ['gst/mixtures', everywhere, true],
   ['gst/settings', everywhere, true],
   ['gst/live-changes', everywhere, true],
   ['gst/lifecycle', everywhere, true],
@@ -58,6 +62,7 @@ suites = [
   ['gst/caps/camera-formats', everywhere, true],
   ['gst/caps/negotiation', everywhere, true],
   ['gst/caps/transform', everywhere, true],
+  ['gst/caps/orientation', everywhere, true],
   ['gst/buffer/layouts', everywhere, true],
   ['gst/buffer/strides', everywhere, true],
   ['gst/buffer/raw-files', everywhere, true],
@@ -77,7 +82,7 @@ suites = [
 # These are worth running under ThreadSanitizer.
 threaded = ['beside-a-model', 'lifecycle', 'pins', 'seams', 'states', 'stream-ordered']
 # These check arithmetic, which is the same with any feature and any GStreamer.
-arithmetic = ['gain-crop-resize', 'half-floats', 'seams', 'values']
+arithmetic = ['gain-crop-resize', 'half-floats', 'mixtures', 'seams', 'values']
 # These need the GPU to themselves.
 exclusive = ['late-neighbours', 'resources', 'stream-ordered']
 skip = find_program('scripts/skip')

@@ -96,7 +96,7 @@ converting_cases (GArray *formats, CgsKernels *kernels)
 static void
 keep_one_for_each_loader (GArray *formats)
 {
-  gboolean seen[2][CGS_N_SHAPES + 1][CGS_N_SAMPLES] = { 0 };
+  gboolean seen[2][2][CGS_N_SHAPES + 1][CGS_N_SAMPLES] = { 0 };
 
   for (guint i = formats->len; i-- > 0;) {
     const CgsFormat *format = &g_array_index (formats, CgsFormat, i);
@@ -104,7 +104,8 @@ keep_one_for_each_loader (GArray *formats)
     CgsLoader loader;
 
     cgs_loader_find (&loader, format, gray);
-    if (seen[format->model == CGS_MODEL_YUV][loader.shape][loader.sample]++)
+    if (seen[format->model == CGS_MODEL_YUV][format->alpha.depth > 0]
+            [loader.shape][loader.sample]++)
       g_array_remove_index (formats, i);
   }
 }

@@ -3,7 +3,7 @@
 /* Frames large enough to be cut into bands and slices, whose seams must not
  * show where a row reads its neighbours or shares chroma with them. */
 
-#include "tests/support/rig.h"
+#include "tests/support/twins.h"
 
 /* Only at the even width are the last bands direct. */
 GST_START_TEST (frames_that_are_read_in_place_have_no_seams)
@@ -46,12 +46,50 @@ GST_START_TEST (frames_in_rare_formats_have_no_seams)
 }
 GST_END_TEST;
 
+/* One thread of the CPU checks every row, and the reference some of them. */
+GST_START_TEST (frames_that_take_several_steps_have_no_seams)
+{
+  static const gchar *const cases[][4] = {
+    { "NV12", NULL, "video-direction=90r", "GRAY8" },
+    { "RGBA", NULL, "video-direction=vert crop-top=3", "NV12" },
+    { "P010_10LE", "colorimetry=bt2100-pq", "", "GRAY8" },
+    { "A420", "interlace-mode=interleaved", "video-direction=180",
+        "I420_10LE" },
+    { "grbg12le", NULL, "transfer=srgb resize=area",
+        "GRAY16_LE, width=640, height=640, pixel-aspect-ratio=1/1" },
+    { "I420_10LE", "colorimetry=bt2100-hlg", "resize=area crop-left=5",
+        "GRAY_F16LE, width=900, height=1801" },
+    { "RGB8P", NULL, "resize=area video-direction=ur-ll",
+        "BGRx, width=1600, height=700, pixel-aspect-ratio=1/1" },
+  };
+  g_autoptr (Twins) twins = twins_new ("n-threads=7");
+
+  twins->rig->row_step = 37;
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (Picture) in = picture_new_random (
+        cases[i][0], 2047 + (gint) i % 2, 1504, cases[i][1]);
+    g_autoptr (Picture) out = NULL;
+    g_autoptr (Picture) from_pool = NULL;
+    g_autoptr (GstBufferPool) pool = NULL;
+
+    twins_set (twins, "%s", cases[i][2]);
+    out = twins_convert (twins, in, cases[i][3]);
+    pool = rig_proposed_pool (twins->rig);
+    gst_harness_push (twins->rig->harness, rig_fill_from_pool (pool, in));
+    from_pool = rig_pull (twins->rig);
+    fail_unless (picture_equal (out, from_pool), "%s", in->format);
+    gst_buffer_pool_set_active (pool, FALSE);
+  }
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tcase)
 {
   tcase_add_loop_test (
       tcase, frames_that_are_read_in_place_have_no_seams, 0, 8);
   tcase_add_loop_test (tcase, frames_in_rare_formats_have_no_seams, 0, 5);
+  tcase_add_test (tcase, frames_that_take_several_steps_have_no_seams);
 }
 
 RIG_MAIN ("seams", FALSE)

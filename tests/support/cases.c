@@ -138,8 +138,8 @@ run_one (Case *test, CaseFunc func, void *data)
 /* Four turns make cases that are aligned and not, with the default weights and
  * with others. The source lies in a picture that may be a little larger. */
 static bool
-run_turn (
-    Case test, CgsSize source, CgsSize out, int turn, CaseFunc func, void *data)
+run_over (CgsBackground background, Case test, CgsSize source, CgsSize out,
+    int turn, CaseFunc func, void *data)
 {
   static const CgsValues settings[] = { { .weights = CGS_WEIGHTS_AUTO,
                                             .gain = 1 },
@@ -151,8 +151,10 @@ run_turn (
   const CgsCoding from = { test.in, next_random () % 2, 0.2126, 0.0722 };
   const CgsCoding to = { test.out, next_random () % 2, 0, 0 };
   const bool cropped = next_random () % 3 == 0;
+  CgsValues values = settings[nth_settings];
   CgsJob *job = &test.job;
 
+  values.background = background;
   job->left = cropped ? (int) (next_random () % 4) : 0;
   job->top = cropped ? (int) (next_random () % 3) : 0;
   job->in_width =
@@ -164,12 +166,24 @@ run_turn (
   job->interlaced = next_random () % 2 && out.height > 1;
   test.skew = turn % 2 ? 1 + (int) (next_random () % 15) : 0;
   test.spread = spreads[nth_settings];
-  if (!cgs_plan_init (&job->plan, &from, &to, &settings[nth_settings])) {
+  if (!cgs_plan_init (&job->plan, &from, &to, &values)) {
     (void) fprintf (stderr, "no loader reads %s\n", test.in->name);
     return false;
   }
   job->area = cgs_area (&job->plan, source, out, job->interlaced);
   return run_one (&test, func, data);
+}
+
+/* A format with alpha has one loader that ignores it, and one that does not. */
+static bool
+run_turn (
+    Case test, CgsSize source, CgsSize out, int turn, CaseFunc func, void *data)
+{
+  return run_over (CGS_BACKGROUND_NONE, test, source, out, turn, func, data) &&
+      (test.in->alpha.depth == 0 ||
+          run_over (
+              next_random () % 2 ? CGS_BACKGROUND_WHITE : CGS_BACKGROUND_BLACK,
+              test, source, out, turn, func, data));
 }
 
 static bool

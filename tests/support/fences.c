@@ -107,10 +107,11 @@ fences_run (const CgsFormat *formats, CgsCpuFlags flags)
 
   for (const CgsFormat *in = formats; *in->name; in++) {
     for (const CgsFormat *out = formats; *out->name; out++) {
-      for (int weighted = 0; case_is_output (out) && weighted < 2; weighted++) {
-        const CgsValues settings = {
-          .weights = weighted ? CGS_WEIGHTS_NTSC : CGS_WEIGHTS_AUTO, .gain = 1
-        };
+      for (int turn = 0; case_is_output (out) && turn < 4; turn++) {
+        const CgsValues settings = { .weights = turn & 1 ? CGS_WEIGHTS_NTSC
+                                                         : CGS_WEIGHTS_AUTO,
+          .gain = 1,
+          .background = turn & 2 ? CGS_BACKGROUND_WHITE : CGS_BACKGROUND_NONE };
         const CgsCoding from = { in, true, 0.2126, 0.0722 },
                         to = { .format = out };
         Case test = { .in = in, .out = out };

@@ -100,7 +100,8 @@ rig_stat (GstElement *element, const gchar *field)
 void
 rig_negotiate (Rig *rig, GstCaps *in, const gchar *out)
 {
-  g_autofree gchar *text = strchr (out, '/') || g_str_equal (out, "ANY")
+  g_autofree gchar *text =
+      g_str_has_prefix (out, "video/") || g_str_equal (out, "ANY")
       ? g_strdup (out)
       : g_strdup_printf ("video/x-raw, format=%s", out);
 
@@ -158,7 +159,8 @@ rig_verify (Rig *rig, const Picture *in, const Picture *out)
     .background = nick_of (rig, "background"),
     .direction = nick_of (rig, "video-direction"),
     .transfer = nick_of (rig, "transfer"),
-    .adjusts = TRUE };
+    .adjusts = TRUE,
+    .row_step = rig->row_step };
   gboolean borders;
 
   g_object_get (rig->element, "input-bits", &recipe.input_bits, "gain",
@@ -231,6 +233,23 @@ rig_expect_refused (Rig *rig, GstBuffer *buffer, const gchar *pattern)
       gst_harness_push (rig->harness, buffer), GST_FLOW_ERROR);
   fail_unless_equals_int (gst_harness_buffers_in_queue (rig->harness), 0);
   rig_expect (rig->bus, GST_MESSAGE_ERROR, GST_STREAM_ERROR, pattern);
+}
+
+void
+rig_point (Rig *rig, gdouble *x, gdouble *y)
+{
+  g_autoptr (GstEvent) event = NULL;
+
+  gst_harness_push_upstream_event (rig->harness,
+      gst_event_new_navigation (
+          gst_structure_new ("application/x-gst-navigation", "event",
+              G_TYPE_STRING, "mouse-move", "pointer_x", G_TYPE_DOUBLE, *x,
+              "pointer_y", G_TYPE_DOUBLE, *y, NULL)));
+  do {
+    gst_clear_event (&event);
+    event = gst_harness_pull_upstream_event (rig->harness);
+  } while (GST_EVENT_TYPE (event) != GST_EVENT_NAVIGATION);
+  fail_unless (gst_navigation_event_parse_mouse_move_event (event, x, y));
 }
 
 GstBuffer *

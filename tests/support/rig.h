@@ -21,6 +21,7 @@ typedef struct {
   GstBus *bus;
   const gchar
       *followed; /* the direction that auto should have taken from a tag */
+  gint row_step; /* as in a Recipe */
 } Rig;
 
 /* "cpu" or "cuda", as the element's property has it. */
@@ -73,6 +74,10 @@ void rig_expect_flat (
 
 /* Pushing @buffer must bring a stream error like @pattern, and no frame. */
 void rig_expect_refused (Rig *rig, GstBuffer *buffer, const gchar *pattern);
+
+/* Moves the mouse to a point of the output, and gives where upstream sees it.
+ */
+void rig_point (Rig *rig, gdouble *x, gdouble *y);
 
 GstBuffer *rig_new_zeroed (gsize size);
 

@@ -4,7 +4,7 @@
  * of the running GStreamer. */
 
 #include "tests/support/presets.h"
-#include "tests/support/rig.h"
+#include "tests/support/twins.h"
 
 static const gchar *
 tag_for (const GstVideoFormatInfo *info, gboolean limited)
@@ -218,6 +218,28 @@ GST_START_TEST (kernelbot_task_holds)
 }
 GST_END_TEST;
 
+GST_START_TEST (ten_bits_are_chosen_last_and_keep_every_level)
+{
+  static const gchar *const cases[][2] = { { "{P010_10LE,GRAY8}", "GRAY8" },
+    { "{I420_10LE,NV12}", "NV12" }, { "I420_10LE", "I420_10LE" },
+    { "P010_10LE", "P010_10LE" } };
+  g_autoptr (Twins) twins = twins_new ("");
+  g_autoptr (Picture) in = picture_new ("GRAY16_LE", 1024, 1, NULL);
+
+  for (guint code = 0; code < 1024; code++)
+    GST_WRITE_UINT16_LE (in->data + (gsize) 2 * code, code);
+  twins_set (twins, "input-bits=10");
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (Picture) out = twins_convert (twins, in, cases[i][0]);
+
+    fail_unless_equals_string (out->format, cases[i][1]);
+    fail_unless (out->bits == 8 ||
+        (reference_code (out, 0, 0) == 64 &&
+            reference_code (out, 1023, 0) == 940));
+  }
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tcase)
 {
@@ -229,6 +251,7 @@ add_tests (TCase *tcase)
   tcase_add_loop_test (tcase, fields_take_their_own_chroma, 0, 4);
   tcase_add_test (tcase, ranges_follow_the_caps);
   tcase_add_test (tcase, kernelbot_task_holds);
+  tcase_add_test (tcase, ten_bits_are_chosen_last_and_keep_every_level);
 }
 
 RIG_MAIN ("formats", FALSE)

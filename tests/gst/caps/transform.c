@@ -21,6 +21,8 @@ GST_START_TEST (sizes_and_aspect_ratios_are_negotiated)
     { "resize=area", "pixel-aspect-ratio=1/1", RAW "width=100",
         "height=56, pixel-aspect-ratio=1/1" },
     { "resize=area", NULL, RAW "height=90", "width=160" },
+    { "resize=area", NULL, RAW "height=360", "width=640" },
+    { "resize=area video-direction=90l", NULL, RAW "height=160", "width=90" },
     { "resize=area", NULL, RAW "width=98", "height=55" },
     { "resize=area", "pixel-aspect-ratio=1/1", RAW "format=I420, width=98",
         "height=56, pixel-aspect-ratio=1/1" },
@@ -86,8 +88,8 @@ GST_START_TEST (what_cannot_be_made_does_not_negotiate)
 {
   static const gchar *const cases[][4] = {
     { "", NULL, RAW "width=32", NULL },
-    { "resize=area", NULL, RAW "width=65", NULL },
-    { "resize=area crop-top=1", NULL, RAW "height=48", NULL },
+    { "", NULL, RAW "width=65", NULL },
+    { "crop-top=1", NULL, RAW "height=48", NULL },
     { "crop-left=60 crop-right=4", NULL, "ANY",
         "crop-left=60*leaves nothing*64x48*" },
     { "crop-top=2147483647 crop-bottom=2147483647", NULL, "ANY",
@@ -146,9 +148,8 @@ GST_START_TEST (positions_move_with_the_picture)
   g_autoptr (Picture) in = picture_new_random ("RGB", 100, 84, NULL);
   g_autoptr (GstBuffer) buffer = picture_wrap (in);
   g_autoptr (GstBuffer) out = NULL;
-  g_autoptr (GstEvent) event = NULL;
   GstVideoRegionOfInterestMeta *region;
-  gdouble x, y;
+  gdouble x = 10, y = 4;
 
   gst_buffer_add_video_region_of_interest_meta (buffer, "outside", 0, 0, 20, 9);
   gst_buffer_add_video_region_of_interest_meta (buffer, "face", 40, 20, 8, 16);
@@ -164,16 +165,7 @@ GST_START_TEST (positions_move_with_the_picture)
   expect_overlay (out, 10, 4, 4, 4);
   expect_overlay (buffer, 40, 20, 8, 16);
 
-  gst_harness_push_upstream_event (rig->harness,
-      gst_event_new_navigation (
-          gst_structure_new ("application/x-gst-navigation", "event",
-              G_TYPE_STRING, "mouse-move", "pointer_x", G_TYPE_DOUBLE, 10.0,
-              "pointer_y", G_TYPE_DOUBLE, 4.0, NULL)));
-  do {
-    gst_clear_event (&event);
-    event = gst_harness_pull_upstream_event (rig->harness);
-  } while (GST_EVENT_TYPE (event) != GST_EVENT_NAVIGATION);
-  fail_unless (gst_navigation_event_parse_mouse_move_event (event, &x, &y));
+  rig_point (rig, &x, &y);
   fail_unless (x == 40 && y == 20);
 }
 GST_END_TEST;

@@ -120,6 +120,28 @@ GST_START_TEST (memory_is_cuda_only_where_named_and_after_the_format)
 }
 GST_END_TEST;
 
+GST_START_TEST (gray_has_the_layout_of_system_memory)
+{
+  g_auto (GStrv) outputs = rig_formats ("src");
+  g_autoptr (Rig) rig = rig_new ("");
+
+  for (guint i = 0; i < 2 * g_strv_length (outputs); i++) {
+    g_autoptr (Picture) in =
+        picture_new_random ("RGB", i % 2 ? 224 : 67, 9, NULL);
+    g_autoptr (Picture) host =
+        picture_new (outputs[i / 2], in->width, in->height, NULL);
+    g_autofree gchar *caps = out_caps (host->format, TRUE);
+    g_autoptr (GstBuffer) out = NULL;
+
+    if (!g_str_has_prefix (host->format, "GRAY"))
+      continue;
+    out = convert (rig, in, picture_wrap (in), FALSE, caps);
+    fail_unless_equals_int (gpu_pitch (out), host->stride[0]);
+    fail_unless_equals_uint64 (gst_buffer_get_size (out), host->size);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (each_buffer_is_taken_where_it_is)
 {
   g_autoptr (Rig) rig = rig_new ("");
@@ -338,6 +360,7 @@ add_tests (TCase *tcase)
   tcase_add_test (
       tcase, every_format_is_read_from_cuda_memory_under_plain_caps);
   tcase_add_test (tcase, memory_is_cuda_only_where_named_and_after_the_format);
+  tcase_add_test (tcase, gray_has_the_layout_of_system_memory);
   tcase_add_test (tcase, each_buffer_is_taken_where_it_is);
   tcase_add_test (tcase, a_buffer_from_another_context_or_device_is_right);
   tcase_add_test (tcase, output_can_be_copied_and_outlives_the_element);
