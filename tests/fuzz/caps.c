@@ -68,7 +68,9 @@ static void
 take_colorimetry (Input *input, GstStructure *s)
 {
   static const gchar *const names[] = { "bt601", "bt709", "bt2020", "sRGB",
-    "bt2100-pq", "smpte240m", "nonsense", "" };
+    "bt2100-pq", "smpte240m", "nonsense", "", "bt2100-hlg", "1:1:1:1" };
+  static const gchar *const levels[] = { "1000:400", "0:0", "1:1", "203:9",
+    "204:9", "10000:1", "65535:65535", "99999999999:1", "-1:-1", "nonsense" };
   g_autofree gchar *text = NULL;
 
   if (take (input, 2)) {
@@ -79,6 +81,11 @@ take_colorimetry (Input *input, GstStructure *s)
   }
   gst_structure_set (s, "colorimetry", G_TYPE_STRING,
       text ? text : TAKE_FROM (input, names), NULL);
+  if (take_rarely (input, 3)) {
+    gst_structure_set (s, "content-light-level", G_TYPE_STRING,
+        TAKE_FROM (input, levels), "mastering-display-info", G_TYPE_STRING,
+        "1:2:3:4:5:6:7:8:9:1", NULL);
+  }
 }
 
 /* Sets the fields that caps may leave out. */
@@ -91,6 +98,9 @@ take_details (Input *input, GstStructure *s)
   if (take_rarely (input, 3)) {
     gst_structure_set (
         s, "interlace-mode", G_TYPE_STRING, TAKE_FROM (input, modes), NULL);
+    if (take_rarely (input, 4))
+      gst_structure_set (
+          s, "field-order", G_TYPE_STRING, "top-field-first", NULL);
   }
   if (take_rarely (input, 3))
     take_colorimetry (input, s);
@@ -200,6 +210,17 @@ take_output_caps (Input *input, GstPad *pad, const GstCaps *upstream)
     gst_caps_append_structure_full (caps, s, take_features (input));
   }
   return caps;
+}
+
+gint64
+count_pixels (const GstCaps *caps)
+{
+  const GstStructure *s = gst_caps_get_structure (caps, 0);
+  gint width = 0, height = 0;
+
+  gst_structure_get_int (s, "width", &width);
+  gst_structure_get_int (s, "height", &height);
+  return (gint64) width * height;
 }
 
 static gint

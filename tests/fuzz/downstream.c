@@ -4,6 +4,9 @@
 
 #include "fuzz.h"
 
+/* A small frame could otherwise be enlarged to gigabytes. */
+#define MAX_ENLARGED_PIXELS (1 << 18)
+
 /* These are NULL in a build without AddressSanitizer. */
 __attribute__ ((weak)) const char *__asan_locate_address (
     void *address, char *name, size_t name_size, void **start, size_t *size);
@@ -112,8 +115,10 @@ answer_query (GstPad *pad, GstObject *parent, GstQuery *query)
       return TRUE;
     case GST_QUERY_ACCEPT_CAPS:
       gst_query_parse_accept_caps (query, &caps);
-      gst_query_set_accept_caps_result (
-          query, gst_caps_can_intersect (caps, downstream->caps));
+      gst_query_set_accept_caps_result (query,
+          gst_caps_can_intersect (caps, downstream->caps) &&
+              count_pixels (caps) <=
+                  MAX (downstream->input_pixels, MAX_ENLARGED_PIXELS));
       return TRUE;
     case GST_QUERY_ALLOCATION:
       return answer_allocation (downstream, query);

@@ -39,6 +39,8 @@ GstCaps *take_output_caps (Input *input, GstPad *pad, const GstCaps *upstream);
  * gray with samples of the size that its name suggests. */
 gboolean guess_layout (GstVideoInfo *info, const GstCaps *caps);
 
+gint64 count_pixels (const GstCaps *caps);
+
 /* properties.c */
 
 void take_property (Input *input, GstElement *element);
@@ -66,6 +68,7 @@ typedef struct {
   gboolean answers, takes_video_meta, takes_crop_meta, has_pool, has_params;
   guint pool_size, min_buffers, max_buffers;
   GstAllocationParams params;
+  gint64 input_pixels;
   guint frames;
 } Downstream;
 

@@ -38,6 +38,7 @@ choose_input (Stream *stream)
   gst_clear_caps (&stream->caps);
   stream->caps =
       take_input_caps (&stream->input, stream->element->sinkpads->data);
+  stream->downstream.input_pixels = count_pixels (stream->caps);
 }
 
 static void
@@ -227,9 +228,27 @@ wander (Stream *stream)
 }
 
 static void
+push_tag (Stream *stream)
+{
+  static const gchar *const names[] = { "rotate-90", "rotate-0", "rotate-180",
+    "rotate-270", "flip-rotate-0", "flip-rotate-90", "flip-rotate-180",
+    "flip-rotate-270", "nonsense" };
+  GstTagList *tags = gst_tag_list_new (GST_TAG_TITLE, "a", NULL);
+
+  for (guint count = (1 + take (&stream->input, 3)) % 3; count > 0; count--) {
+    gst_tag_list_add (tags, GST_TAG_MERGE_APPEND, GST_TAG_IMAGE_ORIENTATION,
+        TAKE_FROM (&stream->input, names), NULL);
+  }
+  if (take_rarely (&stream->input, 3))
+    gst_tag_list_set_scope (tags, GST_TAG_SCOPE_GLOBAL);
+  GST_INFO ("Upstream sends %" GST_PTR_FORMAT, tags);
+  gst_pad_push_event (stream->upstream, gst_event_new_tag (tags));
+}
+
+static void
 take_step (Stream *stream)
 {
-  switch (take (&stream->input, 8)) {
+  switch (take (&stream->input, 11)) {
     case 1:
     case 2:
       take_property (&stream->input, stream->element);
@@ -250,6 +269,14 @@ take_step (Stream *stream)
     case 7:
       set_state (stream, GST_STATE_READY);
       set_state (stream, GST_STATE_PLAYING);
+      break;
+    case 8:
+    case 9:
+      announce (stream);
+      push_tag (stream);
+      break;
+    case 10:
+      stream->announced = FALSE;
       break;
     default:
       wander (stream);

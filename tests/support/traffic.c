@@ -98,6 +98,8 @@ traffic_events (GstCaps *caps)
     new_segment (GST_FORMAT_BYTES),
     gst_event_new_stream_collection (collection),
     gst_event_new_tag (gst_tag_list_new (GST_TAG_TITLE, "a", NULL)),
+    gst_event_new_tag (
+        gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, "rotate-90", NULL)),
     gst_event_new_buffer_size (GST_FORMAT_BYTES, 1, 2, FALSE),
     gst_event_new_sink_message ("a", message),
     gst_event_new_stream_group_done (1),

@@ -15,6 +15,7 @@ foreach backend : have_cuda ? ['cpu', 'cuda', 'standin'] : ['cpu', 'cuda']
     'neighbours']
   if backend == 'cpu'
     env.prepend('LD_LIBRARY_PATH', no_driver_dir)
+    names += ['viewers']
   elif backend == 'cuda'
     names += ['batches', 'videos']
   else

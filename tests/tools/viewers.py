@@ -1,0 +1,92 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Turns, alpha, enlarging, HDR and ten bits, with other programs as witnesses."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+from common import H264_DECODER, MEDIA, decode, launch, main, need_elements, need_module, tests_in
+
+TAGS = [f"{flip}rotate-{angle}" for flip in ("", "flip-") for angle in (0, 90, 180, 270)]
+
+
+def test_every_orientation_equals_videoflip():
+    need_elements("videoflip", "taginject")
+    for tag in TAGS:
+        launch("videotestsrc num-buffers=1 pattern=snow ! "
+               "video/x-raw,format=GRAY8,width=68,height=36 ! "
+               f"taginject tags=image-orientation={tag} ! tee name=both ! queue ! "
+               "cudagrayscale ! filesink location=ours.raw both. ! queue ! "
+               "videoflip video-direction=auto ! filesink location=theirs.raw")
+        assert Path("ours.raw").read_bytes() == Path("theirs.raw").read_bytes(), tag
+
+
+def test_a_turned_video_comes_out_upright():
+    need_elements(H264_DECODER, "pngenc", "pngdec")
+    shutil.copy(MEDIA / "phone.mp4", ".")
+    launch("filesrc location=phone.mp4 ! decodebin ! cudagrayscale ! pngenc snapshot=true ! "
+           "filesink location=out.png")
+    expect_column(decode("out.png", 96, 192), [76, 150, 29, 255, 0, 128])
+
+
+def test_flattening_is_within_one_level_of_pillow():
+    image, numpy = need_module("PIL.Image"), need_module("numpy")
+    need_elements("pngdec")
+    noise = numpy.random.default_rng(1).integers(0, 256, (64, 96, 4), "u1")
+    noise[0, :3] = [(0, 0, 0, alpha) for alpha in (255, 128, 0)]
+    palette = image.fromarray(numpy.arange(64 * 96).astype("u1").reshape(64, 96))
+    palette.putpalette(noise.tobytes()[:1024], "RGBA")
+    for picture in (image.fromarray(noise), image.fromarray(noise).convert("LA"), palette):
+        picture.save("in.png")
+        white = image.new("RGBA", picture.size, "white")
+        theirs = image.alpha_composite(white, image.open("in.png").convert("RGBA")).convert("L")
+        ours = decode("in.png", *picture.size)
+        assert list(ours[:3]) == [0, 127, 255], picture.mode
+        assert max(abs(a - b) for a, b in zip(ours, theirs.tobytes())) <= 1, picture.mode
+
+
+def test_enlarging_is_within_one_level_of_opencv():
+    cv2, numpy = need_module("cv2"), need_module("numpy")
+    for (width, height), size in (((160, 90), (224, 126)), ((32, 24), (640, 480)),
+                                  ((636, 479), (640, 480)), ((4, 3), (100, 301))):
+        gray = numpy.random.default_rng(1).integers(0, 256, (height, width), "u1")
+        gray.tofile("in.raw")
+        launch("filesrc location=in.raw ! "
+               f"video/x-raw,format=GRAY8,width={width},height={height} ! "
+               "cudagrayscale resize=area ! "
+               f"video/x-raw,width={size[0]},height={size[1]} ! filesink location=out.raw")
+        theirs = cv2.resize(gray, size, interpolation=cv2.INTER_LINEAR)
+        ours = numpy.fromfile("out.raw", "u1").reshape(theirs.shape)
+        assert abs(ours.astype(int) - theirs).max() <= 1, size
+
+
+def expect_column(frames, bars):
+    """After a turn to the right, the bars run from the top down."""
+    column = list(frames[16 * 96 + 48:192 * 96:32 * 96])
+    assert all(abs(a - b) <= 2 for a, b in zip(column, bars, strict=True)), column
+
+
+def test_hlg_from_a_phone_is_upright_and_sdr():
+    """By BT.2100, the bars are 40.9, 127.4, 6.8, 203, 0 and 25.7 nits."""
+    need_elements("avdec_h265")
+    shutil.copy(MEDIA / "phone-hlg.mp4", ".")
+    frames = decode("phone-hlg.mp4", 96, 192)
+    assert len(frames) == 2 * 96 * 192
+    expect_column(frames, [124, 203, 51, 229, 0, 100])
+
+
+def test_a_ten_bit_recording_keeps_its_levels():
+    numpy = need_module("numpy")
+    need_elements("x264enc", "avdec_h264", "matroskamux")
+    numpy.tile(numpy.arange(1024, dtype="<u2"), 16).tofile("ramp.raw")
+    launch("filesrc location=ramp.raw ! "
+           "video/x-raw,format=GRAY16_LE,width=1024,height=16,framerate=1/1 ! "
+           "cudagrayscale input-bits=10 ! x264enc pass=quant quantizer=1 ! "
+           "video/x-h264,profile=high-10 ! matroskamux ! filesink location=ramp.mkv")
+    subprocess.run("gst-launch-1.0 -q filesrc location=ramp.mkv ! matroskademux ! avdec_h264 ! "
+                   "video/x-raw,format=I420_10LE ! filesink location=out.raw".split(), check=True)
+    levels = numpy.unique(numpy.fromfile("out.raw", "<u2")[:1024 * 16])
+    assert list(levels) == list(range(64, 941)), len(levels)
+
+
+main(tests_in(globals()))
