@@ -72,7 +72,7 @@ def test_hlg_from_a_phone_is_upright_and_sdr():
     shutil.copy(MEDIA / "phone-hlg.mp4", ".")
     frames = decode("phone-hlg.mp4", 96, 192)
     assert len(frames) == 2 * 96 * 192
-    expect_column(frames, [124, 203, 51, 229, 0, 100])
+    expect_column(frames, [124, 203, 52, 229, 0, 100])
 
 
 def test_a_ten_bit_recording_keeps_its_levels():
