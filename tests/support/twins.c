@@ -96,11 +96,11 @@ prepare (Twins *twins, const Picture *in, const gchar *out)
   }
   if (context && twins->memory & TWINS_CUDA_OUT && out &&
       !g_str_has_prefix (out, "video/") && !g_str_equal (out, "ANY"))
-    out = in_cuda = g_strconcat (RIG_CUDA_CAPS ", format=", out, NULL);
+    in_cuda = g_strconcat (RIG_CUDA_CAPS ", format=", out, NULL);
   gst_clear_object (&context);
 #endif
   if (out)
-    rig_negotiate (twins->rig, caps, out);
+    rig_negotiate (twins->rig, caps, in_cuda ? in_cuda : out);
   return buffer ? buffer : guard_picture (in, in->size, twins->frames % 2 == 0);
 }
 

@@ -90,7 +90,8 @@ GST_START_TEST (every_tag_is_followed_as_it_changes)
     out = twins_convert (twins, in, NULL);
     for (gint n = 0; n < 6; n++)
       fail_unless_equals_int (
-          reference_code (out, n % out->width, n / out->width), turn[2][n]);
+          reference_code (out, n % out->width, n / out->width),
+          (guchar) turn[2][n]);
     expect_tag (twins, scope, "rotate-0");
   }
 }
