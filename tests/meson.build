@@ -7,7 +7,7 @@ rig_deps = [picture_dep, gst_check_dep, gst_app_dep, gst_allocators_dep, cpu_dep
   dependency('gmodule-no-export-2.0'), dependency('gstreamer-controller-1.0')]
 case_sources = files('support/cases.c', 'support/described.c', '../gst/caps/formats.c')
 rig_sources = case_sources + files('support/pipeline.c', 'support/rig.c', 'support/run.c',
-  'support/traffic.c', 'support/twins.c')
+  'support/scenes.c', 'support/traffic.c', 'support/twins.c')
 if have_cuda
   rig_sources += files('support/model.c')
 endif
@@ -133,7 +133,8 @@ test('area-means',
   executable('test-area-means', 'cpu/area-means.c', case_sources,
     dependencies: [cpu_dep, gst_video_dep, m_dep]),
   env: envs['cpu'], suite: ['cpu', 'units'], timeout: 300)
-loops = executable('test-loops', 'cpu/loops.c', 'support/fences.c', case_sources,
+loops = executable('test-loops', 'cpu/loops.c', 'support/fences.c', 'support/scenes.c',
+  case_sources,
   dependencies: [cpu_dep, gst_video_dep, m_dep])
 test('loops-simd', loops, env: envs['cpu'], suite: ['cpu', 'units'], timeout: 300)
 test('loops-aarch64', find_program('scripts/aarch64'), args: [loops, exact_float_args],

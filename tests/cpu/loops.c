@@ -9,6 +9,7 @@
 #include "tests/support/cases.h"
 #include "tests/support/described.h"
 #include "tests/support/fences.h"
+#include "tests/support/scenes.h"
 
 #include <stdio.h>
 
@@ -19,6 +20,13 @@ check_set (const Case *test, void *flag)
 {
   case_convert (&test->job, *(CgsCpuFlags *) flag);
   return case_matches_portable (test, test->job.out);
+}
+
+static bool
+check_steps (const Scene *scene, void *flag)
+{
+  scene_convert (&scene->frame, *(CgsCpuFlags *) flag);
+  return scene_matches_portable (scene);
 }
 
 static bool
@@ -48,6 +56,7 @@ main (int argc, char **argv)
     if (flag & cgs_cpu_flags ()) {
       puts (cgs_cpu_name (flag));
       if (!cases_run_on_cpu (formats, check_set, &flag) ||
+          !scenes_run (formats, 16, check_steps, &flag) ||
           !fences_run (formats, flag))
         return 1;
     }

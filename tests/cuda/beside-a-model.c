@@ -19,6 +19,8 @@ static const struct {
   { "", TRUE, "GRAY8" },
   { "", TRUE, RIG_CUDA_CAPS ", format=GRAY8" },
   { "stream-ordered=true", TRUE, RIG_CUDA_CAPS ", format=I420" },
+  { "stream-ordered=true transfer=srgb video-direction=90r", TRUE,
+      RIG_CUDA_CAPS ", format=P010_10LE" },
 };
 
 #define N_ROUTES ((gint) G_N_ELEMENTS (routes))

@@ -25,14 +25,17 @@ static const struct {
   Source source;
   const gchar *out;
   gint width, height;
+  gboolean takes_steps; /* it has a curve and a turn */
 } routes[] = {
-  { FROM_PAGEABLE, "NV12", 1024, 512 },
-  { FROM_PINNED, "GRAY8", 2048, 1024 },
-  { FROM_PINNED, "GRAY8", 33, 5 },
+  { FROM_PAGEABLE, "NV12", 1024, 512, FALSE },
+  { FROM_PINNED, "GRAY8", 2048, 1024, FALSE },
+  { FROM_PINNED, "GRAY8", 33, 5, FALSE },
+  { FROM_PAGEABLE, "I420_10LE", 33, 5, TRUE },
 #ifdef HAVE_GST_CUDA
-  { FROM_PAGEABLE, RIG_CUDA_CAPS ", format=GRAY8", 33, 5 },
-  { FROM_DEVICE, "GRAY8", 33, 5 },
-  { FROM_DEVICE, RIG_CUDA_CAPS ", format=I420", 33, 5 },
+  { FROM_PAGEABLE, RIG_CUDA_CAPS ", format=GRAY8", 33, 5, FALSE },
+  { FROM_DEVICE, "GRAY8", 33, 5, FALSE },
+  { FROM_DEVICE, RIG_CUDA_CAPS ", format=I420", 33, 5, FALSE },
+  { FROM_DEVICE, RIG_CUDA_CAPS ", format=P010_10LE", 33, 5, TRUE },
 #endif
 };
 
@@ -61,13 +64,25 @@ new_input (Rig *rig, Source source, const Picture *in)
   return buffer;
 }
 
+static void
+negotiate (Rig *rig, gsize route, const Picture *in)
+{
+  if (routes[route].takes_steps) {
+    rig_set (rig, "transfer", "srgb");
+    rig_set (rig, "video-direction", "90r");
+  }
+  rig_negotiate (rig, in->caps, routes[route].out);
+}
+
 /* Returns whether both frames came out. Whatever comes out must be right. */
 static gboolean
 stream (Rig *rig, gsize route, const Picture *in)
 {
-  const Recipe recipe = { .row_step = 37 };
+  const Recipe recipe = { .row_step = 37,
+    .transfer = routes[route].takes_steps ? "srgb" : NULL,
+    .direction = routes[route].takes_steps ? "90r" : NULL };
 
-  rig_negotiate (rig, in->caps, routes[route].out);
+  negotiate (rig, route, in);
   for (gint i = 0; i < 2; i++) {
     g_autoptr (Picture) out = NULL;
 
@@ -217,7 +232,7 @@ GST_START_TEST (frames_allocate_nothing)
   g_autoptr (GstBuffer) buffer = NULL;
   gint before = 0;
 
-  rig_negotiate (rig, in->caps, routes[__i__].out);
+  negotiate (rig, __i__, in);
   buffer = new_input (rig, routes[__i__].source, in);
   for (gint i = 0; i < 10; i++) {
     gst_buffer_unref (

@@ -9,6 +9,7 @@
 #include "tests/support/cases.h"
 #include "tests/support/described.h"
 #include "tests/support/rig.h"
+#include "tests/support/scenes.h"
 
 static CUdeviceptr
 upload (
@@ -60,6 +61,75 @@ check_kernel (const Case *test, void *kernels)
   return case_matches_portable (test, test->job.out);
 }
 
+/* The room between steps is poisoned, since a tile may read its padding. */
+static CUdeviceptr
+new_room (gsize size)
+{
+  g_autofree guint8 *poison = memset (g_malloc (size), CASE_POISON, size);
+
+  return upload (poison, (gssize) size, (gssize) size, 1, 0);
+}
+
+static void
+run_steps (const CgsKernels *kernels, const CgsFrame *frame)
+{
+  const CgsLight *light = frame->plans->light;
+  const CUdeviceptr tables = light
+      ? upload ((const guint8 *) &light->tables, sizeof (CgsTables),
+            sizeof (CgsTables), 1, 0)
+      : 0;
+  CUdeviceptr room;
+  CgsSteps steps;
+
+  cgs_steps_init (&steps, frame, NULL, (CgsTables *) tables);
+  room = new_room (MAX (steps.room_bytes, 1));
+  cgs_steps_init (&steps, frame, (guint8 *) room, (CgsTables *) tables);
+  for (guint i = 0; i < steps.count; i++) {
+    const CgsStep *step = &steps.step[i];
+    const gint rows = cgs_step_rows (step), cut = i == 0 ? rows / 2 : 0;
+
+    fail_unless (
+        cut == 0 || cgs_kernels_run (kernels, step, 0, cut, NULL, NULL));
+    fail_unless (cgs_kernels_run (kernels, step, cut, rows, NULL, NULL));
+  }
+  CALL (cuStreamSynchronize, NULL);
+  CALL (cuMemFree, room);
+  if (tables)
+    CALL (cuMemFree, tables);
+}
+
+static bool
+check_steps (const Scene *scene, void *kernels)
+{
+  CgsFrame frame = scene->frame;
+  CgsPlane *out = &frame.out.plane[0];
+  const gssize size = (gssize) scene_plane_size (out);
+  CUDA_MEMCPY2D copy = { .srcMemoryType = CU_MEMORYTYPE_DEVICE,
+    .srcDevice = upload (out->data, size, size, 1, scene->skew),
+    .srcPitch = size,
+    .dstMemoryType = CU_MEMORYTYPE_HOST,
+    .dstHost = out->data,
+    .dstPitch = size,
+    .WidthInBytes = size,
+    .Height = 1 };
+
+  out->data = (guint8 *) copy.srcDevice;
+  for (gint i = 0; i < frame.in.n_planes; i++) {
+    CgsPlane *in = &frame.in.plane[i];
+
+    in->data = (guint8 *) upload (
+        in->data, in->stride, (gssize) in->row_bytes, in->rows, scene->skew);
+  }
+  run_steps (kernels, &frame);
+  CALL (cuMemcpy2DAsync, &copy, NULL);
+  CALL (cuStreamSynchronize, NULL);
+
+  CALL (cuMemFree, copy.srcDevice - scene->skew);
+  for (gint i = 0; i < frame.in.n_planes; i++)
+    CALL (cuMemFree, (CUdeviceptr) frame.in.plane[i].data - scene->skew);
+  return scene_matches_portable (scene);
+}
+
 /* Runs @cases with the kernels loaded, for every format. */
 static void
 check_cases (bool (*cases) (GArray *formats, CgsKernels *kernels))
@@ -72,7 +142,7 @@ check_cases (bool (*cases) (GArray *formats, CgsKernels *kernels))
   fail_unless (cgs_cuda_init (NULL));
   context = cgs_cuda_context_new_primary (0, NULL);
   fail_unless (cgs_cuda_context_push (context, NULL));
-  fail_unless (cgs_kernels_load (&kernels, NULL));
+  fail_unless (cgs_kernels_load (&kernels, 0, NULL));
   /* Keeps the driver from unmapping its pages after every case. */
   CALL (cuMemAlloc, &keeper, 1);
 
@@ -134,6 +204,20 @@ resizing_cases (GArray *formats, CgsKernels *kernels)
           (CgsFormat *) formats->data, case_resizes, check_kernel, kernels);
 }
 
+static bool
+stepping_cases (GArray *formats, CgsKernels *kernels)
+{
+  /* These have tone kernels of their own, so they get more turns. */
+  static const gchar *const names[] = { "P010_10LE", "I420_10LE", "NV12",
+    "GRAY_F32LE" };
+  CgsFormat common[G_N_ELEMENTS (names) + 1] = { 0 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    fail_unless (cgs_format_describe (&common[i], names[i]));
+  return scenes_run (common, 60, check_steps, kernels) &&
+      scenes_run ((CgsFormat *) formats->data, 4, check_steps, kernels);
+}
+
 GST_START_TEST (kernels_give_the_bytes_of_the_portable_loops)
 {
   check_cases (converting_cases);
@@ -146,11 +230,18 @@ GST_START_TEST (resizing_kernels_give_the_bytes_of_the_portable_code)
 }
 GST_END_TEST;
 
+GST_START_TEST (the_other_steps_give_the_bytes_of_the_portable_code)
+{
+  check_cases (stepping_cases);
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tcase)
 {
   tcase_add_test (tcase, kernels_give_the_bytes_of_the_portable_loops);
   tcase_add_test (tcase, resizing_kernels_give_the_bytes_of_the_portable_code);
+  tcase_add_test (tcase, the_other_steps_give_the_bytes_of_the_portable_code);
 }
 
 RIG_MAIN ("kernels", FALSE)
