@@ -3,8 +3,8 @@
 /* The portable resizing against means in double precision, whose areas are
  * worked out here in another way. */
 
-#include "core/frame.h"
 #include "core/mean.h"
+#include "core/steps.h"
 #include "cpu/band.h"
 #include "tests/support/cases.h"
 #include "tests/support/described.h"
@@ -189,19 +189,24 @@ the_largest_totals_do_not_overflow (void)
 static void
 check_rows_read (gint source_rows, gint out_rows, gboolean interlaced)
 {
-  const CgsFrame frame = { .in.plane[0].rows = G_MAXINT,
+  static const CgsPlans plans;
+  const CgsFrame frame = { .plans = &plans,
+    .in.plane[0].rows = G_MAXINT,
+    .destination = { 0, 0, 1, out_rows },
     .source = { 0, 3, 2, source_rows },
     .out = { .width = 1, .height = out_rows },
     .interlaced = interlaced };
-  const CgsJob job = cgs_frame_job (&frame);
+  CgsSteps steps;
+  const CgsJob *job = &steps.step[0].job;
   gint end = 0;
 
+  cgs_steps_init (&steps, &frame, NULL, NULL);
   for (gint y = 0; y < out_rows; y++) {
-    const CgsAxis *axis = &cgs_field_of (&job, y)->rows;
+    const CgsAxis *axis = &cgs_field_of (job, y)->rows;
 
     for (CgsSpan span = cgs_span (axis, y >> interlaced); span.end > 0;
          cgs_span_take (axis, &span))
-      end = MAX (end, cgs_field_row (&job, y, span.first) + 1);
+      end = MAX (end, cgs_field_row (job, y, span.first) + 1);
     g_assert_cmpint (cgs_frame_rows_read (&frame, 0, y + 1), ==, end);
   }
   g_assert_cmpint (end, ==, frame.source.top + source_rows);
@@ -222,7 +227,10 @@ bands_read_the_rows_that_they_cover (void)
 static gboolean
 narrows (gint width, gint height, gboolean interlaced)
 {
-  CgsFrame frame = { .in = { .width = 9, .height = 9 },
+  static const CgsPlans plans;
+  CgsFrame frame = { .plans = &plans,
+    .destination = { 0, 0, width, height },
+    .in = { .width = 9, .height = 9 },
     .source = { 1, 1, 4, 4 },
     .out = { .width = width, .height = height },
     .interlaced = interlaced };
@@ -235,7 +243,7 @@ impossible_sizes_are_refused (void)
 {
   g_assert_true (
       narrows (4, 4, TRUE) && narrows (1, 2, TRUE) && narrows (1, 1, FALSE));
-  g_assert_false (narrows (5, 4, FALSE) || narrows (4, 5, FALSE));
+  g_assert_true (narrows (5, 4, FALSE) && narrows (4, 5, FALSE));
   g_assert_false (narrows (0, 4, FALSE) || narrows (4, 0, FALSE));
   g_assert_false (narrows (4, 1, TRUE));
 }
