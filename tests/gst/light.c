@@ -6,8 +6,9 @@
 
 #define PQ "colorimetry=bt2100-pq"
 #define HLG "colorimetry=bt2100-hlg"
-#define MASTERING                                                        \
-  "mastering-display-info=35400:14600:8500:39850:6550:2300:15635:16450:" \
+#define MASTERING                                                          \
+  "mastering-display-info=(string)35400:14600:8500:39850:6550:2300:15635:" \
+  "16450:"                                                                 \
   "10000000:1"
 
 /* A P010 picture whose rows repeat four neutrals. */
@@ -78,12 +79,12 @@ GST_START_TEST (every_code_is_within_the_tolerance)
   static const gchar *const tags[] = { "colorimetry=1:4:14:7",
     "colorimetry=1:4:15:7", "colorimetry=1:4:7:1", "colorimetry=1:4:5:1",
     "colorimetry=1:4:1:1", "colorimetry=1:4:8:1", "colorimetry=2:4:14:7",
-    "colorimetry=1:4:14:7, content-light-level=4000:400",
-    "colorimetry=1:4:14:7, content-light-level=10000:400",
-    "colorimetry=1:4:14:7, content-light-level=204:100",
-    "colorimetry=1:4:14:7, content-light-level=150:100",
-    "colorimetry=1:4:14:7, content-light-level=0:0",
-    "colorimetry=1:4:15:7, content-light-level=4000:400" };
+    "colorimetry=1:4:14:7, content-light-level=(string)4000:400",
+    "colorimetry=1:4:14:7, content-light-level=(string)10000:400",
+    "colorimetry=1:4:14:7, content-light-level=(string)204:100",
+    "colorimetry=1:4:14:7, content-light-level=(string)150:100",
+    "colorimetry=1:4:14:7, content-light-level=(string)0:0",
+    "colorimetry=1:4:15:7, content-light-level=(string)4000:400" };
   g_autoptr (Twins) twins = twins_new ("");
 
   for (gsize i = 0; i < 2 * G_N_ELEMENTS (tags); i++) {
@@ -206,8 +207,8 @@ GST_START_TEST (hdr_fields_go_on_only_with_hdr)
 {
   static const gchar *const transfers[] = { "auto", "keep", "srgb", "keep" };
   g_autoptr (Twins) twins = twins_new ("");
-  g_autoptr (Picture) in = picture_new_random (
-      "P010_10LE", 38, 6, PQ ", content-light-level=600:200, " MASTERING);
+  g_autoptr (Picture) in = picture_new_random ("P010_10LE", 38, 6,
+      PQ ", content-light-level=(string)600:200, " MASTERING);
 
   for (gsize i = 0; i < G_N_ELEMENTS (transfers); i++) {
     g_autoptr (Picture) out = NULL;
@@ -241,7 +242,7 @@ GST_START_TEST (a_curve_that_cannot_be_made_does_not_negotiate)
   rig_negotiate (rig, in->caps, cases[__i__][2]);
   fail_unless_equals_int (gst_harness_push (rig->harness, picture_wrap (in)),
       GST_FLOW_NOT_NEGOTIATED);
-  rig_expect (rig->bus, GST_MESSAGE_ERROR, GST_STREAM_ERROR, "*transfer*");
+  rig_expect (rig->bus, GST_MESSAGE_ERROR, GST_LIBRARY_ERROR, "*transfer*");
 }
 GST_END_TEST;
 

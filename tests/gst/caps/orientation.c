@@ -109,8 +109,7 @@ GST_START_TEST (a_tag_lasts_for_its_stream)
   rig_expect_caps (
       twins->rig->element, "src", "video/x-raw, width=32, height=64");
 
-  /* Parsers send their bit rates in lists of their own. */
-  send_tag (twins, GST_TAG_SCOPE_STREAM, NULL);
+  /* A list replaces only the one of its own scope. */
   send_tag (twins, GST_TAG_SCOPE_GLOBAL, NULL);
   expect_turned (twins, in, "90r");
   twins_push_event (twins, gst_event_new_flush_start ());
@@ -122,6 +121,10 @@ GST_START_TEST (a_tag_lasts_for_its_stream)
   send_tag (twins, GST_TAG_SCOPE_STREAM, "sideways");
   expect_turned (twins, in, "identity");
   expect_tag (twins, GST_TAG_SCOPE_STREAM, "sideways");
+  send_tag (twins, GST_TAG_SCOPE_STREAM, "rotate-180");
+  expect_turned (twins, in, "180");
+  send_tag (twins, GST_TAG_SCOPE_STREAM, NULL);
+  expect_turned (twins, in, "identity");
 }
 GST_END_TEST;
 
