@@ -70,7 +70,7 @@ GST_START_TEST (primaries_in_every_channel_order)
 {
   static const gint ntsc[] = { 76, 150, 29 }, bt709[] = { 54, 182, 18 };
   g_auto (GStrv) formats = rig_formats ("sink");
-  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Rig) rig = rig_new ("background=none");
 
   for (gchar **format = formats; *format; format++) {
     g_autoptr (Picture) in = picture_new (*format, 67, 3, NULL);
@@ -205,7 +205,7 @@ GST_START_TEST (input_bits_rescale_and_clamp)
     "bggr14le", "ARGB64", "RGBA64_LE" };
   static const guint16 samples[] = { 0, 2048, 4095, 5000 };
   static const guint8 gray[] = { 0, 128, 255, 255 };
-  g_autoptr (Rig) rig = rig_new ("input-bits=12");
+  g_autoptr (Rig) rig = rig_new ("background=none input-bits=12");
   g_auto (GStrv) inputs = rig_formats ("sink");
 
   for (gsize i = 0; i < G_N_ELEMENTS (formats); i++) {
@@ -340,7 +340,7 @@ new_neutral (const GstVideoFormatInfo *info, guint8 luma)
 /* GStreamer widens 10-bit 940 to 60218 by default, and white is 60160. */
 GST_START_TEST (limited_black_and_white_are_exact_at_every_depth)
 {
-  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Rig) rig = rig_new ("background=none");
   guint checked = 0;
 
   for (guint i = 0; i < 2 * rig_count_raw_formats (); i++) {
@@ -385,7 +385,7 @@ GST_START_TEST (known_bytes_give_known_grays)
     /* 3 of 31 is 24.7, where repeating the bits would give 24. */
     { "RGB15", "\x63\x0c", 2, 25 },
   };
-  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Rig) rig = rig_new ("background=none");
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
     g_autoptr (Picture) in = picture_new (cases[i].format, 72, 3, NULL);
@@ -400,7 +400,7 @@ GST_START_TEST (each_frame_has_its_own_palette)
 {
   static const guint32 colours[] = { 0xffff0000, 0x0000ff00, 0x800000ff };
   static const gint grays[] = { 76, 150, 29 };
-  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Rig) rig = rig_new ("background=none");
   g_autoptr (Picture) in = picture_new ("RGB8P", 67, 3, NULL);
 
   picture_fill (in, 0, "\xff", 1);
@@ -415,7 +415,7 @@ GST_END_TEST;
 GST_START_TEST (yuv_with_alpha_gives_its_own_luma)
 {
   static const guint8 green[] = { 173, 42, 26, 0 };
-  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Rig) rig = rig_new ("background=none");
   g_autoptr (Picture) in = picture_new ("A420", 67, 5, "colorimetry=bt709");
 
   for (gint i = 0; i < 4; i++)

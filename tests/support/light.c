@@ -126,17 +126,21 @@ light_decode (const Light *light, const Pixel pixel, const gdouble *weights)
 {
   gdouble sum = 0;
 
+  if (!light->converts)
+    return weights
+        ? weights[0] * pixel[0] + weights[1] * pixel[1] + weights[2] * pixel[2]
+        : pixel[0];
   for (gint c = 0; c < (weights ? 3 : 1); c++) {
     gdouble value = pixel[c];
 
-    if (light->converts && light->from != LIGHT_LINEAR)
+    if (light->from != LIGHT_LINEAR)
       value = gst_video_transfer_function_decode (
           light->curve, CLAMP (value, 0, 1));
     sum += weights ? weights[c] * value : value;
   }
-  if (light->converts && light->from == LIGHT_PQ)
+  if (light->from == LIGHT_PQ)
     return sum * PQ_NITS / WHITE_NITS;
-  if (light->converts && light->from == LIGHT_HLG)
+  if (light->from == LIGHT_HLG)
     return HLG_NITS * pow (CLAMP (sum, 0, 1), 1.2) / WHITE_NITS;
   return sum;
 }

@@ -227,9 +227,9 @@ picture_new_from_buffer (GstCaps *caps, GstBuffer *buffer, gint pitch)
     self->offset[i] = meta->offset[i];
     self->stride[i] = meta->stride[i];
   }
-  /* GStreamer allocates no spare chroma row for the second field of P010. */
-  if (g_str_equal (self->format, "P010_10LE"))
-    self->rows[1] = (self->height + 1) / 2;
+  /* P010 and CUDA memory have no spare chroma row for the second field. */
+  if (pitch || g_str_equal (self->format, "P010_10LE"))
+    self->rows[1] = self->rows[2] = (self->height + 1) / 2;
   if (!meta && pitch)
     self->stride[0] = pitch;
   return self;

@@ -64,8 +64,8 @@ is_colour (const Picture *out)
 static gdouble
 code_at (const Picture *picture, gint plane, gsize i, gint y)
 {
-  return ldexp (samples_raw (picture, plane, i, y),
-      picture->info ? -(gint) picture->info->shift[0] : 0);
+  return samples_raw (picture, plane, i, y) /
+      (picture->info ? 1 << picture->info->shift[0] : 1);
 }
 
 gdouble
@@ -118,7 +118,7 @@ static void
 read_grays (const View *view, gint y, gdouble *grays)
 {
   const Picture *in = view->from.picture;
-  g_autofree Pixel *pixels = g_new0 (Pixel, in->width);
+  g_autofree Pixel *pixels = g_new (Pixel, in->width);
 
   samples_read_row (&view->from, y, pixels);
   for (gint x = 0; x < in->width; x++) {
@@ -175,7 +175,8 @@ shrunk_row (const View *view, Field field, gint n)
         geometry_share ((gint) i, field.cells, n, parts), means);
   }
   geometry_shrink (means, view->crop.w, view->place.w);
-  for (gint x = 0; x < MIN (view->crop.w, view->place.w); x++)
+  for (gint x = 0;
+       view->light.converts && x < MIN (view->crop.w, view->place.w); x++)
     means[x] = light_encode (&view->light, means[x]);
   return means;
 }
@@ -197,7 +198,8 @@ picture_values (const View *view, gint y, gdouble *values)
 
   for (gint x = 0; below && x < width; x++)
     row[x] += down * (below[x] - row[x]);
-  for (gint x = 0; x < view->place.w; x++) {
+  memcpy (values, row, width * sizeof (*row));
+  for (gint x = 0; width < view->place.w && x < view->place.w; x++) {
     const gint i = geometry_between (width, x, view->place.w, &across);
 
     values[x] = across > 0 ? row[i] + across * (row[i + 1] - row[i]) : row[i];
@@ -227,7 +229,7 @@ compare_row (const View *view, gint y)
     if (!out->is_float)
       expected = CLAMP (expected, 0, (1 << out->bits) - 1);
     if (!is_near (out, found, expected, tolerance) ||
-        (!out->is_float && found != floor (found))) {
+        (!out->is_float && found != (gint) found)) {
       return g_strdup_printf (
           "%s %dx%d to %s %dx%d: pixel %d,%d is %.9g, not %.9g", in->format,
           in->width, in->height, out->format, out->width, out->height, x, y,
