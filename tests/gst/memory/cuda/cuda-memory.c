@@ -142,6 +142,19 @@ GST_START_TEST (gray_has_the_layout_of_system_memory)
 }
 GST_END_TEST;
 
+GST_START_TEST (gray_with_a_pitch_is_made_compact)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) in = picture_new_random ("GRAY8", 224, 9, NULL);
+  GstCudaContext *context = gpu_context_of (rig->element);
+  g_autoptr (GstBuffer) out = convert (
+      rig, in, gpu_upload_pitched (context, NULL, in), TRUE, RIG_CUDA_CAPS);
+
+  fail_unless_equals_int (gpu_pitch (out), 224);
+  gst_object_unref (context);
+}
+GST_END_TEST;
+
 GST_START_TEST (each_buffer_is_taken_where_it_is)
 {
   g_autoptr (Rig) rig = rig_new ("");
@@ -361,6 +374,7 @@ add_tests (TCase *tcase)
       tcase, every_format_is_read_from_cuda_memory_under_plain_caps);
   tcase_add_test (tcase, memory_is_cuda_only_where_named_and_after_the_format);
   tcase_add_test (tcase, gray_has_the_layout_of_system_memory);
+  tcase_add_test (tcase, gray_with_a_pitch_is_made_compact);
   tcase_add_test (tcase, each_buffer_is_taken_where_it_is);
   tcase_add_test (tcase, a_buffer_from_another_context_or_device_is_right);
   tcase_add_test (tcase, output_can_be_copied_and_outlives_the_element);

@@ -78,7 +78,12 @@ GST_START_TEST (a_frame_that_passes_through_is_complete)
   g_autoptr (Rig) rig = rig_new ("");
   Neighbour producer = neighbour_open (rig);
   GstBuffer *buffer = neighbour_start (rig, &producer, "GRAY8", RIG_CUDA_CAPS);
+  /* Only compact gray passes through, so the frame is as wide as its pitch. */
+  g_autoptr (Picture) shape =
+      picture_new ("GRAY8", gpu_pitch (buffer), HEIGHT, NULL);
+  g_autoptr (GstCaps) caps = gpu_caps (shape->caps);
 
+  rig_negotiate (rig, caps, RIG_CUDA_CAPS);
   for (gint i = 0; i < 20; i++)
     neighbour_dawdle (&producer, producer.handle);
   neighbour_write_number (&producer, buffer, WIDTH, 0x1234);
