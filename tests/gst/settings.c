@@ -107,7 +107,7 @@ GST_START_TEST (logging_changes_no_result)
 
   pipeline = gst_object_ref_sink (
       gst_parse_launch ("videotestsrc ! video/x-raw,width=64 ! cudagrayscale "
-                        "backend=cpu "
+                        "backend=cpu video-direction=identity "
                         "crop-left=5 ! video/x-raw,width=128 ! fakesink",
           &error));
   fail_unless (pipeline &&

@@ -37,6 +37,10 @@ def test_every_frame_comes():
         assert count_frames(MEDIA / name) == length, name
 
 
+def test_a_small_video_is_enlarged():
+    assert count_frames(MEDIA / "phone.mp4", (100, 100)) == 5
+
+
 def test_a_bad_file_is_named():
     Path("text.mp4").write_text("This is no video.\n" * 100)
     Path("empty.mp4").touch()
@@ -46,8 +50,7 @@ def test_a_bad_file_is_named():
             ("text.mp4", "text file"),
             ("empty.mp4", "no data"),
             ("cut.mp4", "no playable streams"),
-            ("sound.wav", "no video|missing a plug-in"),
-            (MEDIA / "phone.mp4", "192x96, and cannot be enlarged to 100x100")] * REPEATS:
+            ("sound.wav", "no video|missing a plug-in")] * REPEATS:
         try:
             count_frames(path, (100, 100))
         except load().VideoError as error:
