@@ -200,11 +200,12 @@ add_placement (Builder *self, gboolean enlarges)
   const gssize across = turn.transposes ? in.stride : pixel;
   const gssize down = turn.transposes ? pixel : in.stride;
   const CgsSize size = cgs_size_turned (in.size, turn);
+  const gssize corner = (turn.mirrors_x ? (size.width - 1) * across : 0) +
+      (turn.mirrors_y ? (size.height - 1) * down : 0);
 
+  /* The room is NULL while its size is being found. */
   add_step (self, enlarges ? CGS_STEP_ENLARGE : CGS_STEP_TURN)->placement =
-      (CgsPlacement){ .in = in.data +
-            (turn.mirrors_x ? (size.width - 1) * across : 0) +
-            (turn.mirrors_y ? (size.height - 1) * down : 0),
+      (CgsPlacement){ .in = (guint8 *) ((guintptr) in.data + corner),
         .across = turn.mirrors_x ? -across : across,
         .down = turn.mirrors_y ? -down : down,
         .in_width = size.width,
