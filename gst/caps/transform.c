@@ -66,6 +66,13 @@ find_source (const CgsView *view, const CgsVideo *in)
                          : (CgsRectangle){ left, top, size.width, size.height };
 }
 
+/* An exact half goes up, although the shape itself has been rounded. */
+static glong
+round_side (gdouble side)
+{
+  return lround (side + 1e-9);
+}
+
 /* Borders leave each field of an interlaced frame on its own rows. */
 static CgsRectangle
 find_destination (const CgsView *view, const CgsVideo *in, const CgsVideo *out)
@@ -80,10 +87,10 @@ find_destination (const CgsView *view, const CgsVideo *in, const CgsVideo *out)
           cgs_size_step (&out->format)))
     return to;
   if (to.width > to.height * shape)
-    to.width = (gint) MAX (lround (to.height * shape), 1);
+    to.width = (gint) MAX (round_side (to.height * shape), 1);
   else
     to.height =
-        (gint) MIN (MAX (lround (to.width / shape), fields), out->height);
+        (gint) MIN (MAX (round_side (to.width / shape), fields), out->height);
   to.left = (out->width - to.width) / 2;
   to.top = (out->height - to.height) / 2 / fields * fields;
   return to;
