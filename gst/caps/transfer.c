@@ -183,10 +183,11 @@ display_and_encode (gdouble scene, gconstpointer data)
 static void
 find_luminance (GstVideoColorPrimaries primaries, gint *weights)
 {
+  /* Caps may hold any number. */
+  const gboolean is_known = primaries > GST_VIDEO_COLOR_PRIMARIES_UNKNOWN &&
+      primaries <= GST_VIDEO_COLOR_PRIMARIES_EBU3213;
   const GstVideoColorPrimariesInfo *p = gst_video_color_primaries_get_info (
-      primaries == GST_VIDEO_COLOR_PRIMARIES_UNKNOWN
-          ? GST_VIDEO_COLOR_PRIMARIES_BT709
-          : primaries);
+      is_known ? primaries : GST_VIDEO_COLOR_PRIMARIES_BT709);
   /* White lies among the primaries with these shares. */
   const gdouble area =
       (p->Gy - p->By) * (p->Rx - p->Bx) + (p->Bx - p->Gx) * (p->Ry - p->By);
