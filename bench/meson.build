@@ -1,5 +1,6 @@
-shared_module('cgsbench', 'chains.c', 'cpu-floor.c', 'feed.c', 'jobs.c',
-  '../gst/caps/formats.c', '../gst/caps/video.c',
+shared_module('cgsbench', 'chains.c', 'cpu-floor.c', 'feed.c', 'pictures.c', 'work.c',
+  '../gst/caps/formats.c', '../gst/caps/transfer.c', '../gst/caps/transform.c',
+  '../gst/caps/video.c',
   c_args: ['-march=native', '-DPLUGIN_FILE="@0@"'.format(plugin.full_path())],
   link_whole: picture_lib,
   dependencies: [picture_deps, picture_dep.partial_dependency(compile_args: true), cpu_dep, cuda_dep],

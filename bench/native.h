@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "core/pixel.h"
+#include "core/steps.h"
 #include "tests/support/reference.h"
 
 /* Initialises GStreamer and loads the plugin. */
@@ -22,34 +22,52 @@ Picture *bench_picture_stack (const Picture *strip, gint count, guint8 *data);
 void bench_picture_unstack (Picture *stack);
 
 /* The bytes of the planes that a conversion cannot do without. */
-gsize bench_picture_bytes_read (const Picture *picture, gboolean own_luma);
+gsize bench_picture_bytes_read (
+    const Picture *picture, gboolean own_luma, gboolean alpha);
 
 /* The name of the running GStreamer's raw format @n, or NULL past the last. */
 const gchar *bench_format_name (guint n);
 
+/* The element's properties, as nicks. The weights are auto or ntsc, and the
+ * background is white or none. */
+typedef struct {
+  const gchar *weights, *background, *direction;
+  gboolean add_borders;
+} BenchSettings;
+
 /* Names a wrong pixel in some 30 rows of @out, or returns NULL. */
 gchar *bench_compare (const Picture *in, const Picture *out,
-    const gchar *weights, gdouble slack, gboolean resizes);
-
-/* The element's job for frames laid out like @in and @out, at other addresses.
- */
-CgsJob *bench_job_new (const Picture *in, gpointer in_data, const Picture *out,
-    gpointer out_data, gboolean own_luma);
-void bench_job_run (const CgsJob *job);
+    const BenchSettings *settings, gdouble slack, gboolean resizes);
 
 /* The name of loader @n, or NULL past the last. */
 const gchar *bench_loader_name (guint n);
 
-/* The names of a job's loader, and of the instruction set that runs it. */
-const gchar *bench_job_loader (const CgsJob *job);
-const gchar *bench_job_set (const CgsJob *job);
+/* What the element would do with frames like @in and @out, which it borrows. */
+typedef struct _Work Work;
 
-/* Launches the shipped kernel, in the current context. */
-gboolean bench_job_launch (const CgsJob *job, gpointer stream);
+Work *work_new (
+    const Picture *in, const Picture *out, const BenchSettings *settings);
+void work_free (Work *work);
 
-/* Launches @count jobs in turn, and waits for each, @frames times in all. */
-gboolean bench_launch_and_wait (
-    const CgsJob *const *jobs, gint count, gint frames, gpointer stream);
+/* The names of its loader, and of the instruction set that runs that. */
+const gchar *work_loader (const Work *work);
+const gchar *work_set (const Work *work);
+
+/* Its steps work in a room, which must start with a copy of its tables. */
+gsize work_room_bytes (const Work *work);
+gconstpointer work_tables (const Work *work, gsize *bytes);
+
+/* The steps for the frames at these addresses. Free them with g_free (). */
+CgsSteps *work_plan (
+    const Work *work, gpointer in, gpointer out, gpointer room);
+void steps_run (const CgsSteps *steps);
+
+/* Launches the shipped kernels, in the current context. */
+gboolean steps_launch (const CgsSteps *steps, gpointer stream);
+
+/* Launches @count frames in turn, and waits for each, @frames times in all. */
+gboolean steps_launch_and_wait (
+    const CgsSteps *const *steps, gint count, gint frames, gpointer stream);
 
 /* Reads and writes as many bytes as a conversion, and computes next to nothing.
  * @way is below bench_cpu_floor_ways (). */

@@ -10,11 +10,12 @@ import re
 from pathlib import Path
 
 from . import (batches, cpu, cuda, formats, kernels, native, pipelines, report, resize, scene,
-               sharing)
+               sharing, view)
 from .measure import Case
 
 LEVELS = {"kernels": kernels.run, "pipelines": pipelines.run, "sharing": sharing.run,
-          "cpu": cpu.run, "formats": formats.run, "resize": resize.run, "batches": batches.run}
+          "cpu": cpu.run, "formats": formats.run, "resize": resize.run, "view": view.run,
+          "batches": batches.run}
 
 
 def _hardware() -> str:

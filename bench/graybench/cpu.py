@@ -12,7 +12,7 @@ from pathlib import Path
 from . import native, peers
 from .kernels import UHD
 from .measure import FLOOR, OURS, Case, Timer, wall_timer
-from .native import Absent, Picture, Stack
+from .native import Absent, Picture, Settings, Stack, Work
 from .peers import Convert, Peer
 from .pipelines import TO_GRAY8, feed
 
@@ -28,13 +28,17 @@ STRIP_ROWS = 16
 KEPT_FLOORS = 2
 WHITES = {"GRAY8": 255, "GRAY16_LE": 65535, "GRAY_F16LE": 1, "GRAY_F32LE": 1}
 
-# By their default output: inputs with the default weights, and YUV with weights=ntsc.
+# By their default output: inputs with the default weights, YUV with weights=ntsc, and inputs
+# whose alpha counts.
+OWN = Settings(background="none")
+SETTINGS = (OWN, Settings("ntsc", "none"), Settings())
 INPUTS = {
-    "GRAY8": ("RGB BGRx GBR NV12 YUY2 AYUV rggb", "NV12 NV24 I420 YUY2 AYUV"),
+    "GRAY8": ("RGB BGRx GBR NV12 YUY2 AYUV rggb", "NV12 NV24 I420 YUY2 AYUV", "RGBA"),
     "GRAY16_LE": ("RGBA64_LE BGR10A2_LE GBR_12LE P010_10LE Y210 v210 AYUV64 GRAY10m GRAY12m "
-                  "rggb16le rggb10m rggb12m", "P010_10LE I420_10LE Y210 v210 AYUV64"),
-    "GRAY_F16LE": ("GRAY_F16LE RGB_F16LE RGBA_F16LE RGBP_F16LE", ""),
-    "GRAY_F32LE": ("GRAY_F32LE RGB_F32LE RGBA_F32LE RGBP_F32LE", ""),
+                  "rggb16le rggb10m rggb12m", "P010_10LE I420_10LE Y210 v210 AYUV64",
+                  "RGBA64_LE"),
+    "GRAY_F16LE": ("GRAY_F16LE RGB_F16LE RGBA_F16LE RGBP_F16LE", "", "RGBA_F16LE"),
+    "GRAY_F32LE": ("GRAY_F32LE RGB_F32LE RGBA_F32LE RGBP_F32LE", "", "RGBA_F32LE"),
 }
 PIPELINES = {"RGB": "videoconvert", "BGRx": "videoconvert", "rggb": "bayer2rgb ! videoconvert"}
 
@@ -50,19 +54,19 @@ class Frames:
     """
 
     def __init__(self, format_: str, out: str, size: tuple[int, int],
-                 smaller: tuple[int, int] | None = None, weights: str = "auto",
+                 smaller: tuple[int, int] | None = None, settings: Settings = Settings(),
                  arena: mmap.mmap | None = None) -> None:
         self._arena, self._used = arena or _new_arena(), 0
-        self._weights, self._resizes = weights, smaller is not None
+        self._settings, self._resizes = settings, smaller is not None
         pairs: list[tuple[Picture, Picture]] = []
         while self._used < ROTATION_BYTES:
             pairs.append((self._place(format_, *size), self._place(out, *(smaller or size))))
         self.source, self.result = pairs[0]
-        self._jobs = {source: native.job_new(source.handle, source.data, result.handle,
-                                             result.data, weights == "auto")
-                      for source, result in pairs}
-        self.loader: str = native.job_loader(self._jobs[self.source]).decode()
-        self.instruction_set: str = native.job_set(self._jobs[self.source]).decode()
+        self.work = Work(self.source, self.result, settings)
+        self._room = ctypes.create_string_buffer(self.work.room_bytes)
+        self._steps = dict(zip((source for source, _ in pairs), self.work.plan(
+            [(source.data, result.data) for source, result in pairs],
+            ctypes.addressof(self._room), ctypes.memmove)))
         # Shared, so that no contender finds frames that the last one left in the cache.
         self._turns = itertools.cycle(pairs)
 
@@ -80,19 +84,19 @@ class Frames:
     def _check(self, convert: Convert, source: Picture, result: Picture, slack: float) -> None:
         ctypes.memset(result.data, 0, result.size)
         convert(source, result)
-        source.check(result.handle, self._weights, slack * WHITES[result.format] / 255,
+        source.check(result.handle, self._settings, slack * WHITES[result.format] / 255,
                      self._resizes)
 
     def ours(self) -> Timer:
         def convert(source: Picture, _result: Picture) -> None:
-            native.job_run(self._jobs[source])
+            native.steps_run(self._steps[source])
 
         self._check(convert, *next(self._turns), 0)
         return self._timer(convert)
 
     def floor(self) -> Timer:
         """Each sample is the best of the ways that were fastest in a trial."""
-        read = self.source.bytes_read(self._weights == "auto")
+        read = self.source.bytes_read(self._settings)
 
         def move(way: int, source: Picture, result: Picture) -> None:
             native.cpu_floor(way, source.data, read, result.data, result.size)
@@ -103,7 +107,7 @@ class Frames:
 
     def peer(self, peer: Peer) -> Timer:
         source, result = next(self._turns)
-        if self.loader.startswith("BAYER"):
+        if self.work.loader.startswith("BAYER"):
             # Each peer has its own way with the edges, so it is checked on a flat frame.
             source = Picture(source.format, source.width, source.height)
         self._check(peer.convert, source, result, peer.slack)
@@ -113,14 +117,15 @@ class Frames:
         return self.peer(peers.opencv(self.source, self.result))
 
 
-def _measure(frames: Frames, weights: str) -> Case:
+def _measure(frames: Frames, settings: Settings) -> Case:
     source, result = frames.source, frames.result
     case = Case(LEVEL, f"{source.format} to {result.format}"
-                + ("" if weights == "auto" else f", weights={weights}")
-                + f" ({frames.loader}, {frames.instruction_set})")
+                + ("" if settings.weights == "auto" else f", weights={settings.weights}")
+                + ("" if settings.background == "none" else ", laid over white")
+                + f" ({frames.work.loader}, {frames.work.instruction_set})")
     makers: dict[str, Callable[[], Timer]] = {OURS: frames.ours, FLOOR: frames.floor}
     for library, (inputs, find) in peers.LIBRARIES.items():
-        if source.format in inputs and weights == "auto":
+        if source.format in inputs and settings == OWN:
             try:
                 peer = find(source, result)
                 makers[peer.name] = functools.partial(frames.peer, peer)
@@ -133,8 +138,8 @@ def _measure(frames: Frames, weights: str) -> Case:
         makers[f"{elements} ({version})"] = feed(f"{elements} ! {TO_GRAY8}", picture, slack=2)
 
     case.run(makers, 0, PATIENCE_SECONDS)
-    case.within(FLOOR, 3 if frames.loader.startswith("BAYER")
-                or frames.loader.endswith(("PAIRS", "QUADS")) else 2)
+    case.within(FLOOR, 3 if frames.work.loader.startswith("BAYER")
+                or frames.work.loader.endswith(("PAIRS", "QUADS")) else 2)
     for library in peers.LIBRARIES:
         case.within(library, 1)
     case.ahead_of(PIPELINES["rggb"], 5)
@@ -154,11 +159,11 @@ def run(_baselines: Path | None) -> Iterator[Case]:
     names = itertools.takewhile(bool, map(native.loader_name, itertools.count()))
     missing = {name.decode() for name in names}
     for out, lists in INPUTS.items():
-        for weights, formats in zip(("auto", "ntsc"), lists):
+        for settings, formats in zip(SETTINGS, lists):
             for format_ in formats.split():
-                frames = Frames(format_, out, UHD, weights=weights, arena=arena)
-                missing.discard(frames.loader)
-                cases.append(_measure(frames, weights))
+                frames = Frames(format_, out, UHD, settings=settings, arena=arena)
+                missing.discard(frames.work.loader)
+                cases.append(_measure(frames, settings))
     if missing:
         raise RuntimeError(f"no case has these loaders: {', '.join(sorted(missing))}")
     yield from cases

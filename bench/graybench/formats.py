@@ -8,7 +8,7 @@ from pathlib import Path
 from . import native
 from .measure import OURS, Case
 from .native import Picture
-from .pipelines import TO_GRAY8, feed
+from .pipelines import ONE_THREAD, TO_GRAY8, feed
 
 LEVEL = "formats"
 # Up to 576 lines, videoconvert copies the luma of planar YUV and leaves its range alone.
@@ -21,7 +21,7 @@ def _survey(format_: str, size: tuple[int, int]) -> Case:
     picture = Picture(format_, *size).randomised()
     # videoconvert's levels are not the reference's, so only the size of its frame is checked.
     case = Case(LEVEL, f"{format_} {picture.width}x{picture.height}, the element").run(
-        {OURS: feed(f"cudagrayscale backend=cpu n-threads=1 ! {TO_GRAY8}", picture),
+        {OURS: feed(f"{ONE_THREAD} ! {TO_GRAY8}", picture),
          "videoconvert": feed(f"videoconvert n-threads=1 ! {TO_GRAY8}", picture, slack=255)},
         SURVEY_SECONDS)
     case.within("videoconvert", 1)

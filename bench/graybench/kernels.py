@@ -6,13 +6,13 @@ from pathlib import Path
 
 from . import cuda
 from .measure import FLOOR, OURS, Case
-from .native import Picture
+from .native import Picture, Settings
 from .scene import Scene
 
 SAMPLE_SECONDS = 0.003
 HD, UHD = (1920, 1080), (3840, 2160)
 
-# Input, output and weights, at 4K.
+# Input, output and weights, at 4K. Alpha is ignored here, and timed in view.py.
 FAMILIES = [
     ("GBR", "GRAY8", "auto"),
     ("RGB", "GRAY_F32LE", "auto"),
@@ -113,7 +113,7 @@ def run(baselines: Path | None) -> Iterator[Case]:
         yield _against_floor(name, scene, 1.25)
 
     for format_, out, weights in FAMILIES:
-        scene = Scene(Picture(format_, *UHD).randomised(), out, weights)
+        scene = Scene(Picture(format_, *UHD).randomised(), out, Settings(weights, "none"))
         name = f"{format_} to {out} 4K" + ("" if weights == "auto" else f", weights={weights}")
         yield _against_floor(name, scene, 1.2)
 

@@ -5,7 +5,9 @@ import ctypes
 import enum
 import os
 import time
+from collections.abc import Callable
 from ctypes import c_char_p, c_double, c_int, c_size_t, c_uint64, c_void_p
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +20,10 @@ def _bind(name: str, result: Any, *arguments: Any) -> Any:
 
 
 P = c_void_p
-free = _bind("g_free", None, P)
+_free = _bind("g_free", None, P)
 gstreamer_version = _bind("gst_version_string", c_char_p)
 _has_element = _bind("bench_has_element", c_int, c_char_p)
-_picture_new = _bind("picture_new", P, c_char_p, c_int, c_int, P)
+_picture_new = _bind("picture_new", P, c_char_p, c_int, c_int, c_char_p)
 _picture_free = _bind("picture_free", None, P)
 _randomise = _bind("picture_randomise", None, P, c_uint64)
 _data = _bind("bench_picture_data", P, P)
@@ -29,16 +31,20 @@ _size = _bind("bench_picture_size", c_size_t, P)
 _plane = _bind("bench_picture_plane", P, P, c_int, P)
 _stack = _bind("bench_picture_stack", P, P, c_int, P)
 _unstack = _bind("bench_picture_unstack", None, P)
-_bytes_read = _bind("bench_picture_bytes_read", c_size_t, P, c_int)
+_bytes_read = _bind("bench_picture_bytes_read", c_size_t, P, c_int, c_int)
 format_name = _bind("bench_format_name", c_char_p, c_int)
-_compare = _bind("bench_compare", c_char_p, P, P, c_char_p, c_double, c_int)
-job_new = _bind("bench_job_new", P, P, P, P, P, c_int)
-job_run = _bind("bench_job_run", None, P)
+_compare = _bind("bench_compare", c_char_p, P, P, P, c_double, c_int)
 loader_name = _bind("bench_loader_name", c_char_p, c_int)
-job_loader = _bind("bench_job_loader", c_char_p, P)
-job_set = _bind("bench_job_set", c_char_p, P)
-job_launch = _bind("bench_job_launch", c_int, P, P)
-launch_and_wait = _bind("bench_launch_and_wait", c_int, P, c_int, c_int, P)
+_work_new = _bind("work_new", P, P, P, P)
+_work_free = _bind("work_free", None, P)
+_work_loader = _bind("work_loader", c_char_p, P)
+_work_set = _bind("work_set", c_char_p, P)
+_work_room_bytes = _bind("work_room_bytes", c_size_t, P)
+_work_tables = _bind("work_tables", P, P, P)
+_work_plan = _bind("work_plan", P, P, P, P, P)
+steps_run = _bind("steps_run", None, P)
+steps_launch = _bind("steps_launch", c_int, P, P)
+launch_and_wait = _bind("steps_launch_and_wait", c_int, P, c_int, c_int, P)
 cpu_floor = _bind("bench_cpu_floor", None, c_int, P, c_size_t, P, c_size_t)
 cpu_floor_ways = _bind("bench_cpu_floor_ways", c_int)
 _feed_new = _bind("feed_new", P, c_char_p)
@@ -62,11 +68,34 @@ class WrongOutput(Exception):
     """A contender's picture is not the reference's."""
 
 
-class Picture:
-    """A frame in host memory, in GStreamer's default layout."""
+class _Settings(ctypes.Structure):
+    _fields_ = [("weights", c_char_p), ("background", c_char_p), ("direction", c_char_p),
+                ("add_borders", c_int)]
 
-    def __init__(self, format_: str, width: int, height: int) -> None:
-        self._adopt(_picture_new(format_.encode(), width, height, None), format_, width, height)
+
+@dataclass(frozen=True)
+class Settings:
+    weights: str = "auto"
+    background: str = "white"
+    direction: str = "identity"
+    add_borders: bool = False
+
+    def properties(self) -> str:
+        return (f"weights={self.weights} background={self.background} "
+                f"video-direction={self.direction} add-borders={self.add_borders}")
+
+    def pointer(self) -> Any:
+        return ctypes.byref(_Settings(self.weights.encode(), self.background.encode(),
+                                      self.direction.encode(), self.add_borders))
+
+
+class Picture:
+    """A frame in host memory, in GStreamer's default layout. `fields` are more caps."""
+
+    def __init__(self, format_: str, width: int, height: int, fields: str = "") -> None:
+        self.fields = fields
+        self._adopt(_picture_new(format_.encode(), width, height, fields.encode() or None),
+                    format_, width, height)
 
     def _adopt(self, handle: int, format_: str, width: int, height: int) -> None:
         self.handle, self.format, self.width, self.height = handle, format_, width, height
@@ -86,14 +115,18 @@ class Picture:
         stride = c_int()
         return _plane(self.handle, index, ctypes.byref(stride)), stride.value
 
-    def bytes_read(self, own_luma: bool) -> int:
-        """What a conversion must read of it."""
-        return int(_bytes_read(self.handle, own_luma))
+    def contents(self) -> bytes:
+        return ctypes.string_at(self.data, self.size)
 
-    def check(self, output: int, weights: str = "auto", slack: float = 0,
+    def bytes_read(self, settings: Settings) -> int:
+        """What a conversion must read of it. HDR needs its chroma."""
+        own_luma = settings.weights == "auto" and "bt2100" not in self.fields
+        return int(_bytes_read(self.handle, own_luma, settings.background != "none"))
+
+    def check(self, output: int, settings: Settings = Settings(), slack: float = 0,
               resizes: bool = False) -> None:
         """Compares the picture with handle `output` with the reference for this one."""
-        fault = _compare(self.handle, output, weights.encode(), slack, resizes)
+        fault = _compare(self.handle, output, settings.pointer(), slack, resizes)
         if fault:
             raise WrongOutput(fault.decode())
 
@@ -102,11 +135,39 @@ class Stack(Picture):
     """Copies of a strip, one below the other, in memory that the caller keeps."""
 
     def __init__(self, strip: Picture, count: int, address: int) -> None:
+        self.fields = strip.fields
         self._adopt(_stack(strip.handle, count, address), strip.format, strip.width,
                     strip.height * count)
 
     def __del__(self) -> None:
         _unstack(self.handle)
+
+
+class Work:
+    """What the element would do with frames like these two."""
+
+    def __init__(self, source: Picture, result: Picture, settings: Settings) -> None:
+        self._pictures = source, result
+        self._handle = _work_new(source.handle, result.handle, settings.pointer())
+        self.loader: str = _work_loader(self._handle).decode()
+        self.instruction_set: str = _work_set(self._handle).decode()
+        self.room_bytes: int = _work_room_bytes(self._handle)
+        self._steps: list[int] = []
+
+    def __del__(self) -> None:
+        for steps in self._steps:
+            _free(steps)
+        _work_free(self._handle)
+
+    def plan(self, addresses: list[tuple[int, int]], room: int,
+             copy: Callable[[int, int, int], object]) -> list[int]:
+        """The steps for each pair of frames. `copy` takes the arguments of memmove."""
+        size = c_size_t()
+        if tables := _work_tables(self._handle, ctypes.byref(size)):
+            copy(room, tables, size.value)
+        steps = [_work_plan(self._handle, *pair, room) for pair in addresses]
+        self._steps += steps
+        return steps
 
 
 class Memory(enum.IntEnum):
@@ -126,9 +187,10 @@ class Feed:
     """A pipeline that is pushed copies of a picture, 256 MB of them in turn."""
 
     def __init__(self, description: str, picture: Picture, memory: Memory,
-                 buffers: int = 0, slack: float = 0, resizes: bool = False) -> None:
+                 buffers: int = 0, slack: float = 0, resizes: bool = False,
+                 settings: Settings = Settings()) -> None:
         self.handle = None
-        self._resizes = resizes
+        self._resizes, self._settings = resizes, settings
         _require_elements(description)
         self.handle = _feed_new(description.encode())
         self.load(picture, memory, buffers, slack)
@@ -142,7 +204,7 @@ class Feed:
         if not sample:
             raise RuntimeError("no frame came out of the pipeline")
         try:
-            picture.check(sample, slack=slack, resizes=self._resizes)
+            picture.check(sample, self._settings, slack, self._resizes)
         finally:
             _picture_free(sample)
 

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Whole pipelines through the real element, one frame at a time."""
 
+import contextlib
+import ctypes
 import functools
 import math
 import subprocess
@@ -13,20 +15,22 @@ from pathlib import Path
 from . import cuda
 from .kernels import HD, UHD
 from .measure import FLOOR, OURS, Case, Timer, wall_timer
-from .native import Feed, Memory, Picture
+from .native import Absent, Feed, Memory, Picture, Settings
 from .scene import Scene
 
 SAMPLE_SECONDS = 0.03
 ELEMENT = "cudagrayscale backend=cuda"
+ONE_THREAD = "cudagrayscale backend=cpu n-threads=1"
 ON_GPU = "video/x-raw(memory:CUDAMemory)"
 BOTH_WAYS = "upload beside download"
 TO_GRAY8 = "video/x-raw,format=GRAY8"
 
 
 def feed(description: str, picture: Picture, memory: Memory = Memory.PAGEABLE,
-         slack: float = 0, resizes: bool = False) -> Callable[[], Timer]:
+         slack: float = 0, resizes: bool = False,
+         settings: Settings = Settings()) -> Callable[[], Timer]:
     def make() -> Timer:
-        pipeline = Feed(description, picture, memory, slack=slack, resizes=resizes)
+        pipeline = Feed(description, picture, memory, 0, slack, resizes, settings)
         return lambda frames: pipeline.push(frames) / frames
 
     return make
@@ -94,7 +98,7 @@ def _from_pageable(picture: Picture) -> Case:
     case = Case("pipelines", f"RGB {picture.width}x{picture.height}, host to host, pageable").run({
         OURS: feed(ELEMENT, picture),
         "ours on the CPU": feed("cudagrayscale backend=cpu", picture),
-        "ours on one CPU thread": feed("cudagrayscale backend=cpu n-threads=1", picture),
+        "ours on one CPU thread": feed(ONE_THREAD, picture),
         "plain copies": lambda: _plain_pageable(picture),
         "videoconvert, one thread": feed(f"videoconvert ! {TO_GRAY8}", picture, slack=2),
         "videoconvert, all threads":
@@ -150,28 +154,35 @@ def _many_chains(picture: Picture, count: int = 16) -> Case:
     return case
 
 
-def _resident() -> int:
-    return int(Path("/proc/self/statm").read_text().split()[1]) * 4096
+def _used_memory() -> dict[str, int]:
+    # Memory that malloc has kept would hide what the next pipeline takes.
+    ctypes.CDLL(None).malloc_trim(0)
+    used = {"host": int(Path("/proc/self/statm").read_text().split()[1]) * 4096}
+    with contextlib.suppress(Absent):
+        used["GPU"] = cuda.used_memory()
+    return used
 
 
-def _scaling(small: Picture) -> Case:
-    large = Picture("RGB", 12160, 6840).randomised()
+def scaling(case: Case, description: str, small: Picture, memory: Memory,
+            settings: Settings = Settings(), limit: float = 1) -> Case:
+    """Compares a 4K frame with one of ten times its pixels."""
+    large = Picture(small.format, 12160, 6840, small.fields).randomised()
     growth = large.size / small.size
     used = []
 
     def ours(picture: Picture) -> Timer:
-        device, host = cuda.used_memory(), _resident()
-        pipeline = Feed(ELEMENT, picture, Memory.POOL, buffers=2)
-        used.append((cuda.used_memory() - device, _resident() - host))
+        before = _used_memory()
+        pipeline = Feed(description, picture, memory, 2, resizes=True, settings=settings)
+        used.append({kind: size - before[kind] for kind, size in _used_memory().items()})
         return lambda frames: pipeline.push(frames) / frames
 
-    case = Case("pipelines", "RGB of ten times 4K, our pool").run(
-        {OURS: functools.partial(ours, large), "ours at 4K": functools.partial(ours, small)},
-        SAMPLE_SECONDS)
+    case.run({OURS: functools.partial(ours, large), "ours at 4K": functools.partial(ours, small)},
+             SAMPLE_SECONDS)
     times = [timing.median_us for timing in case.timings.values()]
-    case.at_most("time a pixel / 4K's", times[0] / times[1] / growth, 1)
-    case.at_most("GPU memory a pixel / 4K's", used[0][0] / used[1][0] / growth, 1)
-    case.at_most("host memory a pixel / 4K's", used[0][1] / used[1][1] / growth, 1)
+    case.at_most("time a pixel / 4K's", times[0] / times[1] / growth, limit)
+    for kind, size in used[1].items():
+        if size > 0:
+            case.at_most(f"{kind} memory a pixel / 4K's", used[0][kind] / size / growth, limit)
     return case
 
 
@@ -189,8 +200,7 @@ def _first_start(picture: Picture) -> Case:
     case = Case("pipelines", "the first start in a process, and RGB 4K from our pool").run({
         OURS: feed(ELEMENT, picture, Memory.POOL),
         "ours on the CPU": feed("cudagrayscale backend=cpu", picture, Memory.POOL),
-        "ours on one CPU thread": feed("cudagrayscale backend=cpu n-threads=1", picture,
-                                       Memory.POOL),
+        "ours on one CPU thread": feed(ONE_THREAD, picture, Memory.POOL),
     }, SAMPLE_SECONDS)
     seconds, memory = sorted(_start_in_new_process("cuda") for _ in range(3))[1]
     cost_us = (seconds - _start_in_new_process("cpu")[0]) * 1e6
@@ -217,5 +227,5 @@ def run(baselines: Path | None) -> Iterator[Case]:
     yield _on_gpu(large)
     yield _largest_float(baselines)
     yield _many_chains(small)
-    yield _scaling(large)
+    yield scaling(Case("pipelines", "RGB of ten times 4K, our pool"), ELEMENT, large, Memory.POOL)
     yield _first_start(large)

@@ -15,7 +15,7 @@ from typing import Any
 
 from . import cuda, native
 from .measure import Timer
-from .native import Absent, Picture
+from .native import Absent, Picture, Settings, Work
 
 ROTATION_BYTES = 512 << 20
 NPP_SUPER_SAMPLING = 8
@@ -71,10 +71,11 @@ def npp_version() -> str:
 class Scene:
     """Enough copies of a random frame that none stays in the cache."""
 
-    def __init__(self, source: Picture, out_format: str, weights: str = "auto",
+    def __init__(self, source: Picture, out_format: str, settings: Settings = Settings(),
                  skew: int = 0, size: tuple[int, int] | None = None) -> None:
-        self.source, self.weights = source, weights
-        self.result = Picture(out_format, *(size or (source.width, source.height)))
+        self.source, self._settings = source, settings
+        self.result = Picture(out_format, *(size or (source.width, source.height)),
+                              "pixel-aspect-ratio=1/1")
         self._resizes = size is not None
         self.count = max(2, min(128, -(-ROTATION_BYTES // (source.size + self.result.size))))
         self._in = [cuda.Chunk(source.size + skew) for _ in range(self.count)]
@@ -84,44 +85,46 @@ class Scene:
         cuda.copy(self.inputs[0], source.data, source.size)
         for address in self.inputs[1:]:
             cuda.copy(address, self.inputs[0], source.size)
+        self._work = Work(source, self.result, settings)
+        self._room = cuda.Chunk(self._work.room_bytes)
+        self._steps = self._work.plan(list(zip(self.inputs, self.outputs)), self._room.address,
+                                      cuda.copy)
 
     def _checked(self, launch: Callable[[int], object], slack: float = 0) -> Timer:
         cuda.call("cuMemsetD8Async", self.outputs[0], 0xA5, self.result.size, cuda.stream())
         launch(0)
         cuda.copy(self.result.data, self.outputs[0], self.result.size)
         cuda.wait()
-        self.source.check(self.result.handle, self.weights, slack, self._resizes)
+        self.source.check(self.result.handle, self._settings, slack, self._resizes)
         return cuda.graph_timer(launch, self.count)
 
     def launch(self, index: int) -> None:
-        job = native.job_new(self.source.handle, self.inputs[index], self.result.handle,
-                             self.outputs[index], self.weights == "auto")
-        if not native.job_launch(job, cuda.stream()):
+        if not native.steps_launch(self._steps[index], cuda.stream()):
             raise RuntimeError("the kernel did not launch")
-        native.free(job)
 
     def ours(self) -> Timer:
         return self._checked(self.launch)
 
     def launch_and_wait(self) -> Timer:
         """The least that any element which waits for its frame could take."""
-        jobs = (c_void_p * self.count)(*(
-            native.job_new(self.source.handle, address, self.result.handle, self.outputs[0], True)
-            for address in self.inputs))
+        steps = (c_void_p * self.count)(*(
+            self._work.plan([(address, self.outputs[0]) for address in self.inputs],
+                            self._room.address, cuda.copy)))
 
         def timer(frames: int) -> float:
             start = time.perf_counter()
-            if not native.launch_and_wait(jobs, self.count, frames, cuda.stream()):
+            if not native.launch_and_wait(steps, self.count, frames, cuda.stream()):
                 raise RuntimeError("the kernel did not launch")
             return (time.perf_counter() - start) / frames
 
         return timer
 
     def floor(self) -> Timer:
-        loads = self.source.bytes_read(self.weights == "auto") // 16
+        loads = self.source.bytes_read(self._settings) // 16
         stores = self.result.size // 16
-        ratio = Fraction(4) if self._resizes else Fraction(loads, stores).limit_denominator(4)
-        name = "floor_resize" if self._resizes else f"floor_{ratio.numerator}_{ratio.denominator}"
+        shrinks = self.result.width * self.result.height < self.source.width * self.source.height
+        ratio = Fraction(4) if shrinks else Fraction(loads, stores).limit_denominator(4)
+        name = "floor_resize" if shrinks else f"floor_{ratio.numerator}_{ratio.denominator}"
         kernel = cuda.create("cuModuleGetFunction", _floor_module(), name.encode())
         blocks = max(-(-loads // (256 * ratio.numerator)), -(-stores // (256 * ratio.denominator)))
 

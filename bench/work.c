@@ -1,0 +1,202 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "bench/native.h"
+
+#include "cpu/step.h"
+#include "gst/caps/transfer.h"
+
+#ifdef HAVE_CUDA
+#include "cuda/launch.h"
+#endif
+
+struct _Work {
+  const Picture *in, *out;
+  CgsLight *light;
+  CgsPlans plans;
+  CgsTransform transform;
+  CgsSteps steps; /* for no frame in particular */
+};
+
+/* Detecting them takes an instruction that traps in a virtual machine. */
+static CgsCpuFlags
+cpu_flags (void)
+{
+  static CgsCpuFlags flags;
+
+  if (!flags)
+    flags = cgs_cpu_flags ();
+  return flags;
+}
+
+static CgsImage
+image_at (const Picture *picture, gint n_planes, guint8 *data)
+{
+  CgsImage image = {
+    .n_planes = n_planes, .width = picture->width, .height = picture->height
+  };
+
+  for (gint i = 0; i < n_planes; i++) {
+    image.plane[i] = (CgsPlane){ data + picture->offset[i], picture->stride[i],
+      picture->row_bytes[i], picture->rows[i], NULL };
+  }
+  return image;
+}
+
+static void
+plan_steps (
+    const Work *self, CgsSteps *steps, guint8 *in, guint8 *out, guint8 *room)
+{
+  const CgsFrame frame = { .plans = &self->plans,
+    .in = image_at (self->in, self->in->n_planes, in),
+    .out = image_at (self->out, 1, out),
+    .source = self->transform.source,
+    .orientation = self->transform.orientation,
+    .destination = self->transform.destination };
+
+  cgs_steps_init (
+      steps, &frame, room + sizeof (CgsTables), (const CgsTables *) room);
+}
+
+static gint
+direction_of (const gchar *nick)
+{
+  g_autoptr (GEnumClass) directions =
+      g_type_class_ref (GST_TYPE_VIDEO_ORIENTATION_METHOD);
+
+  return g_enum_get_value_by_nick (directions, nick)->value;
+}
+
+Work *
+work_new (const Picture *in, const Picture *out, const BenchSettings *settings)
+{
+  const CgsValues values = { .weights = g_str_equal (settings->weights, "auto")
+        ? CGS_WEIGHTS_AUTO
+        : CGS_WEIGHTS_NTSC,
+    .gain = 1,
+    .background = g_str_equal (settings->background, "white")
+        ? CGS_BACKGROUND_WHITE
+        : CGS_BACKGROUND_NONE };
+  const CgsView view = { .resize = CGS_RESIZE_AREA,
+    .direction = direction_of (settings->direction),
+    .add_borders = settings->add_borders };
+  Work *self = g_new (Work, 1);
+  CgsVideo in_video, out_video;
+  CgsConversion conversion;
+  CgsCoding from, to;
+
+  cgs_video_parse (&in_video, in->caps);
+  cgs_video_parse (&out_video, out->caps);
+  from = cgs_video_coding (&in_video);
+  to = cgs_video_coding (&out_video);
+  cgs_transfer_choose (&conversion, view.transfer, &in_video,
+      out_video.colorimetry.transfer, NULL);
+  *self = (Work){ in, out, cgs_transfer_make_light (&conversion),
+    .transform = cgs_transform_new (&view, &in_video, &out_video) };
+  cgs_plans_init (&self->plans, &from, &to, &values, self->light);
+  plan_steps (self, &self->steps, in->data, out->data, out->data);
+  return self;
+}
+
+void
+work_free (Work *work)
+{
+  g_free (work->light);
+  g_free (work);
+}
+
+gsize
+work_room_bytes (const Work *work)
+{
+  return sizeof (CgsTables) + work->steps.room_bytes;
+}
+
+gconstpointer
+work_tables (const Work *work, gsize *bytes)
+{
+  *bytes = work->light ? sizeof (CgsTables) : 0;
+  return work->light ? &work->light->tables : NULL;
+}
+
+CgsSteps *
+work_plan (const Work *work, gpointer in, gpointer out, gpointer room)
+{
+  CgsSteps *steps = g_new (CgsSteps, 1);
+
+  plan_steps (work, steps, in, out, room);
+  return steps;
+}
+
+const gchar *
+bench_loader_name (guint n)
+{
+#define LIST_NAME(shape, sample) cgs_loader_name (CGS_##shape, CGS_##sample),
+  const gchar *const names[] = { CGS_FOR_EACH_LOADER (LIST_NAME) };
+
+  return n < G_N_ELEMENTS (names) ? names[n] : NULL;
+}
+
+const gchar *
+work_loader (const Work *work)
+{
+  return cgs_loader_name (work->plans.direct.shape, work->plans.direct.in);
+}
+
+const gchar *
+work_set (const Work *work)
+{
+  const CgsJob *job = &work->steps.step[0].job;
+  const CgsCpuFlags flags = cpu_flags ();
+  const CgsLoops *loops = cgs_cpu_loops (job, flags);
+
+  /* The set in use is the only one that gives these loops by itself. */
+  for (CgsCpuFlags flag = 1; loops && flag <= flags; flag <<= 1) {
+    if (cgs_cpu_loops (job, flag & flags) == loops)
+      return cgs_cpu_name (flag);
+  }
+  return cgs_cpu_name (0);
+}
+
+void
+steps_run (const CgsSteps *steps)
+{
+  for (const CgsStep *step = steps->step; step < steps->step + steps->count;
+       step++) {
+    g_autofree gpointer room = g_malloc (cgs_step_room (step));
+
+    cgs_step_run (step, &(CgsBand){ .end = cgs_step_rows (step), .room = room },
+        cpu_flags ());
+  }
+}
+
+gboolean
+steps_launch (const CgsSteps *steps, gpointer stream)
+{
+#ifdef HAVE_CUDA
+  static CgsKernels kernels;
+  gboolean ok = kernels.module ||
+      (cgs_cuda_init (NULL) && cgs_kernels_load (&kernels, 0, NULL));
+
+  for (const CgsStep *step = steps->step;
+       ok && step < steps->step + steps->count; step++)
+    ok =
+        cgs_kernels_run (&kernels, step, 0, cgs_step_rows (step), stream, NULL);
+  return ok;
+#else
+  return FALSE;
+#endif
+}
+
+gboolean
+steps_launch_and_wait (
+    const CgsSteps *const *steps, gint count, gint frames, gpointer stream)
+{
+  gboolean ok = TRUE;
+
+  for (gint i = 0; ok && i < frames; i++) {
+    ok = steps_launch (steps[i % count], stream);
+#ifdef HAVE_CUDA
+    ok = ok && CGS_CALL (NULL, cuStreamSynchronize, stream);
+#endif
+  }
+  return ok;
+}
