@@ -48,42 +48,61 @@ typedef struct {
   CgsTables tables;
 } CgsLight;
 
-/* It clamps @value to 0 to 1, and takes NaN for 0. */
+/* A table is read in two parts, so that the CPU can clamp whole vectors. The
+ * first gives the place in the table, and takes NaN for 0. */
+
 CGS_INLINE float
-cgs_decode (const CgsSegment *table, float value)
+cgs_clamp (float value, float low, float high)
+{
+#ifdef __CUDACC__
+  return fminf (fmaxf (value, low), high);
+#else
+  const float above = value > low ? value : low;
+
+  return above < high ? above : high;
+#endif
+}
+
+CGS_INLINE float
+cgs_decode_place (float value)
+{
+#ifdef __CUDACC__
+  return __saturatef (value);
+#else
+  return cgs_clamp (value, 0, 1);
+#endif
+}
+
+CGS_INLINE float
+cgs_decode (const CgsSegment *table, float place)
 {
 #ifdef __CUDACC__
   /* In floats of this size, a segment is the last bit. */
   const float origin = (float) (1 << 23) / CGS_DECODE_SEGMENTS;
-  const float x = __saturatef (value);
-  const CgsSegment segment =
-      table[__float_as_uint (__fadd_rd (x, origin)) - __float_as_uint (origin)];
+  const CgsSegment segment = table[__float_as_uint (__fadd_rd (place, origin)) -
+      __float_as_uint (origin)];
 #else
-  const float positive = value > 0 ? value : 0;
-  const float x = positive < 1 ? positive : 1;
-  const CgsSegment segment = table[(int32_t) (x * CGS_DECODE_SEGMENTS)];
+  const CgsSegment segment = table[(int32_t) (place * CGS_DECODE_SEGMENTS)];
 #endif
 
-  return segment.base + segment.slope * x;
+  return segment.base + segment.slope * place;
 }
 
-/* It clamps @light to the range of the table, and takes NaN for 0. */
 CGS_INLINE float
-cgs_curve (const CgsSegment *table, float to_curve, float light)
+cgs_curve_place (float to_curve, float light)
 {
-  const float mapped = light * to_curve + 1;
-#ifdef __CUDACC__
-  const float x = fminf (fmaxf (mapped, 1), CGS_CURVE_TOP);
-#else
-  const float above = mapped > 1 ? mapped : 1;
-  const float x = above < CGS_CURVE_TOP ? above : CGS_CURVE_TOP;
-#endif
+  return cgs_clamp (light * to_curve + 1, 1, CGS_CURVE_TOP);
+}
+
+CGS_INLINE float
+cgs_curve (const CgsSegment *table, float place)
+{
   CgsSegment segment;
   uint32_t bits;
 
-  memcpy (&bits, &x, sizeof (bits));
+  memcpy (&bits, &place, sizeof (bits));
   segment = table[(bits - CGS_ONE_BITS) >> CGS_CURVE_SHIFT];
-  return segment.base + segment.slope * x;
+  return segment.base + segment.slope * place;
 }
 
 #ifndef __CUDACC__

@@ -63,9 +63,9 @@ cgs_load_alpha (const CgsAlpha *alpha, const uint8_t *row, ptrdiff_t x)
 /* Adds channel @i, decoded and weighted, to those before it. */
 CGS_INLINE float
 cgs_tone_add (
-    const CgsSegment *decode, float weight, int i, float before, float level)
+    const CgsSegment *decode, float weight, int i, float before, float place)
 {
-  const float term = cgs_decode (decode, level) * weight;
+  const float term = cgs_decode (decode, place) * weight;
 
   return i == 0 ? term : before + term;
 }

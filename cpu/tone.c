@@ -18,6 +18,8 @@ decode_row (const CgsTone *tone, float *restrict values, ptrdiff_t width)
   const CgsSegment *restrict table = tone->decode;
   const float weight[] = { tone->weight[0], tone->weight[1], tone->weight[2] };
 
+  for (ptrdiff_t x = 0; x < tone->channels * width; x++)
+    values[x] = cgs_decode_place (values[x]);
   for (ptrdiff_t x = 0; tone->channels == 1 && x < width; x++)
     values[x] = cgs_tone_add (table, weight[0], 0, 0, values[x]);
   for (ptrdiff_t x = 0; tone->channels == 3 && x < width; x++) {
@@ -35,7 +37,9 @@ curve_row (const CgsSegment *restrict table, float to_curve,
     float *restrict values, ptrdiff_t width)
 {
   for (ptrdiff_t x = 0; x < width; x++)
-    values[x] = cgs_curve (table, to_curve, values[x]);
+    values[x] = cgs_curve_place (to_curve, values[x]);
+  for (ptrdiff_t x = 0; x < width; x++)
+    values[x] = cgs_curve (table, values[x]);
 }
 
 CGS_INLINE void

@@ -40,12 +40,12 @@ tone_pixel (const CgsJob &job, const CgsTone &tone, CgsPlace place, Sum sum)
     const CgsPlan &plan = i == 0 ? job.plan : tone.others[i - 1];
     const float level = cgs_level (&plan, sum (plan));
 
-    value = tone.decode
-        ? cgs_tone_add (tone.decode, tone.weight[i], i, value, level)
-        : level;
+    value = tone.decode ? cgs_tone_add (tone.decode, tone.weight[i], i, value,
+                              cgs_decode_place (level))
+                        : level;
   }
   if (tone.curve)
-    value = cgs_curve (tone.curve, tone.to_curve, value);
+    value = cgs_curve (tone.curve, cgs_curve_place (tone.to_curve, value));
   if (tone.alpha.step > 0) {
     value = cgs_flatten (value,
         cgs_load_alpha (
@@ -127,13 +127,13 @@ tone_group (const CgsGrid &grid, const CgsTone &tone, const CgsSegment *decode,
 #pragma unroll
       for (int i = 0; i < 3; i++)
         values[x] = cgs_tone_add (decode, tone.weight[i], i, values[x],
-            channel_level (group, job, tone, i, x));
+            cgs_decode_place (channel_level (group, job, tone, i, x)));
     }
   }
   if (tone.curve) {
 #pragma unroll
     for (int x = 0; x < CGS_TONE_PIXELS; x++)
-      values[x] = cgs_curve (curve, tone.to_curve, values[x]);
+      values[x] = cgs_curve (curve, cgs_curve_place (tone.to_curve, values[x]));
   }
 #pragma unroll
   for (int x = 0; x < CGS_TONE_PIXELS; x++)
