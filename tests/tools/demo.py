@@ -15,7 +15,7 @@ PNG, WEBM = b"\x89PNG", b"\x1a\x45\xdf\xa3"
 
 def demo(*arguments):
     """Runs a copy of the script, beside a setup and a build that only say what they were asked."""
-    need_elements("pngenc", "vp8enc", "webmmux", "videoflip")
+    need_elements("pngenc", "vp8enc", "webmmux")
     Path("scripts").mkdir(exist_ok=True)
     shutil.copy(SOURCE / "scripts/demo", "scripts")
     for name in ("setup", "build"):
@@ -31,7 +31,10 @@ def expect(result, path, magic):
 
 
 def expect_turned_clockwise(path):
-    """The bars then run from the top down."""
+    """The bars then run from the top down. No tag may ask a player to turn them again."""
+    tags = subprocess.check_output(
+        f"gst-launch-1.0 -t filesrc location={path} ! decodebin ! fakesink".split(), text=True)
+    assert not re.search("rotate-[1-9]", tags), tags
     column = list(decode(path, 96, 192)[16 * 96 + 48:192 * 96:32 * 96])
     assert all(abs(a - b) <= 3 for a, b in zip(column, BARS, strict=True)), column
 
@@ -46,6 +49,11 @@ def test_a_pattern_by_default():
 def test_a_picture_with_any_name():
     shutil.copy(MEDIA / "alpha.png", f"./{AWKWARD}")
     expect(demo(AWKWARD, f"{AWKWARD}.png"), f"{AWKWARD}.png", PNG)
+
+
+def test_a_transparent_picture_is_laid_over_white():
+    expect(demo(MEDIA / "transparent.png"), "gray.png", PNG)
+    assert list(decode("gray.png", 192, 96)[16:192:32]) == [0, 0, 0, 255, 255, 255]
 
 
 def test_pictures_whose_decoders_are_particular():
