@@ -18,7 +18,7 @@ use_frame (GstCudaContext *context, GstBuffer *buffer)
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
   GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
   guint8 pixel = 0;
-  /* Rows are further apart than they are long. */
+  /* Rows are padded to a multiple of four bytes. */
   CUDA_MEMCPY2D copy = { .srcMemoryType = CU_MEMORYTYPE_DEVICE,
     .srcPitch = meta->stride[0],
     .dstMemoryType = CU_MEMORYTYPE_HOST,

@@ -11,7 +11,6 @@ typedef struct {
   GstElement *pipeline;
   GstElement *gray, *sink; /* they belong to the pipeline */
   GstPad *decoded;
-  gint width, height;
   gchar *error;
 } Video;
 
@@ -47,8 +46,6 @@ borrow (const Video *video, const gchar *name)
   return element;
 }
 
-/* The link checks nothing, so that explain () finds a size that does not fit.
- */
 static void
 link_first_video (GstElement *decoder, GstPad *pad, Video *video)
 {
@@ -59,7 +56,7 @@ link_first_video (GstElement *decoder, GstPad *pad, Video *video)
       gst_structure_has_name (
           gst_caps_get_structure (caps, 0), "video/x-raw")) {
     video->decoded = gst_object_ref (pad);
-    gst_pad_link_full (pad, sink, GST_PAD_LINK_CHECK_NOTHING);
+    gst_pad_link (pad, sink);
   }
 }
 
@@ -91,8 +88,6 @@ video_open (const gchar *path, const gchar *format, gint width, gint height,
   g_autoptr (GError) error = NULL;
 
   gst_init (NULL, NULL);
-  video->width = width;
-  video->height = height;
   /* The element offers the decoder the primary context, which is PyTorch's. */
   video->pipeline = gst_parse_launch_full (
       "filesrc name=file ! decodebin name=decoder "
@@ -125,30 +120,12 @@ video_open (const gchar *path, const gchar *format, gint width, gint height,
   return video;
 }
 
-static void
-get_size (const GstCaps *caps, gint *width, gint *height)
-{
-  gst_structure_get (gst_caps_get_structure (caps, 0), "width", G_TYPE_INT,
-      width, "height", G_TYPE_INT, height, NULL);
-}
-
-/* A file that is too small fails to negotiate, and GStreamer says no more. */
 static gchar *
-explain (const Video *video, GstMessage *message)
+explain (GstMessage *message)
 {
-  g_autoptr (GstCaps) caps =
-      video->decoded ? gst_pad_get_current_caps (video->decoded) : NULL;
   g_autoptr (GError) error = NULL;
   g_autofree gchar *detail = NULL;
-  gint width = G_MAXINT, height = G_MAXINT;
 
-  if (caps)
-    get_size (caps, &width, &height);
-  if (width < video->width || height < video->height) {
-    return g_strdup_printf (
-        "its frames are %dx%d, and cannot be enlarged to %dx%d", width, height,
-        video->width, video->height);
-  }
   gst_message_parse_error (message, &error, &detail);
   return g_strjoin ("\n", error->message, detail, NULL);
 }
@@ -171,7 +148,9 @@ describe (Video *video, GstSample *sample, Frame *frame)
   frame->decoded_on_gpu = decoded &&
       gst_caps_features_contains (gst_caps_get_features (decoded, 0),
           GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY);
-  get_size (gst_sample_get_caps (sample), &frame->width, &frame->height);
+  gst_structure_get (gst_caps_get_structure (gst_sample_get_caps (sample), 0),
+      "width", G_TYPE_INT, &frame->width, "height", G_TYPE_INT, &frame->height,
+      NULL);
   gst_memory_unmap (memory, &map);
   return VIDEO_FRAME;
 }
@@ -196,7 +175,7 @@ video_read (Video *video, Frame *frame)
       GST_ELEMENT_BUS (video->pipeline), GST_MESSAGE_ERROR);
   if (!message)
     return ended ? VIDEO_END : VIDEO_AGAIN;
-  video->error = explain (video, message);
+  video->error = explain (message);
   return VIDEO_ERROR;
 }
 

@@ -141,8 +141,8 @@ def _gather(entries: Iterator[_Entry], batch_size: int) -> Generator[Batch, None
 def gray_batches(files: Iterable[str | Path], size: tuple[int, int] = (224, 224), *,
                  mean: float = 0.449, std: float = 0.226, dtype: torch.dtype = torch.float32,
                  batch_size: int = 32, decoders: int = 8) -> Iterator[Iterator[Batch]]:
-    """Gives every frame of `files` once, shrunk to `size` (height, width), as
-    (gray - mean) / std where white is 1. `decoders` files are read at a time, a frame from
+    """Gives every frame of `files` once, upright and stretched to `size` (height, width),
+    as (gray - mean) / std where white is 1. `decoders` files are read at a time, a frame from
     each in turn. The last batch may be short. A batch is yours to keep.
 
     The body of the `with` runs on a side stream, because work on the default stream would

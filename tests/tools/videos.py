@@ -41,6 +41,12 @@ def test_a_small_video_is_enlarged():
     assert count_frames(MEDIA / "phone.mp4", (100, 100)) == 5
 
 
+def test_a_phone_video_is_upright_and_compact():
+    with contextlib.closing(load().Video(MEDIA / "phone.mp4")) as video:
+        frame = video.read()
+        assert (frame.width, frame.height, frame.pitch) == (96, 192, 96)
+
+
 def test_a_bad_file_is_named():
     Path("text.mp4").write_text("This is no video.\n" * 100)
     Path("empty.mp4").touch()
