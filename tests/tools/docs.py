@@ -88,7 +88,6 @@ def expect_normalised(path):
 
 # What a recipe must have written, by the name of its output.
 CHECKS = {
-    "flat.png": lambda path: expect_bars(decode(path, 192, 96), 1, [0, 0, 0, 255, 255, 255], 0),
     "region.png": expect_region,
     "record.webm": lambda path: expect_bars(decode(path, 192, 96), 5, tolerance=3),
     "small.f32": expect_small_floats,
@@ -118,7 +117,6 @@ def shell_recipe(script):
     if ".png" in script:
         need_elements("pngdec")
     shutil.copy(MEDIA / "rgb.png", "photo.png")
-    shutil.copy(MEDIA / "transparent.png", "text.png")
     shutil.copy(MEDIA / "vp8.webm", "video.webm")
     shutil.copy(MEDIA / "h264.mp4", "video.mp4")
     Path("frames.rgbf32").write_bytes(bytes(2 * 640 * 480 * 12))
