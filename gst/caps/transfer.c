@@ -49,13 +49,21 @@ class_of_input (const CgsVideo *in)
       : class_of (in->colorimetry.transfer);
 }
 
+/* What input of an unknown class counts as, when downstream demands @to. Stills
+ * name no curve, and are sRGB. Bayer is commonly shown as it is. */
+static GstVideoTransferFunction
+assumed_class (const CgsVideo *in, GstVideoTransferFunction to)
+{
+  return in->format.model == CGS_MODEL_BAYER && to == LINEAR ? LINEAR : SRGB;
+}
+
 static CgsTransfer
 choose_target (CgsTransfer setting, GstVideoTransferFunction from,
     GstVideoTransferFunction to)
 {
   if (setting != CGS_TRANSFER_AUTO)
     return setting;
-  if (from == UNKNOWN || from == to || cgs_transfer_is_hdr (to))
+  if (from == to || cgs_transfer_is_hdr (to))
     return CGS_TRANSFER_KEEP;
   if (to == UNKNOWN)
     return cgs_transfer_is_hdr (from) ? CGS_TRANSFER_SRGB : CGS_TRANSFER_KEEP;
@@ -74,8 +82,11 @@ gboolean
 cgs_transfer_choose (CgsConversion *conversion, CgsTransfer setting,
     const CgsVideo *in, GstVideoTransferFunction out, GError **error)
 {
-  const GstVideoTransferFunction from = class_of_input (in),
+  const GstVideoTransferFunction known = class_of_input (in),
                                  to = class_of (out);
+  const GstVideoTransferFunction from =
+      known == UNKNOWN && setting == CGS_TRANSFER_AUTO ? assumed_class (in, to)
+                                                       : known;
   const CgsTransfer target = choose_target (setting, from, to);
   const GstVideoTransferFunction result = curve_of (target, from);
 
@@ -92,7 +103,7 @@ cgs_transfer_choose (CgsConversion *conversion, CgsTransfer setting,
     conversion->from = LINEAR;
   else
     conversion->from =
-        in->is_tagged && from != UNKNOWN ? in->colorimetry.transfer : SRGB;
+        in->is_tagged && known != UNKNOWN ? in->colorimetry.transfer : SRGB;
   conversion->primaries = in->is_tagged ? in->colorimetry.primaries
                                         : GST_VIDEO_COLOR_PRIMARIES_UNKNOWN;
   conversion->peak_nits = from == PQ && in->peak_nits > 0

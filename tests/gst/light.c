@@ -230,6 +230,7 @@ GST_START_TEST (a_curve_that_cannot_be_made_does_not_negotiate)
   static const gchar *const cases[][3] = {
     { "transfer=auto", "colorimetry=bt709", "P010_10LE, " PQ },
     { "transfer=auto", HLG, "P010_10LE, " PQ },
+    { "transfer=auto", "colorimetry=2:6:0:0", "P010_10LE, " PQ },
     { "transfer=keep", PQ, "I420, colorimetry=bt709" },
     { "transfer=keep", "colorimetry=bt709", "GRAY8, colorimetry=1:4:1:1" },
     { "transfer=linear", "colorimetry=bt709", "I420, colorimetry=bt709" },
@@ -257,7 +258,7 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, the_output_is_tagged_with_its_curve);
   tcase_add_test (tcase, hdr_fields_go_on_only_with_hdr);
   tcase_add_loop_test (
-      tcase, a_curve_that_cannot_be_made_does_not_negotiate, 0, 6);
+      tcase, a_curve_that_cannot_be_made_does_not_negotiate, 0, 7);
 }
 
 RIG_MAIN ("light", FALSE)

@@ -111,10 +111,11 @@ light_init (
     light->to = linear ? LIGHT_LINEAR : LIGHT_SDR;
     return tagged == LIGHT_UNKNOWN || tagged == light->to;
   }
-  if (!tag.transfer && !has_default)
-    return TRUE;
   if (g_strcmp0 (transfer, "keep") == 0)
-    return light->to == LIGHT_UNKNOWN || light->to == light->from;
+    return (!tag.transfer && !has_default) || light->to == LIGHT_UNKNOWN ||
+        light->to == light->from;
+  if (in->is_bayer)
+    return light->to < LIGHT_PQ;
   if (light->to == LIGHT_UNKNOWN)
     light->to = light->from >= LIGHT_PQ ? LIGHT_SDR : light->from;
   light->converts = light->to != light->from;
