@@ -78,16 +78,19 @@ turn_overlay_part (const CgsTransform *transform,
   g_autoptr (GstBuffer) buffer =
       gst_buffer_new_wrapped (turned, sizeof (*turned) * to.width * to.height);
   GstVideoOverlayRectangle *result;
+  g_autofree gpointer source = NULL;
+  gsize size;
 
+  gst_buffer_extract_dup (pixels, meta->offset[0], -1, &source, &size);
   for (gint y = 0; y < to.height; y++) {
     for (gint x = 0; x < to.width; x++) {
       gdouble across = x + 0.5, down = y + 0.5;
 
       cgs_transform_point_back (&turn, &across, &down);
-      gst_buffer_extract (pixels,
-          meta->offset[0] + (gsize) down * meta->stride[0] +
+      memcpy (turned++,
+          (guint8 *) source + (gsize) down * meta->stride[0] +
               (gsize) across * sizeof (*turned),
-          turned++, sizeof (*turned));
+          sizeof (*turned));
     }
   }
   gst_buffer_add_video_meta (
