@@ -50,8 +50,9 @@ static const GEnumValue backends[] = {
 
 static const GEnumValue weights[] = {
   { CGS_WEIGHTS_AUTO,
-      "custom once custom-weights is set. Otherwise the input's own luma for "
-      "YUV, and ntsc for RGB and Bayer, or bt601 into 16 bits",
+      "custom once custom-weights is set. Otherwise luminance if a curve is "
+      "converted, the input's own luma for YUV, and ntsc for RGB and Bayer, or "
+      "bt601 into 16 bits",
       "auto" },
   { CGS_WEIGHTS_NTSC, "0.2989 R + 0.5870 G + 0.1140 B (sums to 0.9999)",
       "ntsc" },
