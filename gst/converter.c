@@ -133,11 +133,11 @@ cgs_converter_follow_view (CgsConverter *converter, GstCaps *caps)
   if (converter->was_sent_caps && !was_guess)
     cgs_adopt (&group, &view, &run->refused_view, GST_ELEMENT (element), NULL);
   run->planned = run->planned && view.transfer == converter->view.transfer;
-  set_view (converter, &view);
-  cgs_direction_announce (
-      &run->direction, element, wanted.view.direction, view.direction);
-  if (trial.needs_caps || was_guess)
+  if (trial.needs_caps ||
+      (was_guess && memcmp (&view, &converter->view, sizeof (view)) != 0))
     gst_base_transform_reconfigure_src (element);
+  set_view (converter, &view);
+  cgs_direction_announce (&run->direction, element, view.direction);
 }
 
 void
@@ -526,7 +526,8 @@ run_backend (Passage *passage, GError **error)
 }
 
 static GstFlowReturn
-pass (CgsConverter *self, GstBuffer *input, GstBuffer **output, GError **error)
+convert_buffer (
+    CgsConverter *self, GstBuffer *input, GstBuffer **output, GError **error)
 {
   g_auto (Passage) passage = { .converter = self,
     .settings = cgs_settings_read (self->wanted),
@@ -558,7 +559,7 @@ cgs_converter_convert (
   GstFlowReturn ret;
 
   cgs_dispatch_enter (converter->run.context);
-  ret = pass (converter, input, output, &error);
+  ret = convert_buffer (converter, input, output, &error);
   cgs_dispatch_leave (converter->run.context);
   if (error)
     cgs_report_error (GST_ELEMENT (converter->element), error);

@@ -21,6 +21,7 @@
 #include "cuda/backend.h"
 #include "gst/buffer/metas.h"
 #include "gst/caps/negotiation.h"
+#include "gst/caps/walk.h"
 #include "gst/converter.h"
 #include "gst/memory/allocation.h"
 #include "gst/memory/cuda/interop.h"
@@ -311,30 +312,23 @@ gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
 }
 
 static gboolean
-has_stream_start (GstPad *pad)
-{
-  g_autofree gchar *id = gst_pad_get_stream_id (pad);
-
-  return id != NULL;
-}
-
-static gboolean
 answer_caps_query (
     GstCudaGrayscale *self, GstPadDirection direction, GstQuery *query)
 {
   CgsView wanted = cgs_settings_read (&self->wanted).view;
-  const gboolean may_transpose =
-      wanted.direction == GST_VIDEO_ORIENTATION_AUTO ||
-      cgs_view_orientation (&wanted).transposes;
+  const gboolean is_auto = wanted.direction == GST_VIDEO_ORIENTATION_AUTO;
+  const gboolean is_foreseen = is_auto &&
+      cgs_direction_foresee (self->parent.sinkpad, &wanted.direction);
+  const gboolean transposes = cgs_view_orientation (&wanted).transposes;
   CgsCapsRules rules = get_rules (self);
   g_autoptr (GstCaps) result = NULL;
   GstCaps *filter;
 
   gst_query_parse_caps (query, &filter);
   result = cgs_caps_query (&rules, direction, filter);
-  /* A view that has just been set comes into force with the next caps or
-   * buffer, and upstream may ask before then. */
-  if (wanted.direction == GST_VIDEO_ORIENTATION_AUTO)
+  /* A view that has just been set, or a tag that is on its way, comes into
+   * force with the next caps or buffer, and upstream may ask before then. */
+  if (is_auto && !transposes)
     wanted.direction = rules.view.direction;
   if (memcmp (&wanted, &rules.view, sizeof (wanted)) != 0) {
     rules.view = wanted;
@@ -344,9 +338,9 @@ answer_caps_query (
   /* Pads are linked before any tag has come, so both shapes must link. A source
    * that is choosing its size is offered the other shape only as a last resort.
    */
-  if (may_transpose &&
+  if ((transposes || (is_auto && !is_foreseen)) &&
       (gst_caps_is_empty (result) ||
-          !has_stream_start (self->parent.sinkpad))) {
+          !cgs_walk_finds_stream (self->parent.sinkpad))) {
     rules.view.direction = cgs_view_orientation (&wanted).transposes
         ? GST_VIDEO_ORIENTATION_IDENTITY
         : GST_VIDEO_ORIENTATION_90R;

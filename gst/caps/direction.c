@@ -2,6 +2,49 @@
 
 #include "gst/caps/direction.h"
 
+#include "gst/caps/neighbours.h"
+#include "gst/caps/walk.h"
+#include "gst/report.h"
+
+#define UPRIGHT GST_VIDEO_ORIENTATION_IDENTITY
+
+/* What is left to do of @tag. */
+static GstVideoOrientationMethod
+left_of (GstVideoOrientationMethod tag, GstPad *sinkpad)
+{
+  return tag != UPRIGHT && cgs_neighbours_have_turned (sinkpad, tag) ? UPRIGHT
+                                                                     : tag;
+}
+
+/* A decoder sends nothing on before its first frame, not even a stream-start.
+ */
+static gboolean
+has_no_orientation (GstPad *before, GstPad *after)
+{
+  g_autofree gchar *stream_id = gst_pad_get_stream_id (after);
+  GstVideoOrientationMethod method;
+
+  return (!stream_id || cgs_walk_carries (before, stream_id)) &&
+      cgs_walk_direction (after) != GST_VIDEO_ORIENTATION_AUTO &&
+      !cgs_walk_orientation (after, &method);
+}
+
+gboolean
+cgs_direction_foresee (GstPad *sinkpad, GstVideoOrientationMethod *method)
+{
+  g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
+  g_autoptr (GstPad) pad =
+      cgs_walk_upstream (sinkpad, stream_id, has_no_orientation);
+
+  *method = UPRIGHT;
+  if (pad && cgs_walk_direction (pad) == GST_VIDEO_ORIENTATION_AUTO)
+    return TRUE;
+  if (!pad || !cgs_walk_orientation (pad, method))
+    return FALSE;
+  *method = left_of (*method, sinkpad);
+  return TRUE;
+}
+
 static gboolean
 is_tagged (const CgsDirection *self)
 {
@@ -17,18 +60,19 @@ tagged (const CgsDirection *self)
                                                      : GST_TAG_SCOPE_GLOBAL];
 }
 
-/* New tags replace those of their scope, also if they have no orientation. */
+/* Tags without an orientation, such as a new bitrate, leave it as it is. */
 static void
-note_tags (CgsDirection *self, GstTagList *tags)
+note_tags (CgsDirection *self, GstPad *sinkpad, GstTagList *tags)
 {
   const GstTagScope scope = gst_tag_list_get_scope (tags);
   const GstVideoOrientationMethod before = tagged (self);
+  GstVideoOrientationMethod tag;
 
-  self->tagged[scope] = GST_VIDEO_ORIENTATION_IDENTITY;
-  self->is_tagged[scope] =
-      gst_video_orientation_from_tag (tags, &self->tagged[scope]);
-  self->is_due = self->is_due || tagged (self) != before ||
-      (self->is_guess && is_tagged (self));
+  if (!gst_video_orientation_from_tag (tags, &tag))
+    return;
+  self->tagged[scope] = left_of (tag, sinkpad);
+  self->is_tagged[scope] = TRUE;
+  self->is_due = self->is_due || tagged (self) != before || self->is_guess;
 }
 
 void
@@ -39,7 +83,7 @@ cgs_direction_note_event (
     GstTagList *tags;
 
     gst_event_parse_tag (event, &tags);
-    note_tags (direction, tags);
+    note_tags (direction, sinkpad, tags);
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START) {
     g_autofree gchar *old_id = gst_pad_get_stream_id (sinkpad);
     const gchar *id;
@@ -69,30 +113,41 @@ fits (CgsCapsRules rules, GstVideoOrientationMethod direction,
   return cgs_caps_try (&rules, in_force, in, &changes, NULL);
 }
 
+static gboolean
+can_turn (const CgsCapsRules *rules, const CgsView *in_force, GstCaps *in)
+{
+  CgsVideo video;
+
+  if (!cgs_video_parse (&video, in) ||
+      !cgs_sizes_check_direction (&rules->view, &video, NULL))
+    return FALSE;
+  /* A bad crop is no reason to leave the picture on its side. */
+  return !cgs_sizes_check_crop (&rules->view, &video, NULL) ||
+      fits (*rules, rules->view.direction, in_force, in) ||
+      !fits (*rules, UPRIGHT, in_force, in);
+}
+
 GstVideoOrientationMethod
 cgs_direction_choose (CgsDirection *direction, CgsCapsRules rules,
     const CgsView *in_force, GstCaps *in)
 {
-  const GstVideoOrientationMethod upright = GST_VIDEO_ORIENTATION_IDENTITY;
-  CgsVideo video;
+  const gboolean awaits_tag = !direction->has_begun && !is_tagged (direction);
+  GstVideoOrientationMethod *turn = &rules.view.direction;
 
-  /* Tags come after the caps, which may fit only once they have come. */
-  direction->is_guess = !direction->has_begun && !is_tagged (direction) &&
-      !fits (rules, upright, in_force, in) &&
-      fits (rules, GST_VIDEO_ORIENTATION_90R, in_force, in);
-  if (direction->is_guess)
-    return GST_VIDEO_ORIENTATION_90R;
-  rules.view.direction = tagged (direction);
-  if (rules.view.direction == upright || !cgs_video_parse (&video, in))
-    return upright;
-  if (!cgs_sizes_check_direction (&rules.view, &video, NULL))
-    return upright;
-  /* A bad crop is no reason to leave the picture on its side. */
-  if (cgs_sizes_check_crop (&rules.view, &video, NULL) &&
-      !fits (rules, rules.view.direction, in_force, in) &&
-      fits (rules, upright, in_force, in))
-    return upright;
-  return rules.view.direction;
+  /* Tags come after the caps. Where none is on its way yet, the caps may still
+   * fit only once one has come. */
+  *turn = tagged (direction);
+  if (awaits_tag && !cgs_direction_foresee (rules.element->sinkpad, turn) &&
+      !fits (rules, UPRIGHT, in_force, in) &&
+      fits (rules, GST_VIDEO_ORIENTATION_90R, in_force, in))
+    *turn = GST_VIDEO_ORIENTATION_90R;
+  if (*turn != UPRIGHT && !can_turn (&rules, in_force, in)) {
+    GST_INFO_OBJECT (rules.element,
+        "not following the orientation: the caps do not allow that turn");
+    *turn = UPRIGHT;
+  }
+  direction->is_guess = awaits_tag && *turn != UPRIGHT;
+  return *turn;
 }
 
 static gboolean
@@ -104,8 +159,7 @@ turns (GstEvent *event)
   if (GST_EVENT_TYPE (event) != GST_EVENT_TAG)
     return FALSE;
   gst_event_parse_tag (event, &tags);
-  return gst_video_orientation_from_tag (tags, &method) &&
-      method != GST_VIDEO_ORIENTATION_IDENTITY;
+  return gst_video_orientation_from_tag (tags, &method) && method != UPRIGHT;
 }
 
 GstEvent *
@@ -128,10 +182,10 @@ cgs_direction_pass_event (const CgsDirection *direction, GstEvent *event)
 
 void
 cgs_direction_announce (CgsDirection *direction, GstBaseTransform *element,
-    GstVideoOrientationMethod wanted, GstVideoOrientationMethod in_force)
+    GstVideoOrientationMethod in_force)
 {
-  const gboolean keeps_tag = wanted != GST_VIDEO_ORIENTATION_AUTO ||
-      (is_tagged (direction) && in_force != tagged (direction));
+  const gboolean keeps_tag =
+      is_tagged (direction) && in_force != tagged (direction);
   GstEvent *event;
 
   direction->is_due = FALSE;

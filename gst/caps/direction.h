@@ -9,7 +9,7 @@
 
 /* It starts out zeroed. */
 typedef struct {
-  /* What the tags of each GstTagScope say. */
+  /* What the tags of each GstTagScope leave to do. */
   gboolean is_tagged[2];
   GstVideoOrientationMethod tagged[2];
 
@@ -18,6 +18,11 @@ typedef struct {
   gboolean is_due; /* it must be chosen again */
   gboolean keeps_tag; /* the tag is not followed, and goes on as it is */
 } CgsDirection;
+
+/* Looks upstream for the orientation that is on its way to @sinkpad, so that
+ * the first caps are the right ones. Any thread may call this. */
+gboolean cgs_direction_foresee (
+    GstPad *sinkpad, GstVideoOrientationMethod *method);
 
 /* Notes a serialized @event that has come to @sinkpad. */
 void cgs_direction_note_event (
@@ -29,10 +34,10 @@ void cgs_direction_note_frame (CgsDirection *direction);
 GstVideoOrientationMethod cgs_direction_choose (CgsDirection *direction,
     CgsCapsRules rules, const CgsView *in_force, GstCaps *in);
 
-/* Says which direction is @in_force, for the @wanted one. If that changes what
+/* Says which direction is @in_force. If that changes what
  * the tags must say, they are sent again. */
 void cgs_direction_announce (CgsDirection *direction, GstBaseTransform *element,
-    GstVideoOrientationMethod wanted, GstVideoOrientationMethod in_force);
+    GstVideoOrientationMethod in_force);
 
 /* Takes over @event, and returns the one to pass on. */
 GstEvent *cgs_direction_pass_event (

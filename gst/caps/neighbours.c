@@ -259,6 +259,28 @@ cgs_neighbours_send_bytes (GstPad *sinkpad)
   return pad && CGS_IS_NAMED (pad, "filesrc", "fdsrc");
 }
 
+static gboolean
+does_not_flip (GstPad *before, GstPad *after)
+{
+  return !CGS_IS_NAMED (after, "videoflip") ||
+      cgs_walk_direction (after) == GST_VIDEO_ORIENTATION_IDENTITY;
+}
+
+gboolean
+cgs_neighbours_have_turned (GstPad *sinkpad, GstVideoOrientationMethod tag)
+{
+  g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
+  g_autoptr (GstPad) pad =
+      cgs_walk_upstream (sinkpad, stream_id, does_not_flip);
+  GstVideoOrientationMethod passed_on, direction;
+
+  if (!pad || !CGS_IS_NAMED (pad, "videoflip") ||
+      !cgs_walk_orientation (pad, &passed_on) || passed_on != tag)
+    return FALSE;
+  direction = cgs_walk_direction (pad);
+  return direction == tag || direction == GST_VIDEO_ORIENTATION_AUTO;
+}
+
 /* Consumers */
 
 /* What may lie between us and a consumer. encodebin has the last. */

@@ -15,6 +15,10 @@ gboolean cgs_neighbours_correct (
 /* Whether the source ends its buffers anywhere in a frame. */
 gboolean cgs_neighbours_send_bytes (GstPad *sinkpad);
 
+/* Whether a videoflip has done what the @tag says, and yet passed it on. */
+gboolean cgs_neighbours_have_turned (
+    GstPad *sinkpad, GstVideoOrientationMethod tag);
+
 /* What a consumer needs, although its caps allow more. */
 typedef struct {
   const gchar *format; /* or NULL for any */

@@ -46,6 +46,35 @@ cgs_walk_carries (GstPad *pad, const gchar *stream_id)
   return g_strcmp0 (own, stream_id) == 0;
 }
 
+gboolean
+cgs_walk_orientation (GstPad *pad, GstVideoOrientationMethod *method)
+{
+  gboolean found = FALSE;
+
+  for (guint i = 0;; i++) {
+    g_autoptr (GstEvent) event =
+        gst_pad_get_sticky_event (pad, GST_EVENT_TAG, i);
+    GstTagList *tags;
+
+    if (!event)
+      return found;
+    gst_event_parse_tag (event, &tags);
+    if (!found || gst_tag_list_get_scope (tags) == GST_TAG_SCOPE_STREAM)
+      found = gst_video_orientation_from_tag (tags, method) || found;
+  }
+}
+
+GstVideoOrientationMethod
+cgs_walk_direction (GstPad *pad)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (pad);
+  GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
+
+  if (GST_IS_VIDEO_DIRECTION (element))
+    g_object_get (element, "video-direction", &direction, NULL);
+  return direction;
+}
+
 static gint
 compare_id (gconstpointer item, gconstpointer stream_id)
 {
@@ -86,6 +115,20 @@ cgs_walk_upstream (GstPad *from, const gchar *stream_id, CgsPasses passes)
     gst_object_replace ((GstObject **) &pad, GST_OBJECT (before));
   }
   return pad;
+}
+
+static gboolean
+has_no_stream (GstPad *before, GstPad *after)
+{
+  return cgs_walk_carries (after, NULL);
+}
+
+gboolean
+cgs_walk_finds_stream (GstPad *sinkpad)
+{
+  g_autoptr (GstPad) pad = cgs_walk_upstream (sinkpad, NULL, has_no_stream);
+
+  return pad && !cgs_walk_carries (pad, NULL);
 }
 
 /* The sink pad that the element of @sinkpad feeds. */

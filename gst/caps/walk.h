@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/video/video.h>
 
 /* The registry keeps the factory alive. An element may have none. */
 GstElementFactory *cgs_walk_factory (GstPad *pad);
@@ -18,6 +18,12 @@ gboolean cgs_walk_is_named (GstPad *pad, const gchar *const *names);
 /* Whether @stream_id is the one that @pad now has. */
 gboolean cgs_walk_carries (GstPad *pad, const gchar *stream_id);
 
+/* Reads the orientation that the tags on @pad give, if they give one. */
+gboolean cgs_walk_orientation (GstPad *pad, GstVideoOrientationMethod *method);
+
+/* The video-direction of the element, or identity if it has none. */
+GstVideoOrientationMethod cgs_walk_direction (GstPad *pad);
+
 /* The source pad that feeds @stream_id to the element of @srcpad. */
 GstPad *cgs_walk_feed (GstPad *srcpad, const gchar *stream_id);
 
@@ -27,6 +33,9 @@ typedef gboolean (*CgsPasses) (GstPad *before, GstPad *after);
 /* The first source pad, from @from on, whose element is not walked past. */
 GstPad *cgs_walk_upstream (
     GstPad *from, const gchar *stream_id, CgsPasses passes);
+
+/* Whether a stream has started anywhere ahead of @sinkpad. */
+gboolean cgs_walk_finds_stream (GstPad *sinkpad);
 
 /* The sink pads after @srcpad, up to the first whose element is not walked
  * past. */

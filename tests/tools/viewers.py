@@ -5,7 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from common import H264_DECODER, MEDIA, decode, launch, main, need_elements, need_module, tests_in
+from common import (BARS, H264_DECODER, MEDIA, decode, launch, main, need_elements, need_module,
+                    tests_in)
 
 TAGS = [f"{flip}rotate-{angle}" for flip in ("", "flip-") for angle in (0, 90, 180, 270)]
 
@@ -26,7 +27,54 @@ def test_a_turned_video_comes_out_upright():
     shutil.copy(MEDIA / "phone.mp4", ".")
     launch("filesrc location=phone.mp4 ! decodebin ! cudagrayscale ! pngenc snapshot=true ! "
            "filesink location=out.png")
-    expect_column(decode("out.png", 96, 192), [76, 150, 29, 255, 0, 128])
+    expect_column(decode("out.png", 96, 192), BARS)
+
+
+def test_a_phone_video_is_turned_once_whatever_lies_around_the_element():
+    need_elements(H264_DECODER, "videoflip", "videoscale")
+    shutil.copy(MEDIA / "phone.mp4", ".")
+    for chain in ("videoscale ! cudagrayscale", "queue ! cudagrayscale",
+                  "videoflip video-direction=auto ! cudagrayscale",
+                  "videoflip method=clockwise ! queue ! cudagrayscale",
+                  "cudagrayscale ! cudagrayscale",
+                  "cudagrayscale video-direction=90r ! cudagrayscale"):
+        for size in ("", ",width=96") + (() if "videoflip" in chain else (",width=96,height=192",)):
+            launch(f"filesrc location=phone.mp4 ! decodebin ! {chain} ! "
+                   f"video/x-raw,format=GRAY8{size} ! filesink location=out.raw")
+            expect_column(Path("out.raw").read_bytes(), BARS)
+
+
+def test_a_phone_video_keeps_its_shape_where_downstream_fixes_that():
+    need_elements(H264_DECODER)
+    shutil.copy(MEDIA / "phone.mp4", ".")
+    launch("filesrc location=phone.mp4 ! decodebin ! cudagrayscale ! cudagrayscale ! "
+           "video/x-raw,format=GRAY8,width=192,height=96 ! filesink location=out.raw")
+    row = Path("out.raw").read_bytes()[16:192:32]
+    assert all(abs(a - b) <= 2 for a, b in zip(row, BARS, strict=True)), list(row)
+
+
+def test_the_first_caps_of_a_phone_video_are_upright():
+    """qtmux refuses a change of size."""
+    need_elements(H264_DECODER, "qtmux")
+    shutil.copy(MEDIA / "phone.mp4", ".")
+    launch("filesrc location=phone.mp4 ! decodebin ! cudagrayscale ! videoconvert ! "
+           "video/x-raw,format=UYVY ! qtmux ! filesink location=out.mov")
+    expect_column(decode("out.mov", 96, 192), BARS)
+
+
+def test_a_source_with_two_shapes_takes_the_upright_one():
+    for _ in range(10):
+        launch("videotestsrc num-buffers=1 ! "
+               "video/x-raw,width=18,height=32;video/x-raw,width=32,height=18 ! queue ! "
+               "cudagrayscale ! video/x-raw,width=32,height=18 ! fakesink")
+
+
+def test_a_still_becomes_linear_where_downstream_demands_that():
+    image = need_module("PIL.Image")
+    need_elements("pngdec", "jpegdec")
+    for mode, name in (("RGB", "in.png"), ("L", "in.png"), ("RGB", "in.jpg"), ("L", "in.jpg")):
+        image.new(mode, (16, 16), "#808080").save(name)
+        assert set(decode(name, 16, 16, "GRAY8,colorimetry=1:4:1:1")) == {55}, (mode, name)
 
 
 def test_flattening_is_within_one_level_of_pillow():

@@ -109,7 +109,7 @@ GST_START_TEST (a_tag_lasts_for_its_stream)
   rig_expect_caps (
       twins->rig->element, "src", "video/x-raw, width=32, height=64");
 
-  /* A list replaces only the one of its own scope. */
+  /* A list without an orientation changes nothing. */
   send_tag (twins, GST_TAG_SCOPE_GLOBAL, NULL);
   expect_turned (twins, in, "90r");
   twins_push_event (twins, gst_event_new_flush_start ());
@@ -124,7 +124,7 @@ GST_START_TEST (a_tag_lasts_for_its_stream)
   send_tag (twins, GST_TAG_SCOPE_STREAM, "rotate-180");
   expect_turned (twins, in, "180");
   send_tag (twins, GST_TAG_SCOPE_STREAM, NULL);
-  expect_turned (twins, in, "identity");
+  expect_turned (twins, in, "180");
 }
 GST_END_TEST;
 
@@ -152,7 +152,8 @@ GST_START_TEST (a_direction_that_is_set_ignores_the_tag)
   for (gsize i = 0; i < G_N_ELEMENTS (turns); i++) {
     twins_set (twins, "video-direction=%s", turns[i][1]);
     twins_check (twins, in, NULL);
-    expect_tag (twins, GST_TAG_SCOPE_STREAM, "rotate-270");
+    expect_tag (twins, GST_TAG_SCOPE_STREAM,
+        g_str_equal (turns[i][0], "rotate-270") ? "rotate-0" : "rotate-270");
     twins_set (twins, "video-direction=auto");
     expect_turned (twins, in, "90l");
     expect_tag (twins, GST_TAG_SCOPE_STREAM, "rotate-0");
