@@ -161,9 +161,10 @@ steps_run (const CgsSteps *steps)
 {
   for (const CgsStep *step = steps->step; step < steps->step + steps->count;
        step++) {
-    g_autofree gpointer room = g_malloc (cgs_step_room (step));
+    g_autofree gpointer scratch = g_malloc (cgs_step_scratch (step));
 
-    cgs_step_run (step, &(CgsBand){ .end = cgs_step_rows (step), .room = room },
+    cgs_step_run (step,
+        &(CgsBand){ .end = cgs_step_rows (step), .scratch = scratch },
         cpu_flags ());
   }
 }

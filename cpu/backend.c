@@ -43,14 +43,14 @@ convert_band (gconstpointer data, guint band, guint n_bands)
   const CpuBackend *self = data;
   const CgsFrame *frame = self->frame;
   const gint64 height = cgs_step_rows (self->step);
-  g_autofree guint8 *scratch =
+  g_autofree guint8 *unpacked =
       frame && frame->unpacker.func ? cgs_frame_new_scratch (frame) : NULL;
-  Unpacking unpacking = { frame, scratch };
-  g_autofree gpointer room = g_malloc (cgs_step_room (self->step));
+  Unpacking unpacking = { frame, unpacked };
+  g_autofree gpointer scratch = g_malloc (cgs_step_scratch (self->step));
   const CgsBand rows = { .first = (gint) (height * band / n_bands),
     .end = (gint) (height * (band + 1) / n_bands),
-    .room = room,
-    .fetch = scratch ? unpack_row : NULL,
+    .scratch = scratch,
+    .fetch = unpacked ? unpack_row : NULL,
     .data = &unpacking };
 
   cgs_step_run (self->step, &rows, self->flags);

@@ -5,7 +5,7 @@
 #include "cpu/rows.h"
 
 size_t
-cgs_band_room (const CgsJob *job)
+cgs_band_scratch (const CgsJob *job)
 {
   if (!cgs_job_resizes (job))
     return 0;
@@ -103,7 +103,7 @@ take_stack (const CgsJob *job, int32_t y, CgsSpan *span, int32_t most)
 static void
 resize_rows (const CgsBand *band, CgsJob *job, CgsCpuFlags flags)
 {
-  CgsTotal *columns = band->room;
+  CgsTotal *columns = band->scratch;
   float *means = (float *) (columns + job->area.source_width);
   const CgsJob storing = cgs_storing_job (
       &job->plan, means, job->out, job->out_stride, job->width);

@@ -9,14 +9,14 @@
 
 typedef struct {
   int32_t first, end; /* rows of the output */
-  void *room; /* cgs_band_room () bytes, aligned as malloc () does */
+  void *scratch; /* cgs_band_scratch () bytes, aligned as malloc () does */
   /* If not NULL, it points @job at input row @y before that is read. */
   void (*fetch) (CgsJob *job, int32_t y, void *data);
   void *data;
 } CgsBand;
 
 /* The bytes that a band of @job needs to work in, which may be 0. */
-size_t cgs_band_room (const CgsJob *job);
+size_t cgs_band_scratch (const CgsJob *job);
 
 /* Uses no more than the instruction sets in @flags. */
 void cgs_band_convert (

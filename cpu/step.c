@@ -90,7 +90,7 @@ static void
 enlarge (const CgsPlacement *job, const CgsBand *band, CgsCpuFlags flags)
 {
   const ptrdiff_t width = job->width;
-  float *values = band->room;
+  float *values = band->scratch;
   CgsTaps *columns = (CgsTaps *) (values + (1 + WIDE_ROWS) * width);
   const CgsJob storing = cgs_storing_job (
       &job->store, values, job->out, job->out_stride, job->width);
@@ -132,14 +132,14 @@ fill_bar (
 }
 
 size_t
-cgs_step_room (const CgsStep *step)
+cgs_step_scratch (const CgsStep *step)
 {
   if (step->kind == CGS_STEP_ENLARGE)
     return ((1 + WIDE_ROWS) * sizeof (float) + sizeof (CgsTaps)) *
         step->placement.width;
   if (step->kind == CGS_STEP_TONE)
-    return cgs_tone_room (&step->job);
-  return step->kind == CGS_STEP_PASS ? cgs_band_room (&step->job) : 0;
+    return cgs_tone_scratch (&step->job);
+  return step->kind == CGS_STEP_PASS ? cgs_band_scratch (&step->job) : 0;
 }
 
 void

@@ -7,7 +7,7 @@
 #include "cpu/step.h"
 
 size_t
-cgs_tone_room (const CgsJob *job)
+cgs_tone_scratch (const CgsJob *job)
 {
   return 3 * sizeof (float) * job->width;
 }
@@ -69,7 +69,7 @@ cgs_tone_run (const CgsJob *job, const CgsTone *tone, const CgsBand *band,
     CgsCpuFlags flags)
 {
   const ptrdiff_t width = job->width;
-  float *values = band->room;
+  float *values = band->scratch;
   const CgsJob storing = cgs_storing_job (
       &tone->store, values, job->out, job->out_stride, job->width);
   const CgsDivision of_values = cgs_divide_rows (&storing, flags);

@@ -162,7 +162,7 @@ the_largest_totals_do_not_overflow (void)
   const gsize row_bytes = cgs_row_bytes (CGS_PACKED4, CGS_U16, 0, LARGEST);
   g_autofree guint8 *white = memset (g_malloc (row_bytes), 0xff, row_bytes);
   g_autofree float *means = g_new (float, out.width);
-  g_autofree gpointer room = NULL;
+  g_autofree gpointer scratch = NULL;
   CgsJob job = { .in = { { .data = white } },
     .out = (guint8 *) means,
     .in_width = LARGEST,
@@ -178,9 +178,9 @@ the_largest_totals_do_not_overflow (void)
         .scale = 1 / (65535.0F * 90000) } };
 
   job.area = cgs_area (&job.plan, source, out, false);
-  room = g_malloc (cgs_band_room (&job));
+  scratch = g_malloc (cgs_band_scratch (&job));
   cgs_band_convert (
-      &(CgsBand){ out.height - 1, out.height, .room = room }, &job, 0);
+      &(CgsBand){ out.height - 1, out.height, .scratch = scratch }, &job, 0);
   for (gint x = 0; x < out.width; x++)
     g_assert_cmpfloat_with_epsilon (means[x], 1, 1e-6);
 }

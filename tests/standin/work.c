@@ -13,7 +13,7 @@ static void
 launch (const Work *work)
 {
   CgsStep step = work->step;
-  g_autofree gpointer room = g_malloc (cgs_step_room (&step));
+  g_autofree gpointer scratch = g_malloc (cgs_step_scratch (&step));
 
   if (step.kind == CGS_STEP_BORDERS) {
     MOVE_TO_HOST (step.borders.out);
@@ -30,7 +30,7 @@ launch (const Work *work)
   }
   cgs_step_run (&step,
       &(CgsBand){
-          .first = work->first_row, .end = work->end_row, .room = room },
+          .first = work->first_row, .end = work->end_row, .scratch = scratch },
       0);
 }
 

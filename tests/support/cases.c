@@ -282,12 +282,12 @@ is_nan_at (const Case *test, const uint8_t *bytes, size_t i)
 void
 case_convert (const CgsJob *job, CgsCpuFlags flags)
 {
-  const size_t room = cgs_band_room (job);
+  const size_t scratch = cgs_band_scratch (job);
   const CgsBand band = { .end = job->height,
-    .room = room > 0 ? new_poisoned (room) : NULL };
+    .scratch = scratch > 0 ? new_poisoned (scratch) : NULL };
 
   cgs_band_convert (&band, job, flags);
-  free (band.room);
+  free (band.scratch);
 }
 
 bool

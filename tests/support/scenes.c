@@ -209,10 +209,10 @@ scene_convert (const CgsFrame *frame, CgsCpuFlags flags)
   cgs_steps_init (&steps, frame, room, light ? &light->tables : NULL);
   for (guint i = 0; i < steps.count; i++) {
     const CgsStep *step = &steps.step[i];
-    g_autofree void *band_room = g_malloc (cgs_step_room (step));
+    g_autofree void *scratch = g_malloc (cgs_step_scratch (step));
 
     cgs_step_run (step,
-        &(CgsBand){ .end = cgs_step_rows (step), .room = band_room }, flags);
+        &(CgsBand){ .end = cgs_step_rows (step), .scratch = scratch }, flags);
   }
 }
 
