@@ -26,8 +26,8 @@
 #define CGS_TONE_THREADS 512
 #define CGS_TONE_BLOCKS 2
 
-/* The rows of a thread that enlarges. */
-#define CGS_ENLARGED_ROWS 4
+/* The rows of a thread that enlarges: no more than a warp has threads. */
+#define CGS_ENLARGED_ROWS 16
 
 /* The one argument of a pass, and the first of a tone step. All that a thread
  * needs before its first load comes first, and shares one line of the constant

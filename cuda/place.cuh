@@ -79,23 +79,39 @@ turn (const CgsPlacement &job)
     turn_size<4> (job);
 }
 
-/* A thread takes a few pixels of one column, which share their taps across. */
+/* A thread takes some pixels of one column, which share their taps across. Taps
+ * take divisions, so each thread of a warp finds those of one row for all. */
 CGS_INLINE void
 enlarge (const CgsPlacement &job)
 {
   const int32_t x = blockIdx.x * CGS_BLOCK_THREADS + threadIdx.x;
   const int32_t top = blockIdx.y * CGS_ENLARGED_ROWS;
-  const CgsTaps columns = cgs_taps (job.in_width, job.width, x);
+  const int32_t count = min (job.height - top, CGS_ENLARGED_ROWS);
+  const CgsTaps columns =
+      cgs_taps (job.in_width, job.width, min (x, job.width - 1));
+  const CgsTaps own = cgs_row_taps (&job, top + threadIdx.x % WARP);
+  int32_t first_row = -1, last_row = -1;
+  float first = 0, second = 0;
 
 #pragma unroll 1
-  for (int32_t y = top;
-       x < job.width && y < min (top + CGS_ENLARGED_ROWS, job.height); y++) {
-    const CgsTaps rows = cgs_row_taps (&job, y);
-    uint8_t *line = job.out + y * job.out_stride;
+  for (int32_t i = 0; i < count; i++) {
+    const CgsTaps rows = { __shfl_sync (ALL_LANES, own.first, i),
+      __shfl_sync (ALL_LANES, own.second, i),
+      __shfl_sync (ALL_LANES, own.share, i) };
+    uint8_t *line = job.out + (top + i) * job.out_stride;
 
+    if (rows.first != first_row)
+      first = rows.first == last_row
+          ? second
+          : cgs_enlarge_across (&job, columns, rows.first);
+    if (rows.second != last_row)
+      second = cgs_enlarge_across (&job, columns, rows.second);
+    first_row = rows.first;
+    last_row = rows.second;
+    if (x >= job.width)
+      continue;
     cgs_store (job.store.out, &job.store, line, x,
-        cgs_between (cgs_enlarge_across (&job, columns, rows.first),
-            cgs_enlarge_across (&job, columns, rows.second), rows.share));
+        cgs_between (first, second, rows.share));
     if (job.narrowing.limit)
       cgs_narrow_stored (job.narrowing, line, x);
   }
