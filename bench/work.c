@@ -29,15 +29,15 @@ cpu_flags (void)
 }
 
 static CgsImage
-image_at (const Picture *picture, gint n_planes, guint8 *data)
+image_at (const Picture *picture, gint n_planes, gpointer data)
 {
   CgsImage image = {
     .n_planes = n_planes, .width = picture->width, .height = picture->height
   };
 
   for (gint i = 0; i < n_planes; i++) {
-    image.plane[i] = (CgsPlane){ data + picture->offset[i], picture->stride[i],
-      picture->row_bytes[i], picture->rows[i], NULL };
+    image.plane[i] = (CgsPlane){ (guint8 *) data + picture->offset[i],
+      picture->stride[i], picture->row_bytes[i], picture->rows[i], NULL };
   }
   return image;
 }

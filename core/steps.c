@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
   CgsSteps *steps;
   const CgsFrame *frame;
-  guint8 *room;
+  gpointer room;
   const CgsTables *tables;
   gboolean places; /* a later step puts the gray in the output */
   Sheet last; /* what the step before has made */
@@ -115,7 +115,9 @@ add_tone (Builder *self, const CgsPlan *plan, CgsSize size,
 static void
 set_curve (const Builder *self, CgsTone *tone, CgsCurve curve)
 {
-  tone->to_curve = self->frame->plans->light->to_curve[curve];
+  const CgsLight *light = self->frame->plans->light;
+
+  tone->to_curve = light ? light->to_curve[curve] : 0;
   if (tone->to_curve > 0)
     tone->curve = self->tables->curve[curve];
 }
@@ -247,7 +249,7 @@ add_borders (Builder *self)
 }
 
 void
-cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, guint8 *room,
+cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer room,
     const CgsTables *tables)
 {
   const CgsPlans *plans = frame->plans;

@@ -22,5 +22,5 @@ typedef struct {
 /* Plans the steps of a narrowed @frame. They are usable only if @room, which is
  * aligned as malloc () does, has the bytes that they ask for. @tables is where
  * the back end has those of the frame's light. */
-void cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, guint8 *room,
+void cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer room,
     const CgsTables *tables);

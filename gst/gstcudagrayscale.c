@@ -58,7 +58,7 @@ set_backend (
 {
   CgsBackend *old_backend = self->backend;
   CgsCudaContext *old_context = self->context;
-  g_autoptr (GstObject) old_shared = NULL;
+  GstObject *old_shared = NULL;
 
   GST_OBJECT_LOCK (self);
   self->backend = backend;
@@ -74,6 +74,7 @@ set_backend (
   if (old_backend)
     old_backend->free (old_backend);
   g_clear_pointer (&old_context, cgs_cuda_context_unref);
+  gst_clear_object (&old_shared);
 }
 
 static gboolean
