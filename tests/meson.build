@@ -30,6 +30,8 @@ foreach backend : ['cpu', 'cuda', 'standin', 'no-driver']
     'CUDAGRAYSCALE_TEST_BACKEND': backend,
     'G_DEBUG': 'fatal-warnings',
     'G_SLICE': 'always-malloc',
+    # meson would put the colours into its XML log, which then cannot be read.
+    'GST_DEBUG_NO_COLOR': '1',
     'GST_REGISTRY': meson.current_build_dir() / f'registry-@backend@.bin',
   })
   if backend != 'cuda'
