@@ -115,13 +115,15 @@ CGS_INLINE void
 cgs_turn_tile (
     int size, bool transposes, const CgsPlacement *job, uint64_t *rows)
 {
+  const int side = CGS_TILE_BYTES / size;
+
   CGS_UNROLL
   for (int bytes = size; bytes < CGS_TILE_BYTES; bytes *= 2) {
     const uint64_t lower = cgs_lower_runs (bytes);
     const int apart = bytes / size, bits = 8 * bytes;
 
     CGS_UNROLL
-    for (int i = 0; i < CGS_TILE_BYTES / size; i++) {
+    for (int i = 0; i < side; i++) {
       if (transposes && !(i & apart)) {
         const uint64_t change = (rows[i] >> bits ^ rows[i + apart]) & lower;
 
@@ -133,7 +135,7 @@ cgs_turn_tile (
     }
   }
   CGS_UNROLL
-  for (int i = 0; i < CGS_TILE_BYTES / size; i++) {
+  for (int i = 0; i < side; i++) {
     if (size == 2 && job->narrowing.limit)
       rows[i] = cgs_narrow (job->narrowing, rows[i]);
   }

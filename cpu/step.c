@@ -10,15 +10,16 @@ CGS_INLINE void
 turn_tile (int size, bool transposes, const CgsPlacement *job, ptrdiff_t x,
     ptrdiff_t y)
 {
+  const int side = CGS_TILE_BYTES / size;
   uint64_t rows[CGS_TILE_BYTES];
 
   CGS_UNROLL
-  for (int i = 0; i < CGS_TILE_BYTES / size; i++)
+  for (int i = 0; i < side; i++)
     memcpy (
         &rows[i], cgs_tile_in (size, transposes, job, x, y, i), CGS_TILE_BYTES);
   cgs_turn_tile (size, transposes, job, rows);
   CGS_UNROLL
-  for (int i = 0; i < CGS_TILE_BYTES / size; i++)
+  for (int i = 0; i < side; i++)
     memcpy (cgs_tile_out (size, transposes, job, x, y, i), &rows[i],
         CGS_TILE_BYTES);
 }
