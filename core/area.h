@@ -56,6 +56,12 @@ cgs_axis_ceiling (const CgsAxis *axis, uint32_t n)
   return whole + (whole * axis->in_length != n * axis->out_length);
 }
 
+CGS_INLINE bool
+cgs_axis_halves (const CgsAxis *axis)
+{
+  return axis->in_length == 1 && axis->out_length == 2;
+}
+
 CGS_INLINE CgsSpan
 cgs_span (const CgsAxis *axis, uint32_t i)
 {

@@ -141,33 +141,32 @@ cgs_portable_convert (
 /* Whole sums of bytes need no floats, which would round the largest. */
 CGS_INLINE void
 add_bytes (CgsShape shape, const CgsJob *job, int32_t y, CgsColumns columns,
-    int32_t weight, CgsTotal *restrict totals)
+    int32_t weight, double *restrict totals)
 {
   const CgsRow row = cgs_row (shape, job, y);
 
   for (ptrdiff_t x = columns.first; x < columns.end; x++) {
-    totals[x - job->left].fixed += (int64_t) weight *
+    totals[x - job->left] += (double) weight *
         cgs_fixed_sum (shape, CGS_U8, &job->plan, 1, &row, x, x, x);
   }
 }
 
 CGS_INLINE void
 add_sums (const CgsJob *job, const float *sums, ptrdiff_t count, int32_t weight,
-    CgsTotal *restrict totals)
+    double *restrict totals)
 {
   if (cgs_is_float (job->plan.in)) {
     for (ptrdiff_t x = 0; x < count; x++)
-      totals[x].real += (double) sums[x] * weight;
+      totals[x] += (double) sums[x] * weight;
   } else {
     for (ptrdiff_t x = 0; x < count; x++)
-      totals[x].fixed +=
-          (int64_t) weight * (int32_t) (sums[x] * job->area.to_fixed);
+      totals[x] += (double) weight * (int32_t) (sums[x] * job->area.to_fixed);
   }
 }
 
 void
 cgs_portable_add (const CgsJob *job, int32_t y, CgsColumns columns,
-    int32_t weight, CgsTotal *totals)
+    int32_t weight, double *totals)
 {
   const CgsPlan *plan = &job->plan;
 

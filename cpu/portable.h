@@ -13,4 +13,4 @@ void cgs_portable_convert (
 
 /* Adds the pixels, times @weight, to the totals of the source's columns. */
 void cgs_portable_add (const CgsJob *job, int32_t y, CgsColumns columns,
-    int32_t weight, CgsTotal *totals);
+    int32_t weight, double *totals);

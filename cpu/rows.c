@@ -76,9 +76,20 @@ cgs_convert_row (const CgsJob *job, const CgsDivision *division, int32_t y)
     cgs_portable_convert (job, in_y, (CgsColumns){ inner.end, all.end }, line);
 }
 
+static void
+add_end (const CgsJob *job, CgsStack row, CgsColumns columns, double *totals)
+{
+  if (columns.first == columns.end)
+    return;
+  if (row.starts)
+    memset (totals + (columns.first - job->left), 0,
+        (columns.end - columns.first) * sizeof (*totals));
+  cgs_portable_add (job, row.y, columns, row.weight, totals);
+}
+
 void
 cgs_add_rows (const CgsJob *job, const CgsDivision *division, CgsStack stack,
-    CgsTotal *totals)
+    double *totals)
 {
   /* The vector loops take this many rows at once. */
   const int32_t count =
@@ -87,16 +98,15 @@ cgs_add_rows (const CgsJob *job, const CgsDivision *division, CgsStack stack,
   for (int32_t n = 0; n < stack.count; n++) {
     const int32_t y = stack.y + (n << job->interlaced);
     const CgsColumns all = division->all, inner = division->inner[y & 1];
+    const bool starts = stack.starts && n == 0;
 
     if (inner.first < inner.end && (n == 0 || count == 1)) {
-      division->loops->add (job, (CgsStack){ y, count, stack.weight }, inner,
-          totals + (inner.first - all.first));
+      division->loops->add (job, (CgsStack){ y, count, stack.weight, starts },
+          inner, totals + (inner.first - all.first));
     }
-    if (all.first < inner.first)
-      cgs_portable_add (
-          job, y, (CgsColumns){ all.first, inner.first }, stack.weight, totals);
-    if (inner.end < all.end)
-      cgs_portable_add (
-          job, y, (CgsColumns){ inner.end, all.end }, stack.weight, totals);
+    add_end (job, (CgsStack){ y, 1, stack.weight, starts },
+        (CgsColumns){ all.first, inner.first }, totals);
+    add_end (job, (CgsStack){ y, 1, stack.weight, starts },
+        (CgsColumns){ inner.end, all.end }, totals);
   }
 }

@@ -24,4 +24,4 @@ void cgs_convert_row (
 /* The first step of resizing: adds rows, times their weight, to the totals of
  * the source's columns. */
 void cgs_add_rows (const CgsJob *job, const CgsDivision *division,
-    CgsStack stack, CgsTotal *totals);
+    CgsStack stack, double *totals);

@@ -14,19 +14,24 @@ typedef enum {
   CGS_CPU_NEON = 1 << 2,
 } CgsCpuFlags;
 
-/* The total of a column, which is real if the samples are floats. */
-typedef union {
-  int64_t fixed;
-  double real;
-} CgsTotal;
-
 /* Consecutive input rows of one field that have the same weight. */
 typedef struct {
   int32_t y, count, weight;
+  bool
+      starts; /* it is the first of an output row, so the totals are not read */
 } CgsStack;
 
 /* So many whole sums fit 32 bits together. */
 #define CGS_MAX_STACK 8
+
+#define CGS_QUAD 4
+
+/* The weights of the columns that each pixel of an output row covers. */
+typedef struct {
+  ptrdiff_t width, taps; /* both are multiples of CGS_QUAD */
+  const int32_t *first; /* each pixel's first column */
+  const float *weights; /* @taps for each pixel */
+} CgsFilter;
 
 /* Consecutive columns of the input. */
 typedef struct {
@@ -51,7 +56,12 @@ typedef struct {
   /* Adds whole batches to @totals, which start with the first column. Unless
    * cgs_sum_is_whole (), the stack must be one row. */
   void (*add) (
-      const CgsJob *job, CgsStack stack, CgsColumns columns, CgsTotal *totals);
+      const CgsJob *job, CgsStack stack, CgsColumns columns, double *totals);
+  /* Makes means of totals in fixed point. */
+  void (*filter) (const CgsFilter *filter, const double *totals, float to_mean,
+      float *means);
+  /* Makes the whole of output row @y, for a job that halves both sides. */
+  void (*halve) (const CgsJob *job, int32_t y);
 } CgsLoops;
 
 /* An entry is all zeros where a set leaves the loader to the next best. */

@@ -146,20 +146,14 @@ bytes_fit_32 (const CgsArea *area)
       area->field[1].rows.out_length <= most;
 }
 
-static bool
-halves (const CgsAxis *axis)
-{
-  return axis->in_length == 1 && axis->out_length == 2;
-}
-
 /* The input must be aligned. */
 static void
 choose_shortcut (CgsTiling *tiling, const CgsJob *job)
 {
   if (job->plan.shape != CGS_MONO || job->plan.in != CGS_U8 || job->interlaced)
     return;
-  if (halves (&tiling->columns) && halves (&job->area.field[0].rows) &&
-      job->plan.out == CGS_U8 &&
+  if (cgs_axis_halves (&tiling->columns) &&
+      cgs_axis_halves (&job->area.field[0].rows) && job->plan.out == CGS_U8 &&
       (tiling->left | tiling->right) % CGS_VECTOR_BYTES == 0) {
     tiling->shortcut = CGS_SHORTCUT_HALVES;
     tiling->width = CGS_WARP_THREADS * CGS_HALVED_PIXELS;

@@ -43,7 +43,7 @@ INPUTS = {
 PIPELINES = {"RGB": "videoconvert", "BGRx": "videoconvert", "rggb": "bayer2rgb ! videoconvert"}
 
 
-def _new_arena() -> mmap.mmap:
+def new_arena() -> mmap.mmap:
     return mmap.mmap(-1, ARENA_BYTES, flags=mmap.MAP_PRIVATE)
 
 
@@ -56,7 +56,7 @@ class Frames:
     def __init__(self, format_: str, out: str, size: tuple[int, int],
                  smaller: tuple[int, int] | None = None, settings: Settings = Settings(),
                  arena: mmap.mmap | None = None) -> None:
-        self._arena, self._used = arena or _new_arena(), 0
+        self._arena, self._used = arena or new_arena(), 0
         self._settings, self._resizes = settings, smaller is not None
         pairs: list[tuple[Picture, Picture]] = []
         while self._used < ROTATION_BYTES:
@@ -155,7 +155,7 @@ def _floor_holds(cases: list[Case]) -> Case:
 
 
 def run(_baselines: Path | None) -> Iterator[Case]:
-    arena, cases = _new_arena(), []
+    arena, cases = new_arena(), []
     names = itertools.takewhile(bool, map(native.loader_name, itertools.count()))
     missing = {name.decode() for name in names}
     for out, lists in INPUTS.items():

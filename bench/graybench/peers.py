@@ -23,6 +23,7 @@ Convert = Callable[[Picture, Picture], object]
 # For each input that a library makes the same gray of, its own name for the job. None has a
 # call that weights YUV, and only swscale takes luma from limited range to full.
 LIBYUV = {"RGB": "RAWToJ400", "BGRx": "ARGBToJ400"}
+LIBYUV_BOX = 3
 OPENCV = {"RGB": "RGB2GRAY", "BGRx": "BGRA2GRAY", "RGBA64_LE": "RGBA2GRAY",
           "RGB_F32LE": "RGB2GRAY", "RGBA_F32LE": "RGBA2GRAY",
           "rggb": "BayerBG2GRAY", "rggb16le": "BayerBG2GRAY"}
@@ -53,16 +54,37 @@ def libyuv(source: Picture, _result: Picture) -> Peer:
                     source.width, source.height), 1)
 
 
+def libyuv_box() -> Peer:
+    function = optional_library("libyuv.so.0").ScalePlane
+    return Peer("libyuv ScalePlane with its box filter", lambda source, result: function(
+        c_void_p(source.data), source.stride, source.width, source.height, c_void_p(result.data),
+        result.stride, result.width, result.height, LIBYUV_BOX), 1)
+
+
 def opencv(source: Picture, result: Picture) -> Peer:
     cv2, numpy = optional_module("cv2"), optional_module("numpy")
     cv2.setNumThreads(1)
-    code = getattr(cv2, f"COLOR_{OPENCV[source.format]}")
     sample = {"GRAY8": "u1", "GRAY16_LE": "u2", "GRAY_F32LE": "f4"}[result.format]
 
     def array(picture: Picture) -> Any:
-        data = (ctypes.c_uint8 * picture.size).from_address(picture.data)
-        return numpy.frombuffer(data, sample).reshape(picture.height, picture.width, -1)
+        """The pixels of the first plane."""
+        data = (ctypes.c_uint8 * (picture.stride * picture.height)).from_address(picture.data)
+        rows = numpy.frombuffer(data, sample).reshape(picture.height, -1)
+        return rows[:, :picture.width] if picture.format.startswith("GRAY") else rows.reshape(
+            picture.height, picture.width, -1)
 
+    def shrink(gray: Any, result: Picture) -> Any:
+        return cv2.resize(gray, (result.width, result.height), array(result),
+                          interpolation=cv2.INTER_AREA)
+
+    if source.format == "GRAY8":
+        return Peer(f"OpenCV {cv2.__version__} resize",
+                    lambda source, result: shrink(array(source), result), 0.5)
+    if source.format == "NV12":
+        stretch = (numpy.clip(numpy.arange(256) - 16, 0, 219) * 255 / 219 + 0.5).astype("u1")
+        return Peer(f"OpenCV {cv2.__version__} resize, then LUT", lambda source, result: cv2.LUT(
+            shrink(array(source), result), stretch, array(result)), 1.2)
+    code = getattr(cv2, f"COLOR_{OPENCV[source.format]}")
     if (result.width, result.height) == (source.width, source.height):
         # Its Bayer code rounds down.
         return Peer(f"OpenCV {cv2.__version__} cvtColor",
@@ -70,9 +92,7 @@ def opencv(source: Picture, result: Picture) -> Peer:
                     1 if source.format == "rggb" else 0.1)
     gray = cv2.cvtColor(array(source), code)
     return Peer(f"OpenCV {cv2.__version__} cvtColor, then resize",
-                lambda source, result: cv2.resize(
-                    cv2.cvtColor(array(source), code, gray), (result.width, result.height),
-                    array(result), interpolation=cv2.INTER_AREA), 0.5)
+                lambda source, result: shrink(cv2.cvtColor(array(source), code, gray), result), 0.5)
 
 
 def _swscale_library() -> ctypes.CDLL:

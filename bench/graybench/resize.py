@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """resize=area: the kernels, the element, one CPU thread, and behind a decoder."""
 
+import mmap
 import re
 import shutil
 import subprocess
@@ -8,8 +9,8 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from . import cpu, cuda, kernels, pipelines
-from .kernels import UHD
+from . import cpu, cuda, kernels, peers, pipelines
+from .kernels import HD, UHD
 from .measure import FLOOR, OURS, Case, Timer
 from .native import Absent, Chains, Memory, Picture
 from .pipelines import ELEMENT, ON_GPU, feed
@@ -17,6 +18,8 @@ from .scene import Scene
 
 LEVEL = "resize"
 SIZES = [(1920, 1080), (1280, 720), (640, 360), (224, 224), (84, 84)]
+CPU_SIZES = [(3839, 2159), (2560, 1440), (1921, 1081), HD, (1919, 1079), (1280, 720), (640, 360),
+             (224, 224), (8, 8), (1, 1)]
 CHAINS = 16
 CHAIN_SECONDS = 0.2
 GAIN, OFFSET = 4.4, -2.0
@@ -24,9 +27,9 @@ GAIN, OFFSET = 4.4, -2.0
 
 def _kernel(picture: Picture, size: tuple[int, int]) -> Case:
     scene = Scene(picture, "GRAY8", size=size)
-    peers = {"NPP gray, then resize": scene.npp_resize} if picture.format == "RGB" else {}
+    others = {"NPP gray, then resize": scene.npp_resize} if picture.format == "RGB" else {}
     case = Case(LEVEL, f"{picture.format} 4K to {size[0]}x{size[1]}, the kernel").run(
-        {OURS: scene.ours, FLOOR: scene.floor} | peers, kernels.SAMPLE_SECONDS)
+        {OURS: scene.ours, FLOOR: scene.floor} | others, kernels.SAMPLE_SECONDS)
     case.within(FLOOR, 1.3)
     case.within("NPP", 0.5)
     return case
@@ -44,14 +47,29 @@ def _element(picture: Picture, size: tuple[int, int]) -> Case:
     return case
 
 
-def _on_cpu() -> Case:
-    frames, plain = cpu.Frames("RGB", "GRAY8", UHD, (640, 360)), cpu.Frames("RGB", "GRAY8", UHD)
-    case = Case(LEVEL, "RGB 4K to 640x360, one CPU thread").run(
-        {OURS: frames.ours, "without resizing": plain.ours, "OpenCV": frames.opencv},
-        cpu.SAMPLE_SECONDS)
-    case.within("without resizing", 1.5)
+def _on_cpu(format_: str, size: tuple[int, int], plain: dict[str, cpu.Frames],
+            arena: mmap.mmap) -> Case:
+    frames = cpu.Frames(format_, "GRAY8", UHD, size, arena=arena)
+    halves = size == HD
+    basis = format_ if halves else "RGB"
+    makers = {OURS: frames.ours, "OpenCV": frames.opencv}
+    if format_ == "GRAY8":
+        makers["libyuv"] = lambda: frames.peer(peers.libyuv_box())
+    else:
+        makers[f"{basis} without resizing"] = plain[basis].ours
+    case = Case(LEVEL, f"{format_} 4K to {size[0]}x{size[1]}, one CPU thread").run(
+        makers, cpu.SAMPLE_SECONDS / 2, cpu.PATIENCE_SECONDS)
+    case.within(f"{basis} without resizing", 1.2 if halves else 2 if size[0] < HD[0] else 5)
+    case.within("libyuv", 1.2)
     case.within("OpenCV", 1)
     return case
+
+
+def on_cpu() -> Iterator[Case]:
+    plain = {format_: cpu.Frames(format_, "GRAY8", UHD) for format_ in ("RGB", "NV12")}
+    arena = cpu.new_arena()
+    yield from (_on_cpu(format_, size, plain, arena) for format_ in plain for size in CPU_SIZES)
+    yield _on_cpu("GRAY8", HD, plain, arena)
 
 
 def make_clip(path: Path) -> Path:
@@ -97,7 +115,7 @@ def _decoding(clip: Path | None) -> Iterator[Case]:
 
 
 def run(clip: Path | None) -> Iterator[Case]:
-    yield _on_cpu()
+    yield from on_cpu()
     parts: dict[str, Callable[[], Iterator[Case]]] = {
         "on the GPU": _on_gpu, "behind a decoder": lambda: _decoding(clip)}
     for name, part in parts.items():

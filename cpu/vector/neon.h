@@ -129,25 +129,38 @@ load_halves (const uint8_t *from, ptrdiff_t step)
 
 #define RESIZES
 
-CGS_INLINE void
-add_fixed (CgsTotal *totals, ptrdiff_t step, Ints sums, int32_t weight)
+CGS_INLINE Doubles
+ints_to_doubles (Ints ints, int lane)
 {
-  int64_t *low = &totals[0].fixed, *high = &totals[2].fixed;
+  return __builtin_convertvector(ints, Doubles);
+}
 
-  vst1q_s64 (low,
-      vmlal_n_s32 (vld1q_s64 (low), vget_low_s32 ((int32x4_t) sums), weight));
-  vst1q_s64 (
-      high, vmlal_high_n_s32 (vld1q_s64 (high), (int32x4_t) sums, weight));
+CGS_INLINE Doubles
+floats_to_doubles (Floats floats, int lane)
+{
+  return __builtin_convertvector(floats, Doubles);
+}
+
+CGS_INLINE Doubles
+load_as_doubles (const float *from)
+{
+  return floats_to_doubles ((Floats) vld1q_f32 (from), 0);
+}
+
+CGS_INLINE float64x2_t
+add_halves (Doubles d)
+{
+  return (float64x2_t){ d[0], d[1] } + (float64x2_t){ d[2], d[3] };
 }
 
 CGS_INLINE void
-add_real (CgsTotal *totals, ptrdiff_t step, Floats sums, double weight)
+store_sums (float *to, const Doubles *four, float factor)
 {
-  double *low = &totals[0].real, *high = &totals[2].real;
+  const float32x2_t low =
+      vcvt_f32_f64 (vpaddq_f64 (add_halves (four[0]), add_halves (four[1])));
 
-  vst1q_f64 (low,
-      vld1q_f64 (low) +
-          vcvt_f64_f32 (vget_low_f32 ((float32x4_t) sums)) * weight);
-  vst1q_f64 (
-      high, vld1q_f64 (high) + vcvt_high_f64_f32 ((float32x4_t) sums) * weight);
+  vst1q_f32 (to,
+      vcvt_high_f32_f64 (
+          low, vpaddq_f64 (add_halves (four[2]), add_halves (four[3]))) *
+          factor);
 }

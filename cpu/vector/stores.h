@@ -8,7 +8,6 @@
 #include "cpu/vector/samples.h"
 
 #define OUTPUT_DISTANCE 2048
-#define CACHE_LINE 64
 
 /* Asks early for the lines that a later batch will write. A prefetch cannot
  * fault, so it may point past the frame. */

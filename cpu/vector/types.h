@@ -10,6 +10,7 @@
 
 #include "cpu/sets.h"
 
+#define CACHE_LINE 64
 #define LANE_BYTES 16
 #define VECTOR __attribute__ ((vector_size (LANES * LANE_BYTES)))
 
@@ -18,6 +19,9 @@ typedef uint16_t Shorts VECTOR;
 typedef int32_t Ints VECTOR;
 typedef uint32_t Bits VECTOR;
 typedef float Floats VECTOR;
+
+/* As many doubles as one lane has floats. */
+typedef double Doubles __attribute__ ((vector_size (2 * LANE_BYTES)));
 
 /* EACH_LANE initialises every lane alike, and INDICES numbers the elements. */
 #if LANES == 1

@@ -246,34 +246,36 @@ pack_halves (Floats a, Floats b)
 #if LANES == 2
 #define RESIZES
 
-/* These two add each sum, times @weight, to a total. The totals of a lane lie
- * @step after those of the one before it. */
-CGS_INLINE void
-add_fixed (CgsTotal *totals, ptrdiff_t step, Ints sums, int32_t weight)
+CGS_INLINE Doubles
+ints_to_doubles (Ints ints, int lane)
 {
-  /* The multiplication reads the low half of each 64 bits. */
-  const Native paired =
-      (Native) permute ((Bytes) sums, (Ints){ 0, 4, 1, 5, 2, 6, 3, 7 });
-  const Native factor = _mm256_set1_epi32 (weight);
-  Native *low = (Native *) totals, *high = (Native *) (totals + step);
-
-  _mm256_storeu_si256 (
-      low, _mm256_loadu_si256 (low) + _mm256_mul_epi32 (paired, factor));
-  _mm256_storeu_si256 (high,
-      _mm256_loadu_si256 (high) +
-          _mm256_mul_epi32 (_mm256_srli_epi64 (paired, 32), factor));
+  return _mm256_cvtepi32_pd (lane ? _mm256_extracti128_si256 ((Native) ints, 1)
+                                  : _mm256_castsi256_si128 ((Native) ints));
 }
 
-CGS_INLINE void
-add_real (CgsTotal *totals, ptrdiff_t step, Floats sums, double weight)
+CGS_INLINE Doubles
+floats_to_doubles (Floats floats, int lane)
 {
-  double *low = &totals[0].real, *high = &totals[step].real;
+  return _mm256_cvtps_pd (lane ? _mm256_extractf128_ps (floats, 1)
+                               : _mm256_castps256_ps128 (floats));
+}
 
-  _mm256_storeu_pd (low,
-      _mm256_loadu_pd (low) +
-          _mm256_cvtps_pd (_mm256_castps256_ps128 (sums)) * weight);
-  _mm256_storeu_pd (high,
-      _mm256_loadu_pd (high) +
-          _mm256_cvtps_pd (_mm256_extractf128_ps (sums, 1)) * weight);
+CGS_INLINE Doubles
+load_as_doubles (const float *from)
+{
+  return _mm256_cvtps_pd (_mm_loadu_ps (from));
+}
+
+/* Stores the sum of each of four vectors as a float, times @factor. */
+CGS_INLINE void
+store_sums (float *to, const Doubles *four, float factor)
+{
+  const Doubles first = _mm256_hadd_pd (four[0], four[1]);
+  const Doubles second = _mm256_hadd_pd (four[2], four[3]);
+
+  _mm_storeu_ps (to,
+      _mm256_cvtpd_ps (_mm256_blend_pd (first, second, 0xc) +
+          _mm256_permute2f128_pd (first, second, 0x21)) *
+          factor);
 }
 #endif

@@ -1,0 +1,234 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The vector loops that resize, for the instruction sets that have doubles. */
+
+#pragma once
+
+#include "cpu/vector/loaders.h"
+#include "cpu/vector/prefetch.h"
+#include "cpu/vector/stores.h"
+
+CGS_INLINE Doubles
+load_doubles (const double *from)
+{
+  Doubles doubles;
+
+  memcpy (&doubles, from, sizeof (doubles));
+  return doubles;
+}
+
+/* Floats are added to 0 even at the start, which makes -0 into 0. */
+CGS_INLINE void
+add_to (double *totals, bool starts, bool is_real, Doubles terms)
+{
+  if (!starts || is_real)
+    terms += starts ? (Doubles){ 0 } : load_doubles (totals);
+  memcpy (totals, &terms, sizeof (terms));
+}
+
+/* Adds a part, times the weight of @stack, to the totals of its batch. */
+CGS_INLINE void
+add_fixed (
+    double *totals, ptrdiff_t run, ptrdiff_t part, CgsStack stack, Ints sums)
+{
+#pragma GCC unroll 2
+  for (int lane = 0; lane < LANES; lane++) {
+    add_to (totals + start_of (run, part) + lane * run, stack.starts, false,
+        ints_to_doubles (sums, lane) * stack.weight);
+  }
+}
+
+CGS_INLINE void
+add_real (
+    double *totals, ptrdiff_t run, ptrdiff_t part, CgsStack stack, Floats sums)
+{
+#pragma GCC unroll 2
+  for (int lane = 0; lane < LANES; lane++) {
+    add_to (totals + start_of (run, part) + lane * run, stack.starts, true,
+        floats_to_doubles (sums, lane) * stack.weight);
+  }
+}
+
+/* Whole sums are added down the stack in registers, and weighted once. */
+CGS_INLINE void
+add_whole (CgsShape shape, CgsSample in, const CgsJob *job, CgsStack stack,
+    CgsColumns columns, double *totals)
+{
+  const ptrdiff_t stride = job->in[0].stride * (1 + job->interlaced);
+  const ptrdiff_t run = run_of (shape, in), end = columns.end;
+  Source source;
+
+  prepare (shape, in, job, stack.y, columns.first, &source);
+  for (ptrdiff_t x = columns.first; x < end; x += BATCH, totals += BATCH) {
+    Ints parts[PARTS] = { 0 };
+
+    for (int32_t n = 0; n < stack.count; n++) {
+      const uint8_t *line = source.row.line[0] + n * stride;
+
+      prefetch (shape, in, 0, line, x, stack.count * stride);
+#pragma GCC unroll 4
+      for (ptrdiff_t i = 0; i < PARTS; i++)
+        parts[i] += sum_whole (shape, in, &source, line, x, i);
+    }
+#pragma GCC unroll 4
+    for (ptrdiff_t i = 0; i < PARTS; i++)
+      add_fixed (totals, run, i, stack, parts[i]);
+  }
+}
+
+/* Adds one row, with the operations of core/mean.h. */
+CGS_INLINE void
+add_row (CgsShape shape, CgsSample in, const CgsJob *job, CgsStack stack,
+    CgsColumns columns, double *totals)
+{
+  const Floats to_fixed = sum_unit (shape, in) * job->area.to_fixed;
+  const ptrdiff_t run = run_of (shape, in), end = columns.end;
+  Source source;
+
+  prepare (shape, in, job, stack.y, columns.first, &source);
+  start_at (shape, in, &source, columns.first);
+  for (ptrdiff_t x = columns.first; x < end; x += BATCH, totals += BATCH) {
+    Batch sums;
+
+    prefetch_row (shape, in, &source.row, x);
+    sums = sum_batch (shape, in, &source, x);
+#pragma GCC unroll 4
+    for (ptrdiff_t i = 0; i < PARTS; i++) {
+      if (cgs_is_float (in))
+        add_real (totals, run, i, stack, sums.part[i]);
+      else
+        add_fixed (totals, run, i, stack, to_ints (sums.part[i] * to_fixed));
+    }
+  }
+}
+
+CGS_INLINE void
+filter_with (ptrdiff_t taps, const CgsFilter *filter, const double *columns,
+    float to_mean, float *means)
+{
+  const int32_t *first = filter->first;
+  const float *weights = filter->weights;
+
+  for (ptrdiff_t x = 0, width = filter->width; x < width; x += CGS_QUAD) {
+    Doubles totals[CGS_QUAD];
+
+#pragma GCC unroll 4
+    for (ptrdiff_t i = 0; i < CGS_QUAD; i++)
+      totals[i] = load_doubles (columns + first[x + i]) *
+          load_as_doubles (weights + (x + i) * taps);
+    for (ptrdiff_t tap = CGS_QUAD; tap < taps; tap += CGS_QUAD) {
+#pragma GCC unroll 4
+      for (ptrdiff_t i = 0; i < CGS_QUAD; i++)
+        totals[i] += load_doubles (columns + first[x + i] + tap) *
+            load_as_doubles (weights + (x + i) * taps + tap);
+    }
+    store_sums (means + x, totals, to_mean);
+  }
+}
+
+static void
+filter_row (
+    const CgsFilter *filter, const double *columns, float to_mean, float *means)
+{
+  if (filter->taps == CGS_QUAD)
+    filter_with (CGS_QUAD, filter, columns, to_mean, means);
+  else
+    filter_with (filter->taps, filter, columns, to_mean, means);
+}
+
+/* The totals of 2 by 2 pixels for the batch at @x, which are two parts of an
+ * output batch. Their run is half the loader's, or else 4. */
+CGS_INLINE void
+halve_batch (CgsShape shape, CgsSample in, const Source *source,
+    const uint8_t *const *lines, ptrdiff_t x, Ints *totals)
+{
+  if (shape == CGS_MONO && in == CGS_U8) {
+    const Bytes upper = load_vector (lines[0] + x),
+                lower = load_vector (lines[1] + x);
+    const Shorts sums = even_bytes (upper) + odd_bytes (upper) +
+        even_bytes (lower) + odd_bytes (lower);
+
+    totals[0] = widen (sums, false);
+    totals[1] = widen (sums, true);
+    return;
+  }
+#pragma GCC unroll 2
+  for (ptrdiff_t i = 0; i < 2; i++) {
+    Floats two[2];
+
+#pragma GCC unroll 2
+    for (ptrdiff_t j = 0; j < 2; j++)
+      two[j] = (Floats) (sum_whole (shape, in, source, lines[0], x, 2 * i + j) +
+          sum_whole (shape, in, source, lines[1], x, 2 * i + j));
+    totals[i] = (Ints) MIX (two[0], two[1], 0, 2, 0, 2) +
+        (Ints) MIX (two[0], two[1], 1, 3, 1, 3);
+    if (run_of (shape, in) == 4)
+      totals[i] = (Ints) collate ((Bytes) totals[i], 8);
+  }
+}
+
+/* Halving goes from loads to stores in registers. It is so common, and so
+ * cheap, that the totals of columns would take most of its time. */
+CGS_INLINE void
+halve (CgsShape shape, CgsSample in, const CgsJob *job, int32_t y)
+{
+  const int32_t in_y = cgs_field_row (job, y, 2 * (y >> job->interlaced));
+  const ptrdiff_t stride = job->in[0].stride * (1 + job->interlaced);
+  const ptrdiff_t size = cgs_sample_bytes (job->plan.out);
+  const ptrdiff_t left = job->left, width = job->width;
+  const float to_mean = job->area.field[0].to_mean_float;
+  const uint8_t *upper = job->in[0].data + in_y * job->in[0].stride;
+  const uint8_t *const lines[] = { upper, upper + stride };
+  uint8_t *output = job->out + y * job->out_stride;
+  Source source;
+
+  prepare (shape, in, job, in_y, left, &source);
+  for (ptrdiff_t next = 0; next < width; next += BATCH) {
+    /* The last batch may overlap the one before it. */
+    const ptrdiff_t x = next + BATCH > width ? width - BATCH : next;
+    Ints totals[PARTS];
+    Batch levels;
+
+#pragma GCC unroll 2
+    for (ptrdiff_t i = 0; i < 2; i++) {
+      const ptrdiff_t in_x = left + 2 * x + i * BATCH;
+
+      prefetch (shape, in, 0, lines[0], in_x, 2 * stride);
+      prefetch (shape, in, 0, lines[1], in_x, 2 * stride);
+      halve_batch (shape, in, &source, lines, in_x, totals + 2 * i);
+    }
+#pragma GCC unroll 4
+    for (ptrdiff_t i = 0; i < PARTS; i++)
+      levels.part[i] = to_floats (totals[i]) * to_mean * source.plan.scale +
+          source.plan.offset;
+    /* A mean is stored as a float is, whatever its size. */
+    store_batch (run_of (shape, in) == 16 ? 8 : 4, CGS_F32, &source.plan,
+        output + x * size, levels);
+  }
+}
+
+/* Packed samples are left out, since a batch of those cannot start anywhere. */
+#define HALVES(shape, in)                                                  \
+  (CGS_##in <= CGS_U16 &&                                                  \
+      (CGS_##shape == CGS_MONO ||                                          \
+          (CGS_##in == CGS_U8 &&                                           \
+              (CGS_##shape == CGS_PACKED3 || CGS_##shape == CGS_PACKED4 || \
+                  CGS_##shape == CGS_ALPHA4))))
+
+#define DEFINE_RESIZING(shape, in)                                           \
+  static void add_##shape##_##in (                                           \
+      const CgsJob *job, CgsStack stack, CgsColumns columns, double *totals) \
+  {                                                                          \
+    if (cgs_sum_is_whole (CGS_##shape, CGS_##in))                            \
+      add_whole (CGS_##shape, CGS_##in, job, stack, columns, totals);        \
+    else                                                                     \
+      add_row (CGS_##shape, CGS_##in, job, stack, columns, totals);          \
+  }                                                                          \
+  static inline void halve_##shape##_##in (const CgsJob *job, int32_t y)     \
+  {                                                                          \
+    if (HALVES (shape, in))                                                  \
+      halve (CGS_##shape, CGS_##in, job, y);                                 \
+  }
+#define LIST_RESIZING(shape, in)  \
+  add_##shape##_##in, filter_row, \
+      HALVES (shape, in) ? halve_##shape##_##in : NULL
