@@ -8,6 +8,9 @@
  * together. Their product fits 64 bits. */
 #define FIXED_LIMIT 0x1p30
 
+/* So many pixels along each side of a pass keep a GPU busy. */
+#define ENOUGH_PIXELS 64
+
 static CgsAxis
 axis_of (uint32_t in_pixels, uint32_t out_pixels)
 {
@@ -96,6 +99,23 @@ cgs_area_is_possible (CgsSize source, CgsSize out, bool interlaced)
   return out.width > 0 && out.width <= source.width &&
       out.height > (interlaced && source.height > 1 ? 1 : 0) &&
       out.height <= source.height;
+}
+
+static int32_t
+first_side (int32_t source, int32_t out)
+{
+  if (2 * out >= ENOUGH_PIXELS || source <= ENOUGH_PIXELS * (out + 1))
+    return out;
+  return (ENOUGH_PIXELS + out - 1) / out * out;
+}
+
+CgsSize
+cgs_area_first_size (CgsSize source, CgsSize out, bool interlaced)
+{
+  /* No height has a multiple of the rows of both fields of an odd one. */
+  return (CgsSize){ first_side (source.width, out.width),
+    interlaced && out.height % 2 ? out.height
+                                 : first_side (source.height, out.height) };
 }
 
 CgsArea

@@ -105,6 +105,11 @@ typedef struct {
 /* Whether @out is no larger than @source, and has a row for each field. */
 bool cgs_area_is_possible (CgsSize source, CgsSize out, bool interlaced);
 
+/* The size that a first pass shrinks to. It is @out unless that has so few
+ * pixels along a side that they would leave most threads idle. Then it is a
+ * multiple of @out, and a second pass takes the means of its means. */
+CgsSize cgs_area_first_size (CgsSize source, CgsSize out, bool interlaced);
+
 /* The largest power of two that keeps in range the sums of an integer loader,
  * and @other too. */
 float cgs_fixed_factor (const CgsPlan *plan, float other);

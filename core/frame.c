@@ -28,7 +28,8 @@ cgs_frame_first_size (const CgsFrame *frame)
 {
   return cgs_plans_start_with_tone (frame->plans)
       ? source_size (frame)
-      : cgs_frame_shrunk_size (frame);
+      : cgs_area_first_size (source_size (frame), cgs_frame_shrunk_size (frame),
+            frame->interlaced);
 }
 
 static gboolean

@@ -19,6 +19,7 @@ typedef struct {
   gpointer room;
   const CgsTables *tables;
   gboolean places; /* a later step puts the gray in the output */
+  CgsSize pass_size; /* what the next pass makes */
   Sheet last; /* what the step before has made */
 } Builder;
 
@@ -97,8 +98,7 @@ add_job (Builder *self, CgsStepKind kind, const CgsPlan *plan, CgsSize size,
 static void
 add_pass (Builder *self, const CgsPlan *plan, gboolean finishes)
 {
-  add_job (self, CGS_STEP_PASS, plan, cgs_frame_shrunk_size (self->frame),
-      plan->out, finishes);
+  add_job (self, CGS_STEP_PASS, plan, self->pass_size, plan->out, finishes);
 }
 
 static CgsTone *
@@ -265,21 +265,33 @@ cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer room,
       plans->channels > 0 && !shrinks && plans->alpha.step == 0;
   const gboolean curves =
       !at_once && plans->light && plans->light->to_curve[CGS_CURVE_ENCODE] > 0;
-  const gboolean stays_gray = curves || enlarges;
+  const CgsSize first = cgs_area_first_size (
+      (CgsSize){ frame->source.width, frame->source.height }, shrunk,
+      frame->interlaced);
+  const gboolean shrinks_twice =
+      first.width != shrunk.width || first.height != shrunk.height;
+  const gboolean finishes = !curves && !shrinks_twice;
+  const gboolean stays_gray = !finishes || enlarges;
   Builder self = { steps, frame, room, tables,
     .places = enlarges || cgs_orientation_turns (frame->orientation) ||
-        plans->narrowing.limit };
+        plans->narrowing.limit,
+    .pass_size = first };
 
   steps->count = 0;
   steps->room_bytes = 0;
   if (plans->channels > 0) {
     add_decoding (&self, at_once ? CGS_CURVE_BOTH : CGS_CURVE_DISPLAY,
-        stays_gray ? &plans->keep_gray : &plans->from_gray, shrinks, !curves);
+        stays_gray ? &plans->keep_gray : &plans->from_gray, shrinks, finishes);
   } else if (plans->alpha.step > 0) {
-    add_flattening (
-        &self, stays_gray ? &plans->to_gray : &plans->direct, shrinks, !curves);
+    add_flattening (&self, stays_gray ? &plans->to_gray : &plans->direct,
+        shrinks, finishes);
   } else {
-    add_pass (&self, stays_gray ? &plans->to_gray : &plans->direct, !curves);
+    add_pass (&self, stays_gray ? &plans->to_gray : &plans->direct, finishes);
+  }
+  if (shrinks_twice) {
+    self.pass_size = shrunk;
+    add_pass (&self, curves || enlarges ? &plans->keep_gray : &plans->from_gray,
+        !curves);
   }
   if (curves) {
     set_curve (&self,

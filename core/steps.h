@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The steps that convert a frame. Opaque, upright SDR video that does not grow
- * takes only the pass. Any other leaves out those that would do nothing:
+/* The steps that convert a frame. Opaque, upright SDR video takes only the
+ * pass, unless it grows or becomes tiny. Any other leaves out those that would
+ * do nothing:
  *
- *   tone -> pass -> tone (the curve) -> turn or enlarge -> borders
+ *   tone -> pass -> pass -> tone (the curve) -> turn or enlarge -> borders
  *
  * Between two steps, gray lies in a room that the back end provides. */
 
@@ -11,7 +12,7 @@
 
 #include "core/frame.h"
 
-#define CGS_MAX_STEPS 5
+#define CGS_MAX_STEPS 6
 
 typedef struct {
   guint count;

@@ -20,6 +20,7 @@ LEVEL = "resize"
 SIZES = [(1920, 1080), (1280, 720), (640, 360), (224, 224), (84, 84)]
 CPU_SIZES = [(3839, 2159), (2560, 1440), (1921, 1081), HD, (1919, 1079), (1280, 720), (640, 360),
              (224, 224), (8, 8), (1, 1)]
+TINY_SIZES = [(8, 8), (2, 2), (1, 1)]
 CHAINS = 16
 CHAIN_SECONDS = 0.2
 GAIN, OFFSET = 4.4, -2.0
@@ -44,6 +45,17 @@ def _element(picture: Picture, size: tuple[int, int]) -> Case:
                                           Memory.CUDA, slack=255, resizes=True),
     }, pipelines.SAMPLE_SECONDS)
     case.within("cudascale")
+    return case
+
+
+def _tiny(picture: Picture, size: tuple[int, int]) -> Case:
+    def to(width: int, height: int) -> Callable[[], Timer]:
+        return feed(f"{ELEMENT} resize=area ! {ON_GPU},width={width},height={height}", picture,
+                    Memory.CUDA, resizes=True)
+
+    case = Case(LEVEL, f"{picture.format} 4K to {size[0]}x{size[1]}, GPU to GPU").run(
+        {OURS: to(*size), "to 224x224": to(224, 224)}, kernels.SAMPLE_SECONDS)
+    case.within("to 224x224", 2)
     return case
 
 
@@ -106,6 +118,8 @@ def _on_gpu() -> Iterator[Case]:
     rgb, nv12 = (Picture(format_, *UHD).randomised() for format_ in ("RGB", "NV12"))
     yield from (_kernel(picture, size) for picture in (rgb, nv12) for size in SIZES)
     yield from (_element(rgb, size) for size in SIZES[2:4])
+    yield from (_tiny(picture, size) for size in TINY_SIZES
+                for picture in (rgb, Picture("GRAY_F32LE", *UHD).randomised()))
 
 
 def _decoding(clip: Path | None) -> Iterator[Case]:
