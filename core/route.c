@@ -27,10 +27,6 @@
  */
 #define DIRECT_BYTES (1 << 20)
 
-/* A sleeping wait wakes late, and a spinning one takes a core. So the caller
- * sleeps until this much is left to upload, and spins for the rest. */
-#define SPIN_BYTES (9 << 20)
-
 /* With this many other frames uploading, the bus is full. Bands would only add
  * transfers then, and spinning would gain nothing. */
 #define CROWD 3
@@ -74,8 +70,6 @@ cut_pinned_frame (CgsRoute *route, const CgsRouteFacts *facts)
         bytes_from (route, route->n_bands - 1, bytes) < MIN_LAST_BAND_BYTES)
       route->n_bands--;
   }
-  while (bytes_from (route, route->wake_band + 1, bytes) >= SPIN_BYTES)
-    route->wake_band++;
 }
 
 static CgsRoute

@@ -21,7 +21,6 @@ typedef struct {
   gdouble taper;
   guint n_direct; /* so many last bands are written straight to the host */
   gboolean staged; /* host threads copy the input to pinned memory first */
-  guint wake_band; /* the caller sleeps until this many bands are uploaded */
   gboolean sleeps_throughout; /* the caller sleeps until the frame is done */
 } CgsRoute;
 

@@ -18,6 +18,7 @@
 #include "cuda/launch.h"
 #include "cuda/pending.h"
 #include "cuda/room.h"
+#include "cuda/wait.h"
 
 /* How many frames are being uploaded to each device. On a host with more
  * devices than counters, some share one, which can only cost a little speed. */
@@ -29,7 +30,7 @@ typedef struct {
   CgsKernels kernels; /* a copy of the cache's */
   CUstream stream, upload_stream;
   CUevent reached; /* makes one stream wait for another */
-  CUevent wake_up;
+  CgsPace pace;
   CgsMirror staging, pageable_staging, device_in, device_out;
   gsize refused_bytes; /* staging of this size is not tried again */
   CgsRoom room;
@@ -164,6 +165,15 @@ first_row_of (const CgsFrame *frame, guint band)
       &frame->route, band, cgs_frame_first_size (frame).height);
 }
 
+/* Makes what is queued on @next from now on wait for what is on @first. */
+static gboolean
+order_streams (CudaBackend *self, CUstream first, CUstream next, GError **error)
+{
+  return first == next ||
+      (CGS_CALL (error, cuEventRecord, self->reached, first) &&
+          CGS_CALL (error, cuStreamWaitEvent, next, self->reached, 0));
+}
+
 static gboolean
 upload_band (
     CudaBackend *self, const Copies *copies, guint band, GError **error)
@@ -171,7 +181,6 @@ upload_band (
   const CgsFrame *frame = copies->frame;
   const CgsRoute *route = &frame->route;
   CUstream stream = route->n_bands > 1 ? self->upload_stream : self->stream;
-  CUevent event = band + 1 == route->wake_band ? self->wake_up : self->reached;
 
   if (route->staged)
     cgs_workers_wait (self->workers, route->n_threads * (band + 1));
@@ -182,9 +191,7 @@ upload_band (
             stream, error))
       return FALSE;
   }
-  return stream == self->stream ||
-      (CGS_CALL (error, cuEventRecord, event, stream) &&
-          CGS_CALL (error, cuStreamWaitEvent, self->stream, event, 0));
+  return order_streams (self, stream, self->stream, error);
 }
 
 static gboolean
@@ -269,15 +276,6 @@ fill_chroma (const CgsFrame *frame, CUstream stream, GError **error)
   return TRUE;
 }
 
-/* Makes what is queued on @next from now on wait for what is on @first. */
-static gboolean
-order_streams (CudaBackend *self, CUstream first, CUstream next, GError **error)
-{
-  return first == next ||
-      (CGS_CALL (error, cuEventRecord, self->reached, first) &&
-          CGS_CALL (error, cuStreamWaitEvent, next, self->reached, 0));
-}
-
 /* Orders the work on @next after the streams that the frame's planes name. If
  * @next is NULL, the host waits for them instead. An event would be a little
  * faster, but on a blocking stream, even an idle one, it waits for the legacy
@@ -296,7 +294,7 @@ wait_for_others (
       if (!stream || stream == last)
         continue;
       if (next ? !order_streams (self, stream, next, error)
-               : !CGS_CALL (error, cuStreamSynchronize, stream))
+               : !cgs_wait (stream, error))
         return FALSE;
       last = stream;
     }
@@ -305,14 +303,13 @@ wait_for_others (
 }
 
 static gboolean
-wait_for_frame (CudaBackend *self, const CgsRoute *route, GError **error)
+wait_for_frame (CudaBackend *self, const CgsFrame *frame, GError **error)
 {
-  const gboolean sleeps = route->sleeps_throughout || route->wake_band > 0;
-
-  return (!route->sleeps_throughout ||
-             CGS_CALL (error, cuEventRecord, self->wake_up, self->stream)) &&
-      (!sleeps || CGS_CALL (error, cuEventSynchronize, self->wake_up)) &&
-      CGS_CALL (error, cuStreamSynchronize, self->stream);
+  if (frame->route.sleeps_throughout)
+    return cgs_wait_asleep (self->stream, error);
+  return cgs_wait_for_frame (&self->pace,
+      cgs_image_bytes (&frame->in) + cgs_image_bytes (&frame->out),
+      self->stream, error);
 }
 
 static gboolean
@@ -335,7 +332,7 @@ cuda_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
       prepare (self, &copies, others_uploading, error) &&
       queue_frame (self, &copies, error) &&
       fill_chroma (frame, self->stream, error) &&
-      wait_for_frame (self, &frame->route, error);
+      wait_for_frame (self, frame, error);
   /* Whatever was started must end before the buffers go back to their owners.
    */
   if (!ok) {
@@ -355,7 +352,7 @@ start_pending (CudaBackend *self, GError **error)
   if (!self->pending &&
       CGS_CALL (
           error, cuCtxGetStreamPriorityRange, NULL, &self->kernels.priority))
-    self->pending = cgs_pending_new (self->context, error);
+    self->pending = cgs_pending_new (self->context, self->upload_stream, error);
   return self->pending != NULL;
 }
 
@@ -428,7 +425,6 @@ cuda_backend_free (CgsBackend *backend)
   cgs_mirror_clear (&self->device_out);
   cgs_room_clear (&self->room);
   g_clear_pointer (&self->reached, cgs_driver.cuEventDestroy);
-  g_clear_pointer (&self->wake_up, cgs_driver.cuEventDestroy);
   g_clear_pointer (&self->upload_stream, cgs_driver.cuStreamDestroy);
   g_clear_pointer (&self->stream, cgs_driver.cuStreamDestroy);
   if (self->kernels.module)
@@ -453,10 +449,7 @@ create_resources (CudaBackend *self, GError **error)
              sizeof (self->parent.device), self->context->device) &&
       cgs_cuda_stream_new (&self->stream, error) &&
       cgs_cuda_stream_new (&self->upload_stream, error) &&
-      CGS_CALL (
-          error, cuEventCreate, &self->reached, CU_EVENT_DISABLE_TIMING) &&
-      CGS_CALL (error, cuEventCreate, &self->wake_up,
-          CU_EVENT_DISABLE_TIMING | CU_EVENT_BLOCKING_SYNC);
+      CGS_CALL (error, cuEventCreate, &self->reached, CU_EVENT_DISABLE_TIMING);
 }
 
 CgsBackend *

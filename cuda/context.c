@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "cuda/driver.h"
+#include "cuda/wait.h"
 
 static _Thread_local guint relaxed_depth;
 static _Thread_local CUstreamCaptureMode other_mode;
@@ -98,6 +98,23 @@ cgs_cuda_stream_new (CUstream *stream, GError **error)
 }
 
 gboolean
+cgs_cuda_replace_stream (CgsCudaContext *context, gpointer *stream)
+{
+  CUstream new_stream;
+  gboolean ok;
+
+  if (!cgs_cuda_context_push (context, NULL))
+    return FALSE;
+  ok = cgs_cuda_stream_new (&new_stream, NULL);
+  if (ok) {
+    cgs_driver.cuStreamDestroy (*stream);
+    *stream = new_stream;
+  }
+  cgs_cuda_context_pop ();
+  return ok;
+}
+
+gboolean
 cgs_cuda_clear (
     CgsCudaContext *context, gpointer memory, gsize size, GError **error)
 {
@@ -110,7 +127,7 @@ cgs_cuda_clear (
   if (ok) {
     ok = CGS_CALL (error, cuMemsetD2D8Async, (CUdeviceptr) memory, size, 0,
              size, 1, stream) &&
-        CGS_CALL (error, cuStreamSynchronize, stream);
+        cgs_wait (stream, error);
     cgs_driver.cuStreamDestroy (stream);
   }
   cgs_cuda_context_pop ();
@@ -121,13 +138,16 @@ gboolean
 cgs_cuda_copy (CgsCudaContext *context, gpointer to, gconstpointer from,
     gsize size, gpointer stream, GError **error)
 {
+  CUstream own = NULL;
   gboolean ok;
 
   if (!cgs_cuda_context_push (context, error))
     return FALSE;
-  ok = CGS_CALL (error, cuMemcpyAsync, (CUdeviceptr) to, (CUdeviceptr) from,
-           size, stream) &&
-      CGS_CALL (error, cuStreamSynchronize, stream);
+  ok = (stream || cgs_cuda_stream_new (&own, error)) &&
+      CGS_CALL (error, cuMemcpyAsync, (CUdeviceptr) to, (CUdeviceptr) from,
+          size, stream ? stream : own) &&
+      cgs_wait (stream ? stream : own, error);
+  g_clear_pointer (&own, cgs_driver.cuStreamDestroy);
   cgs_cuda_context_pop ();
   return ok;
 }
@@ -167,7 +187,7 @@ cgs_cuda_wait (CgsCudaContext *context, gpointer stream, GError **error)
 
   if (!cgs_cuda_context_push (context, error))
     return FALSE;
-  ok = CGS_CALL (error, cuStreamSynchronize, stream);
+  ok = cgs_wait (stream, error);
   cgs_cuda_context_pop ();
   return ok;
 }

@@ -46,6 +46,7 @@
   X (cuPointerGetAttributes)        \
   X (cuStreamCreateWithPriority)    \
   X (cuStreamDestroy)               \
+  X (cuStreamQuery)                 \
   X (cuStreamSynchronize)           \
   X (cuStreamWaitEvent)             \
   X (cuThreadExchangeStreamCaptureMode)

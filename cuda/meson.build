@@ -82,7 +82,7 @@ if have_cuda
   endif
   cuda_sources = [
     'backend.c', 'cache.c', 'context.c', 'driver.c', 'grid.c', 'launch.c',
-    'mosaic.c', 'pending.c', 'room.c', 'transfer.c',
+    'mosaic.c', 'pending.c', 'room.c', 'transfer.c', 'wait.c',
     custom_target(input: fatbin, output: 'fatbin.c', capture: true,
       command: [bin2c_command, '--name', 'cgs_fatbin', '@INPUT@']),
   ]

@@ -2,6 +2,8 @@
 
 #include "cuda/pending.h"
 
+#include "cuda/wait.h"
+
 /* Enough to keep the GPU busy, and few enough that upstream's pool stays small.
  */
 #define MAX_FRAMES 8
@@ -20,6 +22,7 @@ typedef struct {
 
 struct _CgsPending {
   CgsCudaContext *context;
+  CUstream spare;
   GThread *watcher;
   guint added; /* counts frames, atomically */
 
@@ -32,6 +35,13 @@ struct _CgsPending {
   gboolean closing;
 };
 
+static gboolean
+wait_for_event (CgsPending *self, CUevent event)
+{
+  return CGS_CALL (&self->fault, cuStreamWaitEvent, self->spare, event, 0) &&
+      cgs_wait (self->spare, &self->fault);
+}
+
 /* Releases the inputs of frames that are done, and waits for as many more as it
  * takes to leave at most @limit. Returns whether it released any. */
 static gboolean
@@ -41,17 +51,14 @@ retire (CgsPending *self, guint limit)
 
   for (; self->count > 0; self->count--) {
     const Frame *frame = &self->frames[self->oldest];
+    const CUresult result = cgs_driver.cuEventQuery (frame->done);
 
-    if (self->count <= limit) {
-      const CUresult result = cgs_driver.cuEventQuery (frame->done);
-
-      if (result == CUDA_ERROR_NOT_READY)
-        break;
-      if (!cgs_driver_check (result, "cuEventQuery", &self->fault))
-        cgs_driver.cuEventSynchronize (frame->done);
-    } else {
-      CGS_CALL (&self->fault, cuEventSynchronize, frame->done);
-    }
+    if (result == CUDA_ERROR_NOT_READY && self->count <= limit)
+      break;
+    if (result == CUDA_ERROR_NOT_READY
+            ? !wait_for_event (self, frame->done)
+            : !cgs_driver_check (result, "cuEventQuery", &self->fault))
+      cgs_driver.cuEventSynchronize (frame->done);
     frame->release (frame->input);
     self->oldest = (self->oldest + 1) % MAX_FRAMES;
   }
@@ -98,13 +105,14 @@ watch (gpointer data)
 }
 
 CgsPending *
-cgs_pending_new (CgsCudaContext *context, GError **error)
+cgs_pending_new (CgsCudaContext *context, CUstream spare, GError **error)
 {
   CgsPending *self = g_new0 (CgsPending, 1);
   g_autoptr (GError) cause = NULL;
   gboolean ok = TRUE;
 
   self->context = context;
+  self->spare = spare;
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
   for (guint i = 0; ok && i < MAX_FRAMES; i++)

@@ -11,7 +11,9 @@
 typedef struct _CgsPending CgsPending;
 
 /* @context must outlive the result. */
-CgsPending *cgs_pending_new (CgsCudaContext *context, GError **error);
+/* It borrows the non-blocking stream @spare to wait on. */
+CgsPending *cgs_pending_new (
+    CgsCudaContext *context, CUstream spare, GError **error);
 void cgs_pending_free (CgsPending *pending);
 
 /* Takes over @input until the work now on @stream is done. If too many frames

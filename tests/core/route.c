@@ -57,9 +57,6 @@ expect_a_workable_route (const CgsRouteFacts *facts)
   g_assert_cmpuint (route.n_threads, <=, staged ? facts->max_threads : 1);
   g_assert_true (!staged || route.taper == 0);
   g_assert_cmpuint (route.n_direct, <=, may_write ? route.n_bands : 0);
-  /* The back end wakes on an event of the upload stream, which a frame of one
-   * band does not use. */
-  g_assert_cmpuint (route.wake_band, <, route.n_bands);
   expect_bands_to_cover_the_rows (&route, 1 + (gint) (facts->bytes % 2160));
 }
 
@@ -93,7 +90,6 @@ only_large_uploads_are_divided (void)
     facts.bytes = VAST;
     route = cgs_route_on_gpu (&facts);
     g_assert_cmpint (route.n_bands > 1, ==, memory != CGS_MEMORY_DEVICE);
-    g_assert_cmpint (route.wake_band > 0, ==, memory == CGS_MEMORY_PINNED);
     g_assert_cmpuint (
         route.n_threads, ==, route.staged ? facts.max_threads : 1);
   }

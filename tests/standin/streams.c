@@ -149,6 +149,17 @@ cuStreamSynchronize (CUstream hStream)
 }
 
 CUresult
+cuStreamQuery (CUstream hStream)
+{
+  ENTER_UNSAFE;
+  hStream = standin_resolve (hStream);
+  if (hStream == &legacy)
+    order_implicitly (hStream);
+  return run_until (hStream, hStream->queued, FALSE) ? CUDA_SUCCESS
+                                                     : CUDA_ERROR_NOT_READY;
+}
+
+CUresult
 cuStreamWaitEvent (CUstream hStream, CUevent hEvent, unsigned int Flags)
 {
   ENTER_IN_CONTEXT;
