@@ -32,6 +32,7 @@ struct _GstCudaGrayscale {
   CgsWanted wanted;
   CgsConverter converter;
   gchar *negotiation_error; /* the last one, until a frame gets through */
+  GstMiniObject *input_stream; /* the GstCudaStream that upstream is lent */
 
   /* These change under the object lock. The back end is open from READY on. */
   CgsBackend *backend;
@@ -174,6 +175,7 @@ gst_cuda_grayscale_stop (GstBaseTransform *trans)
 
   GST_PAD_STREAM_LOCK (trans->sinkpad);
   cgs_converter_stop (&self->converter);
+  gst_clear_mini_object (&self->input_stream);
   g_clear_pointer (&self->negotiation_error, g_free);
   GST_PAD_STREAM_UNLOCK (trans->sinkpad);
   return TRUE;
@@ -432,8 +434,8 @@ gst_cuda_grayscale_propose_allocation (
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
 
-  return cgs_allocation_propose (
-      GST_ELEMENT (self), self->context, decide_query, query);
+  return cgs_allocation_propose (trans, self->context, self->shared,
+      &self->input_stream, decide_query, query);
 }
 
 static gboolean

@@ -27,8 +27,9 @@ buffers_held (const CgsVideo *in, GstQuery *decided)
 }
 
 gboolean
-cgs_allocation_propose (GstElement *element, CgsCudaContext *context,
-    GstQuery *decided, GstQuery *query)
+cgs_allocation_propose (GstBaseTransform *element, CgsCudaContext *context,
+    GstObject *shared, GstMiniObject **stream, GstQuery *decided,
+    GstQuery *query)
 {
   g_autoptr (GstBufferPool) pool = NULL;
   gboolean need_pool;
@@ -43,15 +44,21 @@ cgs_allocation_propose (GstElement *element, CgsCudaContext *context,
 
   /* Without this, cameras and decoders would copy their frames. */
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  /* CUDA producers do best with their own pool, on their own stream. */
+  size = video.default_layout.size;
   if (video.cuda) {
     /* videocrop cannot copy CUDA memory. In system memory it must, since an
      * overlay between it and us would draw outside the crop. */
     gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
+    /* GStreamer's CUDA pool holds no gray and no float. */
+    if (need_pool && shared && video.gst_format != GST_VIDEO_FORMAT_UNKNOWN &&
+        video.format.model != CGS_MODEL_GRAY && !video.format.is_float)
+      pool = cgs_interop_input_pool_new (
+          element->sinkpad, shared, context, stream, caps);
+    if (pool)
+      gst_query_add_allocation_pool (query, pool, size, 0, 0);
     return TRUE;
   }
 
-  size = video.default_layout.size;
   if (need_pool)
     pool = cgs_host_pool_new (context, caps, size, NULL, FALSE);
   gst_query_add_allocation_pool (

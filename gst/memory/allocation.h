@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* The pools on both sides of the element. @context is NULL for the CPU back
- * end. */
+ * end. @shared is the element's GstCudaContext, or NULL. */
 
 #pragma once
 
@@ -11,13 +11,13 @@
 #include <gst/base/gstbasetransform.h>
 
 /* Answers upstream's @query. @decided is downstream's answer to ours, or NULL.
- */
-gboolean cgs_allocation_propose (GstElement *element, CgsCudaContext *context,
+ * @stream is where the element keeps the stream that it lends to upstream. */
+gboolean cgs_allocation_propose (GstBaseTransform *element,
+    CgsCudaContext *context, GstObject *shared, GstMiniObject **stream,
     GstQuery *decided, GstQuery *query);
 
-/* Puts the output pool into downstream's answer. @shared is the element's
- * GstCudaContext, or NULL. @stream_ordered asks for memory that names a stream.
- */
+/* Puts the output pool into downstream's answer. @stream_ordered asks for
+ * memory that names a stream. */
 gboolean cgs_allocation_decide (GstElement *element, CgsCudaContext *context,
     GstObject *shared, gboolean stream_ordered, GstQuery *query,
     GError **error);

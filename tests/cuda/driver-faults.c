@@ -354,7 +354,7 @@ GST_START_TEST (a_stream_ordered_kernel_has_the_highest_priority)
 
   rig_negotiate (rig, caps, RIG_CUDA_CAPS);
   rig_check_buffer (rig, in, new_input (rig, FROM_DEVICE, in));
-  fail_unless (driver->launch_stream_blocks);
+  fail_if (driver->launch_stream_blocks);
   fail_unless (driver->launch_is_urgent);
 }
 GST_END_TEST;

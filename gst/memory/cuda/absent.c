@@ -59,6 +59,13 @@ cgs_interop_memory_defer (GstMemory *memory)
 }
 
 GstBufferPool *
+cgs_interop_input_pool_new (GstPad *sinkpad, GstObject *shared,
+    CgsCudaContext *context, GstMiniObject **stream, GstCaps *caps)
+{
+  return NULL;
+}
+
+GstBufferPool *
 cgs_interop_pool_new (GstObject *shared, CgsCudaContext *context,
     const CgsVideo *video, GstBufferPool *proposed, gboolean stream_ordered,
     guint *size, GError **error)

@@ -142,6 +142,13 @@ cgs_device_allocator_free (GstAllocator *allocator, GstMemory *memory)
   cgs_cuda_restore_capture_mode ();
 }
 
+/* NULL means that no stream has work on the memory. */
+static gpointer
+copying_stream (const CgsDeviceAllocator *self)
+{
+  return self->stream ? self->stream : cgs_device_allocator_busy_stream (self);
+}
+
 /* If @memory has the flag @stale, brings @to up to date with @from. */
 static gboolean
 refresh (GstMemory *memory, guint stale, const CgsChunk *to,
@@ -152,7 +159,7 @@ refresh (GstMemory *memory, guint stale, const CgsChunk *to,
   if (!GST_MEMORY_FLAG_IS_SET (memory, stale))
     return TRUE;
   if (!cgs_cuda_copy (self->spec.context, to->data, from->data, memory->maxsize,
-          self->stream, error))
+          copying_stream (self), error))
     return FALSE;
   GST_MEMORY_FLAG_UNSET (memory, stale | NEED_SYNC);
   return TRUE;
@@ -252,7 +259,7 @@ copy_memory (GstMemory *memory, gssize offset, gssize size)
   if (!copy || !gst_memory_map (memory, &map, GST_MAP_READ | GST_MAP_CUDA))
     return NULL;
   ok = cgs_cuda_copy (self->spec.context, backing_of (copy)->device.data,
-      map.data, map.size, self->stream, NULL);
+      map.data, map.size, copying_stream (self), NULL);
   gst_memory_unmap (memory, &map);
   return ok ? g_steal_pointer (&copy) : NULL;
 }

@@ -29,6 +29,9 @@ writing_stream (GstCudaMemory *memory)
    */
   return gst_cuda_stream_get_handle (gst_cuda_memory_get_stream (memory));
 #else
+  if (CGS_IS_DEVICE_ALLOCATOR (memory->mem.allocator))
+    return cgs_device_allocator_busy_stream (
+        CGS_DEVICE_ALLOCATOR (memory->mem.allocator));
   /* In 1.22 even gst_memory_copy () returns while it is still copying. The
    * legacy stream stands for all that are blocking, as GStreamer's are. */
   return CU_STREAM_LEGACY;

@@ -7,6 +7,7 @@
 #include "gst/report.h"
 #include "gst/memory/cuda/allocator.h"
 #include "gst/memory/cuda/interop.h"
+#include "gst/memory/cuda/stream.h"
 
 G_DECLARE_FINAL_TYPE (
     CgsDevicePool, cgs_device_pool, CGS, DEVICE_POOL, GstBufferPool)
@@ -87,14 +88,18 @@ choose_stream (CgsDeviceMemorySpec *spec, const CgsVideo *video,
     spec->stream =
         (GstMiniObject *) gst_buffer_pool_config_get_cuda_stream (config);
   }
+#endif
   /* Stock elements, which read every output but gray, let go of it while they
    * still read, and a tee hides their stream from us. */
   spec->hidden_readers = !spec->stream && video->format.model != CGS_MODEL_GRAY;
-  /* If this fails, frames are waited for. */
-  if (!spec->stream && stream_ordered)
-    spec->stream = (GstMiniObject *) gst_cuda_stream_new (spec->shared);
-#else
-  spec->hidden_readers = TRUE;
+#if CGS_HAVE_STREAMS
+  /* A wait for hidden readers must cover this stream too, so it is a blocking
+   * one then. If it cannot be made, frames are waited for. */
+  if (!spec->stream && stream_ordered) {
+    spec->stream = (GstMiniObject *) (spec->hidden_readers
+            ? gst_cuda_stream_new (spec->shared)
+            : cgs_interop_stream_new (spec->shared, spec->context));
+  }
 #endif
 }
 

@@ -152,7 +152,122 @@ GST_START_TEST (a_late_consumer_outlives_the_element)
 }
 GST_END_TEST;
 
+/* Gray goes to the GPU, through a second element, and back to the host. */
+GST_START_TEST (gray_does_not_wait_for_the_legacy_stream)
+{
+  g_autoptr (Rig) first = rig_new ("weights=bt601");
+  g_autoptr (Rig) second = rig_new (__i__ ? "stream-ordered=true" : "");
+  g_autoptr (Picture) in = picture_new ("RGB", WIDTH, HEIGHT, NULL);
+  g_autoptr (Picture) gray = picture_new ("GRAY16_LE", WIDTH, HEIGHT, NULL);
+  g_autoptr (GstCaps) caps = gpu_caps (gray->caps);
+  Hold *hold;
+
+  rig_negotiate (first, in->caps, RIG_CUDA_CAPS ", format=GRAY16_LE");
+  rig_negotiate (second, caps, RIG_CUDA_CAPS ", format=GRAY8");
+  model_enter_context ();
+  hold = hold_new (CU_STREAM_LEGACY);
+  for (gint i = 0; i < 3; i++) {
+    memset (in->data, i, in->size);
+    expect_number (
+        gst_harness_push_and_pull (second->harness,
+            gst_harness_push_and_pull (first->harness, picture_wrap (in))),
+        i * 0x101);
+  }
+  hold_release (hold);
+  model_leave_context ();
+}
+GST_END_TEST;
+
+static void
+take_long (gpointer data)
+{
+  g_usleep (20 * G_TIME_SPAN_MILLISECOND);
+}
+
+/* The producer is so late that every wait has gone to sleep. */
+GST_START_TEST (a_very_late_producer_is_waited_for)
+{
+  g_autoptr (Rig) rig = rig_new (__i__ ? "stream-ordered=true" : "");
+  Neighbour producer = neighbour_open (rig);
+  GstBuffer *buffer = neighbour_start (rig, &producer, "RGB", RIG_CUDA_CAPS);
+
+  for (guint number = 0; number < 2 * HELD; number++) {
+    fail_if (EXTRA (cuLaunchHostFunc) (producer.handle, take_long, NULL));
+    neighbour_write_number (&producer, buffer, 3 * WIDTH, number);
+    gst_harness_push (rig->harness, gst_buffer_ref (buffer));
+  }
+  for (guint number = 0; number < 2 * HELD; number++)
+    expect_number (gst_harness_pull (rig->harness), number);
+  gst_buffer_unref (buffer);
+  neighbour_close (&producer);
+}
+GST_END_TEST;
+
 #if CGS_HAVE_STREAMS
+static GstPadProbeReturn
+tell_context (GstPad *pad, GstPadProbeInfo *info, gpointer shared)
+{
+  GstQuery *query = GST_PAD_PROBE_INFO_QUERY (info);
+  g_autoptr (GstContext) context = gst_context_new_cuda_context (shared);
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CONTEXT)
+    return GST_PAD_PROBE_OK;
+  gst_query_set_context (query, context);
+  return GST_PAD_PROBE_HANDLED;
+}
+
+/* The stream of the pool that the element proposes for @format, or NULL. */
+static GstCudaStream *
+ask_for_stream (Rig *rig, const gchar *format, gint width)
+{
+  g_autoptr (Picture) shape = picture_new (format, width, HEIGHT, NULL);
+  g_autoptr (GstCaps) caps = gpu_caps (shape->caps);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  g_autoptr (GstBufferPool) pool = NULL;
+  g_autoptr (GstStructure) config = NULL;
+
+  rig_negotiate (rig, caps, "GRAY8");
+  fail_unless (gst_pad_peer_query (rig->harness->srcpad, query));
+  if (gst_query_get_n_allocation_pools (query) == 0)
+    return NULL;
+  gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
+  config = gst_buffer_pool_get_config (pool);
+  return gst_buffer_pool_config_get_cuda_stream (config);
+}
+
+GST_START_TEST (a_producer_is_lent_one_stream_that_does_not_block)
+{
+  g_autoptr (Rig) rig = rig_new ("");
+  Neighbour producer = neighbour_open (rig), lent = producer;
+  GstCudaStream *again;
+  GstBuffer *buffer;
+  Hold *hold;
+
+  /* One that does not tell its context may have another. */
+  fail_if (ask_for_stream (rig, "RGB", WIDTH));
+  gst_pad_add_probe (rig->harness->srcpad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM,
+      tell_context, producer.context, NULL);
+  fail_if (ask_for_stream (rig, "GRAY16_LE", WIDTH));
+  lent.stream = ask_for_stream (rig, "NV12", 2 * WIDTH);
+  again = ask_for_stream (rig, "RGB", WIDTH);
+  fail_unless (again && again == lent.stream);
+  lent.handle = gst_cuda_stream_get_handle (lent.stream);
+
+  buffer = neighbour_start (rig, &lent, "RGB", "GRAY8");
+  hold = hold_new (CU_STREAM_LEGACY);
+  neighbour_write_number (&lent, buffer, 3 * WIDTH, 0x1234);
+  expect_number (
+      gst_harness_push_and_pull (rig->harness, gst_buffer_ref (buffer)),
+      0x1234);
+  hold_release (hold);
+
+  gst_buffer_unref (buffer);
+  gst_cuda_stream_unref (again);
+  gst_cuda_stream_unref (lent.stream);
+  neighbour_close (&producer);
+}
+GST_END_TEST;
+
 GST_START_TEST (a_finished_frame_does_not_wait_for_the_legacy_stream)
 {
   g_autoptr (Rig) rig = rig_new ("");
@@ -180,7 +295,10 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, a_frame_that_passes_through_is_complete);
   tcase_add_loop_test (tcase, a_late_consumer_lets_go_while_it_reads, 0, 2);
   tcase_add_loop_test (tcase, a_late_consumer_outlives_the_element, 0, 2);
+  tcase_add_loop_test (tcase, gray_does_not_wait_for_the_legacy_stream, 0, 2);
+  tcase_add_loop_test (tcase, a_very_late_producer_is_waited_for, 0, 2);
 #if CGS_HAVE_STREAMS
+  tcase_add_test (tcase, a_producer_is_lent_one_stream_that_does_not_block);
   tcase_add_test (tcase, a_finished_frame_does_not_wait_for_the_legacy_stream);
 #endif
 }

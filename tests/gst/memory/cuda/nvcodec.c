@@ -7,6 +7,7 @@
 #include "tests/support/model.h"
 #include "tests/support/rig.h"
 
+#include <glib/gstdio.h>
 #include <gst/app/gstappsink.h>
 
 #define SIZED(format) "video/x-raw,format=" format ",width=%d,height=%d"
@@ -200,20 +201,25 @@ enum {
   PIPELINE_IN_OWN_CONTEXT,
 };
 
-/* The stall that docs/gpu-memory.md describes, and its two cures. */
-GST_START_TEST (only_the_default_stream_of_its_context_stalls_a_source)
+static const gchar *const outputs[] = { "", "! " RIG_CUDA_CAPS,
+  "stream-ordered=true ! " RIG_CUDA_CAPS };
+
+/* Only 1.22 has the stall that docs/gpu-memory.md describes. */
+GST_START_TEST (a_model_does_not_stall_a_source)
 {
-  const gboolean stalls = __i__ == MODEL_ON_DEFAULT_STREAM;
+  const gint model = __i__ < 3 ? MODEL_ON_DEFAULT_STREAM : __i__ - 2;
+  const gboolean stalls = !CGS_HAVE_STREAMS && model == MODEL_ON_DEFAULT_STREAM;
   GstElement *pipeline = rig_pipeline_new (
       "videotestsrc ! video/x-raw,format=I420,width=640,height=360 ! %s "
       "! " RIG_CUDA_CAPS
-      " ! cudagrayscale ! appsink name=sink sync=false max-buffers=1",
+      " ! cudagrayscale %s ! appsink name=sink sync=false max-buffers=1",
       g_str_equal (subject, "cudaupload")
           ? subject
-          : "vp8enc deadline=1 cpu-used=-16 ! nvvp8dec");
+          : "vp8enc deadline=1 cpu-used=-16 ! nvvp8dec",
+      outputs[__i__ % 3]);
   Hold *hold;
 
-  if (__i__ == PIPELINE_IN_OWN_CONTEXT) {
+  if (model == PIPELINE_IN_OWN_CONTEXT) {
     GstCudaContext *own = gst_cuda_context_new (0);
     g_autoptr (GstContext) context = gst_context_new_cuda_context (own);
 
@@ -224,7 +230,7 @@ GST_START_TEST (only_the_default_stream_of_its_context_stalls_a_source)
   fail_unless_equals_int (pull_frames (pipeline, 10, 30 * GST_SECOND), 10);
 
   model_enter_context ();
-  hold = hold_new (__i__ == MODEL_ON_SIDE_STREAM ? NULL : CU_STREAM_LEGACY);
+  hold = hold_new (model == MODEL_ON_SIDE_STREAM ? NULL : CU_STREAM_LEGACY);
   fail_unless_equals_int (pull_frames (pipeline, 30,
                               stalls ? GST_SECOND / 4 : 30 * GST_SECOND) < 30,
       stalls);
@@ -233,6 +239,85 @@ GST_START_TEST (only_the_default_stream_of_its_context_stalls_a_source)
 
   fail_unless_equals_int (pull_frames (pipeline, 10, 30 * GST_SECOND), 10);
   rig_pipeline_free (pipeline);
+}
+GST_END_TEST;
+
+/* Keeps the legacy stream and the GPU's memory busy until @stop is set. */
+static gpointer
+load_the_gpu (gpointer stop)
+{
+  const gsize size = 256 << 20;
+  CUdeviceptr ballast;
+
+  model_enter_context ();
+  CALL (cuMemAlloc, &ballast, size);
+  while (!g_atomic_int_get ((gint *) stop)) {
+    CALL (cuMemsetD2D8Async, ballast, size, 1, size, 1, CU_STREAM_LEGACY);
+    CALL (cuStreamSynchronize, CU_STREAM_LEGACY);
+  }
+  CALL (cuMemFree, ballast);
+  model_leave_context ();
+  return NULL;
+}
+
+static GstElement *
+with_file (GstElement *pipeline, const gchar *path)
+{
+  g_autoptr (GstElement) file =
+      gst_bin_get_by_name (GST_BIN (pipeline), "file");
+
+  g_object_set (file, "location", path, NULL);
+  return pipeline;
+}
+
+/* Returns the path of a video whose size changes after 40 frames. */
+static gchar *
+record_two_sizes (void)
+{
+  const gchar *ball = "videotestsrc pattern=ball num-buffers";
+  GstElement *pipeline = rig_pipeline_new (
+      "concat name=both ! vp8enc deadline=1 cpu-used=-16 ! webmmux ! "
+      "filesink name=file %s=40 ! video/x-raw,width=480,height=270 ! both. "
+      "%s=100 ! video/x-raw,width=640,height=360 ! both.",
+      ball, ball);
+  gchar *path;
+
+  g_close (g_file_open_tmp (NULL, &path, NULL), NULL);
+  rig_pipeline_run (with_file (pipeline, path));
+  rig_pipeline_free (pipeline);
+  return path;
+}
+
+GST_START_TEST (frames_are_right_under_load_and_after_a_seek)
+{
+  static const gchar *const links[] = { "",
+    "queue min-threshold-buffers=30 max-size-bytes=0 max-size-time=0 !",
+    "tee name=t t. ! queue ! fakesink async=false t. ! queue !",
+    "queue ! cudaconvert ! " RIG_CUDA_CAPS ",format=Y444 ! queue !" };
+  const gchar *link = links[__i__ / 3];
+  g_autofree gchar *path = record_two_sizes ();
+  GstElement *tested = with_file (
+      rig_pipeline_new ("filesrc name=file ! matroskademux ! nvvp8dec ! %s "
+                        "cudagrayscale name=gray %s ! appsink name=sink",
+          link, outputs[__i__ % 3]),
+      path);
+  GstElement *plain = with_file (
+      rig_pipeline_new ("filesrc name=file ! matroskademux ! vp8dec ! "
+                        "cudagrayscale ! appsink name=sink"),
+      path);
+  gint stop = FALSE;
+  GThread *load = g_thread_new ("load", load_the_gpu, &stop);
+
+  expect_same_frames (tested, plain, 80);
+  fail_unless (gst_element_seek_simple (
+      tested, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, 0));
+  fail_unless (
+      gst_element_seek_simple (plain, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, 0));
+  expect_same_frames (tested, plain, 80);
+  g_atomic_int_set (&stop, TRUE);
+  g_thread_join (load);
+  expect_none_and_free (tested, "host-frames", plain);
+  g_unlink (path);
 }
 GST_END_TEST;
 
@@ -264,8 +349,7 @@ add_tests (TCase *tcase)
     tcase_add_test (tcase, cudadownload_takes_our_yuv_and_we_its_cuda_memory);
     tcase_add_loop_test (
         tcase, downloaded_bgrx_holds_the_values_of_gray8, 0, 3);
-    tcase_add_loop_test (
-        tcase, only_the_default_stream_of_its_context_stalls_a_source, 0, 3);
+    tcase_add_loop_test (tcase, a_model_does_not_stall_a_source, 0, 5);
     return;
   }
   if (g_str_equal (subject, "nvjpegdec")) {
@@ -280,9 +364,12 @@ add_tests (TCase *tcase)
     tcase_add_test (tcase, decoded_frames_stay_on_the_gpu);
     tcase_add_test (tcase, decoded_frames_are_cropped_where_they_are);
     tcase_add_loop_test (
-        tcase, only_the_default_stream_of_its_context_stalls_a_source, 0, 3);
+        tcase, frames_are_right_under_load_and_after_a_seek, 0, 9);
+    tcase_add_loop_test (tcase, a_model_does_not_stall_a_source, 0, 5);
   } else {
     tcase_add_loop_test (tcase, cudaconvert_reads_no_corrupt_frame, 0, 4);
+    tcase_add_loop_test (
+        tcase, frames_are_right_under_load_and_after_a_seek, 9, 12);
   }
 }
 

@@ -46,6 +46,7 @@ consume (
     const Neighbour *self, Consumer kind, GstBuffer *out, GstBuffer *target)
 {
   CUstream stream = self->handle;
+  CUevent read;
 
   if (kind == MAPS)
     return out;
@@ -59,7 +60,13 @@ consume (
   /* With one delay, a real GPU hides a missing wait for this reader. */
   neighbour_dawdle (self, stream);
   neighbour_dawdle (self, stream);
-  return gst_buffer_ref (neighbour_read_on (self, stream, out, target));
+  neighbour_read_on (self, stream, out, target);
+  /* A map of the target waits only for blocking streams, such as our own. */
+  CALL (cuEventCreate, &read, CU_EVENT_DISABLE_TIMING);
+  CALL (cuEventRecord, read, stream);
+  CALL (cuStreamWaitEvent, self->handle, read, 0);
+  CALL (cuEventDestroy, read);
+  return gst_buffer_ref (target);
 }
 
 static void
