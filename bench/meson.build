@@ -1,4 +1,4 @@
-shared_module('cgsbench', 'chains.c', 'cpu-floor.c', 'feed.c', 'pictures.c', 'work.c',
+shared_module('cgsbench', 'chains.c', 'cpu-floor.c', 'feed.c', 'live.c', 'pictures.c', 'work.c',
   '../gst/caps/formats.c', '../gst/caps/transfer.c', '../gst/caps/transform.c',
   '../gst/caps/video.c',
   c_args: ['-march=native', '-DPLUGIN_FILE="@0@"'.format(plugin.full_path())],

@@ -120,3 +120,16 @@ gchar *chains_compare (
 /* Plays for a while. Returns the frames a second at all sinks together, or 0
  * after an error. */
 gdouble chains_rate (Chains *chains, gdouble seconds);
+
+/* @count endless chains that play at 30 frames a second. Chain N has elements
+ * named decoderN and grayN, and no queue. */
+typedef struct _Live Live;
+
+Live *live_new (const gchar *description, gint count);
+void live_free (Live *live);
+
+/* Finds the mean seconds from when a frame is due at the decoder until it is
+ * gray, and the cores that the elements take. Returns FALSE if no frame came.
+ */
+gboolean live_measure (
+    Live *live, gdouble seconds, gdouble *latency, gdouble *cores);

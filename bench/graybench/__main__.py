@@ -9,13 +9,13 @@ import platform
 import re
 from pathlib import Path
 
-from . import (batches, cpu, cuda, formats, kernels, native, pipelines, report, resize, scene,
-               sharing, view)
+from . import (batches, cpu, cuda, formats, kernels, model, native, pipelines, report, resize,
+               scene, sharing, view)
 from .measure import Case
 
 LEVELS = {"kernels": kernels.run, "pipelines": pipelines.run, "sharing": sharing.run,
           "cpu": cpu.run, "formats": formats.run, "resize": resize.run, "view": view.run,
-          "batches": batches.run}
+          "model": model.run, "batches": batches.run}
 
 
 def _hardware() -> str:
@@ -45,7 +45,7 @@ def main() -> None:
     results: list[Case] = []
     for level in options.level or LEVELS:
         try:
-            decodes = level in ("resize", "batches")
+            decodes = level in ("resize", "model", "batches")
             cases = list(LEVELS[level](options.clip if decodes else options.baselines))
         except native.Absent as reason:
             print(f"\n{level} skipped: {reason}")

@@ -57,6 +57,9 @@ _chains_new = _bind("chains_new", P, c_char_p)
 _chains_free = _bind("chains_free", None, P)
 _chains_compare = _bind("chains_compare", c_char_p, P, P, c_double, c_double)
 _chains_rate = _bind("chains_rate", c_double, P, c_double)
+_live_new = _bind("live_new", P, c_char_p, c_int)
+_live_free = _bind("live_free", None, P)
+_live_measure = _bind("live_measure", c_int, P, c_double, P, P)
 _bind("bench_init", None)()
 
 
@@ -250,3 +253,24 @@ class Chains:
         if not rate:
             raise RuntimeError("the pipeline stopped")
         return rate
+
+
+class Live:
+    """Endless chains, at 30 frames a second. native.h says how their elements are named."""
+
+    def __init__(self, chains: list[str]) -> None:
+        self.handle = None
+        _require_elements(chains[0])
+        self.handle = _live_new(
+            " ".join(f"{chain} ! fakesink sync=false" for chain in chains).encode(), len(chains))
+
+    def __del__(self) -> None:
+        if self.handle:
+            _live_free(self.handle)
+
+    def measure(self, seconds: float) -> tuple[float, float]:
+        """The latency in seconds, and the cores that the elements take."""
+        latency, cores = c_double(), c_double()
+        if not _live_measure(self.handle, seconds, ctypes.byref(latency), ctypes.byref(cores)):
+            raise RuntimeError("the pipeline stopped")
+        return latency.value, cores.value

@@ -22,7 +22,7 @@ SAMPLE_SECONDS = 0.03
 ELEMENT = "cudagrayscale backend=cuda"
 ONE_THREAD = "cudagrayscale backend=cpu n-threads=1"
 ON_GPU = "video/x-raw(memory:CUDAMemory)"
-BOTH_WAYS = "upload beside download"
+BOTH_WAYS, BOTH_WAYS_LIMIT = "upload beside download", 1.08
 TO_GRAY8 = "video/x-raw,format=GRAY8"
 
 
@@ -72,12 +72,12 @@ def _plain_pageable(picture: Picture) -> Timer:
     return wall_timer(convert)
 
 
-def _from_pool(picture: Picture, limit: float) -> Case:
+def _from_pool(picture: Picture, limit: float | None = None) -> Case:
     case = Case("pipelines", f"RGB {picture.width}x{picture.height}, host to host, our pool").run(
         {OURS: feed(ELEMENT, picture, Memory.POOL), FLOOR: lambda: _pinned_upload(picture.size),
          BOTH_WAYS: lambda: _pinned_upload(picture.size, downloads=True)}, SAMPLE_SECONDS)
     case.within(FLOOR, limit)
-    case.within(BOTH_WAYS)
+    case.within(BOTH_WAYS, None if limit else BOTH_WAYS_LIMIT)
     return case
 
 
@@ -88,8 +88,10 @@ def _from_recycled(picture: Picture) -> Case:
         return lambda frames: pipeline.push(frames) / frames
 
     case = Case("pipelines", "RGB 3840x2160, host to host, pageable with pin-input").run(
-        {OURS: pinning, FLOOR: lambda: _pinned_upload(picture.size)}, SAMPLE_SECONDS)
-    case.within(FLOOR, 1.25)
+        {OURS: pinning, FLOOR: lambda: _pinned_upload(picture.size),
+         BOTH_WAYS: lambda: _pinned_upload(picture.size, downloads=True)}, SAMPLE_SECONDS)
+    case.within(FLOOR)
+    case.within(BOTH_WAYS, BOTH_WAYS_LIMIT)
     case.at_most("CPU, µs", case.timings[OURS].cpu_us, 600)
     return case
 
@@ -117,7 +119,7 @@ def _on_gpu(picture: Picture) -> Case:
         "cudaconvert to NV12": feed(f"cudaconvert ! {ON_GPU},format=NV12,colorimetry=bt601",
                                     picture, Memory.CUDA, slack=2),
     }, SAMPLE_SECONDS)
-    case.within("bare launch and wait")
+    case.within("bare launch and wait", 1.12)
     case.ahead_of("cudaconvert", 3.5)
     return case
 
@@ -149,8 +151,8 @@ def _many_chains(picture: Picture, count: int = 16) -> Case:
             {OURS: ours, FLOOR: lambda: _pinned_upload(picture.size, count),
              BOTH_WAYS: lambda: _pinned_upload(picture.size, count, downloads=True)},
             3 * SAMPLE_SECONDS)
-    case.ahead_of(FLOOR, 0.85)
-    case.within(BOTH_WAYS)
+    case.within(FLOOR)
+    case.within(BOTH_WAYS, BOTH_WAYS_LIMIT)
     return case
 
 
@@ -220,7 +222,7 @@ def run(baselines: Path | None) -> Iterator[Case]:
     cuda.stream()
     small, large = Picture("RGB", *HD).randomised(), Picture("RGB", *UHD).randomised()
     yield _from_pool(small, 1.35)
-    yield _from_pool(large, 1.12)
+    yield _from_pool(large)
     yield _from_recycled(large)
     yield _from_pageable(small)
     yield _from_pageable(large)

@@ -93,9 +93,14 @@ def make_clip(path: Path) -> Path:
     return path
 
 
-def _behind_decoder(clip: Path) -> Case:
+def coded_source(clip: Path) -> str:
+    """Repeats the clip without end."""
     pattern = re.sub(r'["\\]', r"\\\g<0>", str(clip).replace("%", "%%"))
-    decode = f'multifilesrc location="{pattern}" loop=true ! h264parse ! nvh264dec ! {ON_GPU}'
+    return f'multifilesrc location="{pattern}" loop=true ! h264parse'
+
+
+def _behind_decoder(clip: Path) -> Case:
+    decode = f"{coded_source(clip)} ! nvh264dec ! {ON_GPU}"
     alone = Chains(decode, CHAINS)
 
     def timer(chains: Chains) -> Timer:

@@ -38,7 +38,7 @@ def _occupy(blocks: int, seconds: float) -> None:
 
 
 @contextlib.contextmanager
-def _meanwhile(step: Callable[[], object]) -> Iterator[None]:
+def meanwhile(step: Callable[[], object]) -> Iterator[None]:
     """Repeats `step` on another thread, and passes on what it raises."""
     done = threading.Event()
 
@@ -147,7 +147,7 @@ def _slowdown(picture: Picture, dtype: str, count: int) -> Case:
         time.sleep(max(0, 1 / 60 - latencies[-1]))
 
     def beside_stream() -> float:
-        with _meanwhile(play):
+        with meanwhile(play):
             return product.seconds()
 
     # The clock drifts under this load, so each sample lies between two without us.
@@ -175,7 +175,7 @@ def _beside_long_kernel(source: Memory, on_gpu: bool) -> Case:
         time.sleep(0.001)
 
     _occupy(1, 0.5)
-    with _meanwhile(play):
+    with meanwhile(play):
         times = {"start and first frame": _seconds(
                      lambda: feeds.append(Feed(description, small, source, buffers=1))),
                  "change of size": _seconds(lambda: feeds[0].load(large, source, buffers=1)),
@@ -210,7 +210,7 @@ def _captures() -> Case:
         next(lives)
         stepped.set()
 
-    with _meanwhile(step):
+    with meanwhile(step):
         for number in range(100):
             graph = torch.cuda.CUDAGraph()
             with torch.cuda.graph(graph):
