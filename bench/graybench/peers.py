@@ -32,7 +32,8 @@ SWSCALE = {"RGB": "rgb24", "BGRx": "bgr0", "GBR": "gbrp", "RGBA64_LE": "rgba64le
            "P010_10LE": "p010le", "Y210": "y210le", "AYUV64": "ayuv64le",
            "rggb": "bayer_rggb8", "rggb16le": "bayer_rggb16le"}
 SWSCALE_GRAYS = {"GRAY8": "gray", "GRAY16_LE": "gray16le"}
-SWSCALE_MAJORS = range(9, 4, -1)
+# From FFmpeg 8 on, swscale has a second and faster converter, which takes whole frames.
+SWSCALE_MAJORS, NEW_SWSCALE_MAJORS = range(8, 4, -1), range(12, 8, -1)
 SWS_POINT = 0x10
 PLANES = 4
 
@@ -95,11 +96,21 @@ def opencv(source: Picture, result: Picture) -> Peer:
                 lambda source, result: shrink(cv2.cvtColor(array(source), code, gray), result), 0.5)
 
 
-def _swscale_library() -> ctypes.CDLL:
-    for major in SWSCALE_MAJORS:
+class _AVFrame(ctypes.Structure):
+    """Only its first fields, which no version moves."""
+    _fields_ = [("data", c_void_p * 8), ("linesize", c_int * 8), ("extended_data", c_void_p),
+                ("width", c_int), ("height", c_int), ("nb_samples", c_int), ("format", c_int)]
+
+
+def _swscale_library(majors: range) -> ctypes.CDLL:
+    for major in majors:
         with contextlib.suppress(Absent):
             return optional_library(f"libswscale.so.{major}")
-    raise Absent("there is no libswscale")
+    raise Absent(f"there is no libswscale from version {majors[-1]} to {majors[0]}")
+
+
+def _swscale_version(library: ctypes.CDLL) -> str:
+    return ".".join(map(str, library.swscale_version().to_bytes(3, "big")))
 
 
 def _planes(picture: Picture) -> tuple[Any, Any]:
@@ -108,7 +119,7 @@ def _planes(picture: Picture) -> tuple[Any, Any]:
 
 
 def swscale(source: Picture, result: Picture) -> Peer:
-    library = _swscale_library()
+    library = _swscale_library(SWSCALE_MAJORS)
     library.av_log_set_level(0)
     library.sws_getContext.restype = c_void_p
     formats = [library.av_get_pix_fmt(name.encode())
@@ -123,10 +134,33 @@ def swscale(source: Picture, result: Picture) -> Peer:
         library.sws_scale(context, *_planes(source), 0, source.height, *_planes(result))
 
     weakref.finalize(convert, library.sws_freeContext, context)
-    version = ".".join(map(str, library.swscale_version().to_bytes(3, "big")))
-    return Peer(f"swscale {version}", convert, 2)
+    return Peer(f"swscale {_swscale_version(library)}", convert, 2)
+
+
+def new_swscale(source: Picture, result: Picture) -> Peer:
+    library = _swscale_library(NEW_SWSCALE_MAJORS)
+    library.av_log_set_level(0)
+    library.sws_alloc_context.restype = c_void_p
+    library.av_frame_alloc.restype = ctypes.POINTER(_AVFrame)
+    context = c_void_p(library.sws_alloc_context())
+    library.av_opt_set(context, b"sws_flags", b"point+unstable", 0)
+    frames = [library.av_frame_alloc() for _ in range(2)]
+    names = SWSCALE[source.format], SWSCALE_GRAYS[result.format]
+
+    def convert(*pictures: Picture) -> None:
+        for pointer, picture, name in zip(frames, pictures, names):
+            frame = pointer.contents
+            frame.data[:PLANES], frame.linesize[:PLANES] = _planes(picture)
+            frame.width, frame.height = picture.width, picture.height
+            frame.format = library.av_get_pix_fmt(name.encode())
+        if library.sws_scale_frame(context, frames[1], frames[0]) < 0:
+            raise Absent(f"it cannot read {names[0]}")
+
+    weakref.finalize(convert, library.sws_freeContext, context)
+    return Peer(f"new swscale {_swscale_version(library)}", convert, 2)
 
 
 # Each library, the inputs that it takes, and what makes its peer for frames like two given.
 LIBRARIES: dict[str, tuple[dict[str, str], Callable[[Picture, Picture], Peer]]] = {
-    "libyuv": (LIBYUV, libyuv), "OpenCV": (OPENCV, opencv), "swscale": (SWSCALE, swscale)}
+    "libyuv": (LIBYUV, libyuv), "OpenCV": (OPENCV, opencv), "swscale": (SWSCALE, swscale),
+    "new swscale": (SWSCALE, new_swscale)}
