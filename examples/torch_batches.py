@@ -145,8 +145,9 @@ def gray_batches(files: Iterable[str | Path], size: tuple[int, int] = (224, 224)
     as (gray - mean) / std where white is 1. `decoders` files are read at a time, a frame from
     each in turn. The last batch may be short. A batch is yours to keep.
 
-    The body of the `with` runs on a side stream, because work on the default stream would
-    stall the decoders. That stream is ordered after what came before, and before what follows.
+    The body of the `with` runs on a side stream, because with GStreamer 1.22 work on the default
+    stream would stall the decoders. The side stream is ordered after what came before, and
+    before what follows.
     """
     if isinstance(files, str):
         raise TypeError("files must be a list of names")
