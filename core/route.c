@@ -38,7 +38,7 @@ cgs_route_on_cpu (gsize bytes, guint max_threads)
       CLAMP (bytes / CONVERTED_BYTES_PER_THREAD, 1, max_threads);
 
   return (CgsRoute){ .n_threads = n_threads,
-    .n_bands = n_threads * BANDS_PER_THREAD };
+    .n_bands = n_threads > 1 ? n_threads * BANDS_PER_THREAD : 1 };
 }
 
 /* The share of the frame that comes before @band. */

@@ -56,6 +56,24 @@ convert_band (gconstpointer data, guint band, guint n_bands)
   cgs_step_run (self->step, &rows, self->flags);
 }
 
+/* The chroma is filled while any helpers start on the first step. */
+static void
+run_step (CpuBackend *self, const CgsRoute *route)
+{
+  const gboolean is_shared = route->n_bands > 1;
+
+  if (is_shared) {
+    cgs_workers_start (
+        self->workers, route->n_threads, route->n_bands, convert_band, self);
+  }
+  if (self->frame)
+    cgs_frame_fill_chroma (self->frame);
+  if (is_shared)
+    cgs_workers_wait (self->workers, route->n_bands);
+  else
+    convert_band (self, 0, 1);
+}
+
 static gboolean
 plan_steps (
     CpuBackend *self, const CgsFrame *frame, CgsSteps *steps, GError **error)
@@ -92,11 +110,7 @@ cpu_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
   for (guint i = 0; i < steps.count; i++) {
     self->step = &steps.step[i];
     self->frame = i == 0 ? frame : NULL;
-    cgs_workers_start (self->workers, frame->route.n_threads,
-        frame->route.n_bands, convert_band, self);
-    if (i == 0)
-      cgs_frame_fill_chroma (frame);
-    cgs_workers_wait (self->workers, frame->route.n_bands);
+    run_step (self, &frame->route);
   }
   self->step = NULL;
   return TRUE;
