@@ -55,8 +55,13 @@ if plugin_dir != system_plugin_dir
   install_note += ' (to use it there: export GST_PLUGIN_PATH=@0@)'.format(plugin_dir)
 endif
 
+# Cast checks take a tenth of the time of a frame that passes through. GLib
+# itself leaves them out of optimised code only from 2.76 on.
+cast_args = get_option('optimization') in ['0', 'g'] ? [] : ['-DG_DISABLE_CAST_CHECKS']
+
 is_static = get_option('default_library') == 'static'
 plugin = library('gstcudagrayscale', element_sources,
+  c_args: cast_args,
   dependencies: element_deps,
   gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
