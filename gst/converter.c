@@ -15,7 +15,6 @@
 /* One buffer on its way through. */
 typedef struct {
   CgsConverter *converter;
-  CgsSettings settings;
   GstBuffer *input;
   GstBuffer *output; /* NULL if the input passes through */
   CgsBufferLayout layout; /* of the input */
@@ -49,9 +48,12 @@ void
 cgs_converter_start (
     CgsConverter *converter, CgsBackend *backend, CgsCudaContext *context)
 {
+  const CgsSettings wanted = cgs_settings_read (converter->wanted);
+
   converter->run = (CgsRun){ .backend = backend,
     .context = context,
-    .stream_ordered = cgs_settings_read (converter->wanted).stream_ordered };
+    .stream_ordered = wanted.stream_ordered,
+    .wanted = wanted };
 }
 
 void
@@ -97,25 +99,23 @@ view_fits (gconstpointer view, gpointer data, GError **error)
 
 /* A refused value gets another try when downstream has changed its mind. */
 static gboolean
-view_is_due (const CgsConverter *self, const CgsSettings *wanted)
+view_is_due (const CgsConverter *self)
 {
-  return wanted->view_version != self->run.view_version ||
+  return self->run.wanted.view_version != self->run.view_version ||
       self->run.direction.is_due ||
       (self->run.refused_view &&
           gst_pad_needs_reconfigure (self->element->srcpad));
 }
 
-void
-cgs_converter_follow_view (CgsConverter *converter, GstCaps *caps)
+static void
+adopt_view (CgsConverter *converter, GstCaps *caps)
 {
   GstBaseTransform *element = converter->element;
   CgsRun *run = &converter->run;
-  const CgsSettings wanted = cgs_settings_read (converter->wanted);
   const gboolean was_guess = run->direction.is_guess;
-  g_autoptr (GstCaps) present = !caps && view_is_due (converter, &wanted)
-      ? gst_pad_get_current_caps (element->sinkpad)
-      : NULL;
-  CgsView view = wanted.view;
+  g_autoptr (GstCaps) present =
+      caps ? NULL : gst_pad_get_current_caps (element->sinkpad);
+  CgsView view = run->wanted.view;
   Trial trial = { { element, view, cgs_interop_serves (run->context), FALSE },
     &converter->view, caps ? caps : present, FALSE };
   const CgsGroup group = { sizeof (CgsView), &converter->view, view_fits,
@@ -123,7 +123,7 @@ cgs_converter_follow_view (CgsConverter *converter, GstCaps *caps)
 
   if (!trial.in)
     return;
-  run->view_version = wanted.view_version;
+  run->view_version = run->wanted.view_version;
   run->direction.is_guess = FALSE;
   if (view.direction == GST_VIDEO_ORIENTATION_AUTO)
     view.direction = cgs_direction_choose (
@@ -138,6 +138,14 @@ cgs_converter_follow_view (CgsConverter *converter, GstCaps *caps)
     gst_base_transform_reconfigure_src (element);
   set_view (converter, &view);
   cgs_direction_announce (&run->direction, element, view.direction);
+}
+
+void
+cgs_converter_follow_view (CgsConverter *converter, GstCaps *caps)
+{
+  cgs_settings_refresh (converter->wanted, &converter->run.wanted);
+  if (caps || view_is_due (converter))
+    adopt_view (converter, caps);
 }
 
 void
@@ -320,33 +328,41 @@ update_light (CgsConverter *self)
   }
 }
 
+static gboolean
+make_plans (CgsConverter *self, const CgsVideo *picture, GError **error)
+{
+  CgsRun *run = &self->run;
+  CgsValues values = run->wanted.values;
+
+  run->version = run->wanted.version;
+  run->max_threads = cgs_workers_limit (run->wanted.n_threads);
+  values.input_bits =
+      run->reading.bits > 0 ? (gint) run->reading.bits : run->in.depth;
+  update_light (self);
+  run->planned = cgs_unpack_plan (&run->plans, &run->unpacks, picture,
+      &run->out, &values, run->light, error);
+  return run->planned;
+}
+
 /* The settings other than the view come into force here, between frames. */
 static gboolean
 follow_settings (Passage *passage, GError **error)
 {
   CgsRun *run = &passage->converter->run;
-  CgsSettings *wanted = &passage->settings;
+  CgsReading reading = run->wanted.reading;
   const CgsGroup group = { sizeof (CgsReading),
-    run->has_reading ? &run->reading : &wanted->reading, reading_fits,
-    passage };
+    run->has_reading ? &run->reading : &reading, reading_fits, passage };
 
-  if (!cgs_adopt (&group, &wanted->reading, &run->refused_reading,
+  if (!cgs_adopt (&group, &reading, &run->refused_reading,
           GST_ELEMENT (passage->converter->element), error))
     return FALSE;
-  if (run->planned && wanted->version == run->version &&
-      memcmp (&wanted->reading, &run->reading, sizeof (CgsReading)) == 0)
+  if (run->planned && run->wanted.version == run->version &&
+      memcmp (&reading, &run->reading, sizeof (reading)) == 0)
     return TRUE;
 
-  run->reading = wanted->reading;
+  run->reading = reading;
   run->has_reading = TRUE;
-  run->version = wanted->version;
-  run->max_threads = cgs_workers_limit (wanted->n_threads);
-  wanted->values.input_bits =
-      run->reading.bits > 0 ? (gint) run->reading.bits : run->in.depth;
-  update_light (passage->converter);
-  run->planned = cgs_unpack_plan (&run->plans, &run->unpacks,
-      &passage->layout.picture, &run->out, &wanted->values, run->light, error);
-  return run->planned;
+  return make_plans (passage->converter, &passage->layout.picture, error);
 }
 
 /* Leaves the passage with a frame and its layout, or with no input. */
@@ -512,7 +528,7 @@ run_backend (Passage *passage, GError **error)
     .backend = self->run.backend,
     .context = self->run.context,
     .stream_ordered = is_stream_ordered (&self->run),
-    .may_pin = passage->settings.pin_input && !self->run.unpacks };
+    .may_pin = self->run.wanted.pin_input && !self->run.unpacks };
 
   if (!cgs_dispatch (&dispatch, &passage->frame, passage->input, &passage->in,
           passage->output, error))
@@ -529,12 +545,11 @@ static GstFlowReturn
 convert_buffer (
     CgsConverter *self, GstBuffer *input, GstBuffer **output, GError **error)
 {
-  g_auto (Passage) passage = { .converter = self,
-    .settings = cgs_settings_read (self->wanted),
-    .input = input };
+  g_auto (Passage) passage = { .converter = self, .input = input };
   GstFlowReturn ret =
       self->run.knows_caps ? GST_FLOW_OK : learn_caps (self, error);
 
+  cgs_settings_refresh (self->wanted, &self->run.wanted);
   if (ret == GST_FLOW_OK)
     ret = find_frame (&passage, error);
   if (ret != GST_FLOW_OK || !passage.input)

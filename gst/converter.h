@@ -22,6 +22,7 @@ typedef struct {
   CgsBackend *backend; /* NULL while the element is stopped */
   CgsCudaContext *context;
   gboolean stream_ordered;
+  CgsSettings wanted; /* as they were last read */
 
   CgsVideo in, out;
   gboolean knows_caps; /* they are the pads', and corrected for the source */

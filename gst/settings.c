@@ -491,6 +491,7 @@ publish_view (CgsWanted *self)
       memcmp (&self->moving, &self->settings.view, sizeof (CgsView)) != 0) {
     self->settings.view = self->moving;
     self->settings.view_version++;
+    g_atomic_int_inc (&self->settings.version);
   }
 }
 
@@ -512,7 +513,7 @@ cgs_settings_set (CgsWanted *wanted, guint id, const GValue *value)
     *(gint *) field = g_value_get_int (value);
   else
     *(guint *) field = g_value_get_uint (value);
-  wanted->settings.version++;
+  g_atomic_int_inc (&wanted->settings.version);
   if (id >= PROP_CROP_LEFT && wanted->syncing != g_thread_self () &&
       GST_STATE_TARGET (wanted->element) >= GST_STATE_PAUSED)
     wanted->unsettled |= 1U << id;
@@ -580,6 +581,13 @@ cgs_settings_read (CgsWanted *wanted)
   settings = wanted->settings;
   GST_OBJECT_UNLOCK (wanted->element);
   return settings;
+}
+
+void
+cgs_settings_refresh (CgsWanted *wanted, CgsSettings *copy)
+{
+  if ((guint) g_atomic_int_get (&wanted->settings.version) != copy->version)
+    *copy = cgs_settings_read (wanted);
 }
 
 gboolean

@@ -30,7 +30,8 @@ typedef struct {
   CgsValues values; /* apart from input_bits, which is part of the reading */
   CgsReading reading;
   CgsView view;
-  guint version, view_version; /* these count the changes */
+  guint version; /* it counts all changes, and is written atomically */
+  guint view_version; /* it counts those of the view */
 } CgsSettings;
 
 /* The element's object lock guards it. */
@@ -60,6 +61,10 @@ void cgs_settings_settle (CgsWanted *wanted, guint n, GParamSpec **pspecs);
 void cgs_settings_sync (CgsWanted *wanted, GstClockTime time);
 
 CgsSettings cgs_settings_read (CgsWanted *wanted);
+
+/* Brings a @copy from cgs_settings_read () up to date. It takes no lock unless
+ * something has changed. */
+void cgs_settings_refresh (CgsWanted *wanted, CgsSettings *copy);
 
 /* Fails if a value cannot be used with any video. */
 gboolean cgs_reading_check (const CgsReading *reading, GError **error);
