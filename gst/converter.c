@@ -17,7 +17,7 @@ typedef struct {
   CgsConverter *converter;
   GstBuffer *input;
   GstBuffer *output; /* NULL if the input passes through */
-  CgsBufferLayout layout; /* of the input */
+  gboolean lacks_frame; /* the input is to be skipped */
   CgsTransform transform;
   CgsFrame frame;
   CgsMapping in, out;
@@ -163,6 +163,7 @@ read_caps (CgsConverter *self, GstCaps *in, GstCaps *out, GError **error)
   CgsRun *run = &self->run;
 
   run->knows_caps = run->planned = FALSE;
+  run->layout = run->out_layout = (CgsBufferLayout){ 0 };
   return cgs_video_from_caps (&run->in, in, error) &&
       cgs_video_from_caps (&run->out, out, error) &&
       cgs_caps_check (&self->view, &run->in, &run->out, error);
@@ -256,17 +257,12 @@ cgs_converter_drain (CgsConverter *converter)
  * buffer gives its stride, padded rows that stop short can pass for a whole
  * frame of tight ones. */
 static gboolean
-lacks_frame (const Passage *passage)
+lacks_frame (const CgsRun *run, GstBuffer *buffer)
 {
-  GstBuffer *buffer = passage->input;
-
-  return buffer &&
-      (GST_BUFFER_FLAGS (buffer) &
-          (GST_BUFFER_FLAG_CORRUPTED | GST_BUFFER_FLAG_GAP)) &&
-      (passage->layout.unreadable ||
-          (passage->layout.sized &&
-              gst_buffer_get_size (buffer) <
-                  passage->converter->run.whole_size));
+  return (GST_BUFFER_FLAGS (buffer) &
+             (GST_BUFFER_FLAG_CORRUPTED | GST_BUFFER_FLAG_GAP)) &&
+      (run->layout.unreadable ||
+          (run->layout.sized && run->layout.facts.size < run->whole_size));
 }
 
 static GstFlowReturn
@@ -294,22 +290,26 @@ reading_fits (gconstpointer values, gpointer data, GError **error)
 {
   const CgsReading *reading = values;
   Passage *passage = data;
-  const CgsConverter *self = passage->converter;
+  CgsConverter *self = passage->converter;
+  CgsRun *run = &self->run;
   const CgsLayoutHints hints = { .stride = reading->stride,
+    .packing = reading->packing,
+    .bits = (gint) reading->bits,
     .in_bytes = self->element->segment.format == GST_FORMAT_BYTES };
-  CgsVideo video = self->run.in;
+  gboolean fits;
 
   /* A part of a frame says nothing against the wanted values. */
-  if (lacks_frame (passage))
+  if (passage->lacks_frame)
     return CGS_FAIL (
         error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "There is no frame");
-  if (!cgs_reading_check (reading, error) ||
-      !cgs_video_pack (&video, reading->packing, (gint) reading->bits, error))
+  if (!cgs_reading_check (reading, error))
     return FALSE;
-  return passage->input
-      ? cgs_layout_find (
-            &passage->layout, &video, passage->input, &hints, error)
-      : cgs_layout_plan (&passage->layout, &video, reading->stride, error);
+  if (!passage->input)
+    return cgs_layout_plan (&run->layout, &run->in, &hints, error);
+  fits =
+      cgs_layout_find (&run->layout, &run->in, passage->input, &hints, error);
+  passage->lacks_frame = lacks_frame (run, passage->input);
+  return fits;
 }
 
 /* Its tables take a while, so they are made only for another conversion. */
@@ -329,7 +329,7 @@ update_light (CgsConverter *self)
 }
 
 static gboolean
-make_plans (CgsConverter *self, const CgsVideo *picture, GError **error)
+make_plans (CgsConverter *self, GError **error)
 {
   CgsRun *run = &self->run;
   CgsValues values = run->wanted.values;
@@ -339,8 +339,8 @@ make_plans (CgsConverter *self, const CgsVideo *picture, GError **error)
   values.input_bits =
       run->reading.bits > 0 ? (gint) run->reading.bits : run->in.depth;
   update_light (self);
-  run->planned = cgs_unpack_plan (&run->plans, &run->unpacks, picture,
-      &run->out, &values, run->light, error);
+  run->planned = cgs_unpack_plan (&run->plans, &run->unpacks,
+      &run->layout.picture, &run->out, &values, run->light, error);
   return run->planned;
 }
 
@@ -362,7 +362,7 @@ follow_settings (Passage *passage, GError **error)
 
   run->reading = reading;
   run->has_reading = TRUE;
-  return make_plans (passage->converter, &passage->layout.picture, error);
+  return make_plans (passage->converter, error);
 }
 
 /* Leaves the passage with a frame and its layout, or with no input. */
@@ -375,7 +375,7 @@ find_frame (Passage *passage, GError **error)
   if (run->cutter.bytes && passage->input)
     gst_adapter_push (run->cutter.bytes, g_steal_pointer (&passage->input));
   found = follow_settings (passage, error);
-  if (lacks_frame (passage)) {
+  if (passage->lacks_frame) {
     g_clear_error (error);
     return skip_missing_frame (passage->converter, passage->input);
   }
@@ -384,10 +384,9 @@ find_frame (Passage *passage, GError **error)
     return GST_FLOW_ERROR;
   }
   if (!passage->input)
-    passage->input =
-        cgs_cutter_take (&run->cutter, passage->layout.planes.size);
-  else if (passage->layout.sized)
-    run->whole_size = gst_buffer_get_size (passage->input);
+    passage->input = cgs_cutter_take (&run->cutter, run->layout.planes.size);
+  else if (run->layout.sized)
+    run->whole_size = run->layout.facts.size;
   return GST_FLOW_OK;
 }
 
@@ -398,7 +397,7 @@ static void
 describe_frame (Passage *passage)
 {
   const CgsRun *run = &passage->converter->run;
-  const CgsBufferLayout *layout = &passage->layout;
+  const CgsBufferLayout *layout = &run->layout;
   const gint fields = cgs_video_fields (&run->in);
   CgsTransform *transform = &passage->transform;
   CgsFrame *frame = &passage->frame;
@@ -425,7 +424,8 @@ describe_frame (Passage *passage)
 static gboolean
 moves (const Passage *passage)
 {
-  return passage->layout.cropped || cgs_transform_moves (&passage->transform);
+  return passage->converter->run.layout.cropped ||
+      cgs_transform_moves (&passage->transform);
 }
 
 /* Equal caps are not enough: downstream must be able to read this buffer as it
@@ -434,28 +434,24 @@ static gboolean
 passes_through (const Passage *passage)
 {
   const CgsRun *run = &passage->converter->run;
-  const CgsBufferLayout *layout = &passage->layout;
+  const CgsBufferLayout *layout = &run->layout;
   GstBuffer *buffer = passage->input;
-  const GstVideoMeta *meta;
 
   if (!run->plans.direct.unchanged || moves (passage))
     return FALSE;
   /* Only the part of a larger meta that the caps cover has been checked. */
-  meta = gst_buffer_get_video_meta (buffer);
-  if (meta &&
-      (meta->width > (guint) run->in.width ||
-          meta->height > (guint) run->in.height))
+  if (layout->facts.width > (guint) run->in.width ||
+      layout->facts.height > (guint) run->in.height)
     return FALSE;
   if (run->out.cuda) {
-    return layout->source != CGS_LAYOUT_PROPERTY &&
-        cgs_layout_is_default (layout, &run->in, buffer) &&
+    return layout->source != CGS_LAYOUT_PROPERTY && layout->is_default &&
         gst_buffer_n_memory (buffer) == 1 &&
         cgs_interop_memory_is_in (
             gst_buffer_peek_memory (buffer, 0), run->context);
   }
   return !run->in.cuda &&
       ((layout->source == CGS_LAYOUT_META && run->takes_meta) ||
-          cgs_layout_is_default (layout, &run->in, buffer));
+          layout->is_default);
 }
 
 /* The fields are those of the frame, wherever a crop meta puts that. */
@@ -464,7 +460,7 @@ swaps_fields (const Passage *passage)
 {
   CgsTransform transform = passage->transform;
 
-  transform.source.top -= passage->layout.top;
+  transform.source.top -= passage->converter->run.layout.top;
   return cgs_transform_swaps_fields (&transform);
 }
 
@@ -481,7 +477,7 @@ add_output (Passage *passage, GError **error)
     cgs_allocation_explain (self->element, &self->run.out, error);
   } else if (ret == GST_FLOW_OK && moves (passage)) {
     cgs_metas_move (passage->output, passage->input, &passage->transform,
-        passage->layout.cropped);
+        self->run.layout.cropped);
     if (passage->frame.interlaced && swaps_fields (passage))
       cgs_metas_swap_fields (passage->output, &self->run.in);
   }
@@ -491,17 +487,16 @@ add_output (Passage *passage, GError **error)
 static gboolean
 map_buffers (Passage *passage, GError **error)
 {
-  const CgsRun *run = &passage->converter->run;
-  const CgsVideo *in = &passage->layout.picture;
+  CgsRun *run = &passage->converter->run;
+  const CgsVideo *in = &run->layout.picture;
   CgsFrame *frame = &passage->frame;
-  CgsBufferLayout out_layout;
 
   frame->in.n_planes = run->unpacks
       ? in->format.n_planes
       : cgs_shape_planes (run->plans.direct.shape) +
           (run->plans.alpha_plane > 0);
   if (!cgs_mapping_open (&passage->in, &frame->in, run->plans.alpha_plane,
-          &passage->layout, passage->input, GST_MAP_READ,
+          &run->layout, passage->input, GST_MAP_READ,
           run->unpacks ? NULL : run->context, error))
     return FALSE;
   if (run->unpacks)
@@ -511,8 +506,8 @@ map_buffers (Passage *passage, GError **error)
 
   frame->out.n_planes = run->out.format.n_planes;
   return cgs_layout_find (
-             &out_layout, &run->out, passage->output, NULL, error) &&
-      cgs_mapping_open (&passage->out, &frame->out, 0, &out_layout,
+             &run->out_layout, &run->out, passage->output, NULL, error) &&
+      cgs_mapping_open (&passage->out, &frame->out, 0, &run->out_layout,
           passage->output, GST_MAP_WRITE, run->context, error) &&
       (cgs_frame_narrow (frame) ||
           CGS_FAIL (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,

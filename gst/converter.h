@@ -9,6 +9,7 @@
 #include "core/backend.h"
 #include "cuda/context.h"
 #include "gst/buffer/cutter.h"
+#include "gst/buffer/layout.h"
 #include "gst/caps/direction.h"
 #include "gst/caps/transfer.h"
 #include "gst/settings.h"
@@ -27,6 +28,7 @@ typedef struct {
   CgsVideo in, out;
   gboolean knows_caps; /* they are the pads', and corrected for the source */
   gboolean takes_meta; /* downstream reads GstVideoMeta */
+  CgsBufferLayout layout, out_layout; /* of the last buffers with these caps */
   CgsCutter cutter;
   CgsDirection direction;
 

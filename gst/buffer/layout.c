@@ -15,37 +15,37 @@
 #endif
 
 static void
-copy_planes (
-    CgsLayout *layout, gint n_planes, const gsize *offset, const gint *stride)
+copy_planes (CgsLayout *layout, gint n_planes, const CgsStatedPlanes *stated)
 {
   for (gint i = 0; i < n_planes; i++) {
-    layout->offset[i] = offset[i];
-    layout->stride[i] = stride[i];
+    layout->offset[i] = stated->offset[i];
+    layout->stride[i] = stated->stride[i];
   }
 }
 
 static gboolean
-from_meta (CgsLayout *layout, const CgsVideo *video, const GstVideoMeta *meta,
-    GError **error)
+from_meta (CgsLayout *layout, const CgsVideo *video,
+    const CgsBufferFacts *facts, GError **error)
 {
   const gint n_planes = video->format.n_planes;
 
   if (video->gst_format != GST_VIDEO_FORMAT_UNKNOWN &&
-      meta->format != video->gst_format) {
+      facts->meta.format != video->gst_format) {
     return FAIL (error,
         "The buffer's GstVideoMeta is not for %s, the format "
         "in the caps",
         video->format.name);
   }
-  if (meta->n_planes < (guint) n_planes || meta->width < (guint) video->width ||
-      meta->height < (guint) video->rows) {
+  if (facts->n_planes < (guint) n_planes ||
+      facts->width < (guint) video->width ||
+      facts->height < (guint) video->rows) {
     return FAIL (error,
         "The buffer's GstVideoMeta describes %ux%u in %u "
         "planes, but the caps need %dx%d in %d",
-        meta->width, meta->height, meta->n_planes, video->width, video->rows,
+        facts->width, facts->height, facts->n_planes, video->width, video->rows,
         n_planes);
   }
-  copy_planes (layout, n_planes, meta->offset, meta->stride);
+  copy_planes (layout, n_planes, &facts->meta);
   return TRUE;
 }
 
@@ -79,38 +79,34 @@ from_caps (CgsBufferLayout *layout, const CgsVideo *video, guint stride)
 
 /* Chooses among the descriptions that the buffer comes with. */
 static gboolean
-describe (CgsBufferLayout *layout, const CgsVideo *video, GstBuffer *buffer,
-    const CgsLayoutHints *hints, GError **error)
+describe (CgsBufferLayout *layout, GError **error)
 {
+  const CgsVideo *video = &layout->picture;
+  const CgsBufferFacts *facts = &layout->facts;
   const gboolean bayer = video->format.model == CGS_MODEL_BAYER;
   const gsize row_bytes = cgs_video_row_bytes (video, 0);
-  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
-  const GstVideoInfo *info = gst_buffer_n_memory (buffer) == 1
-      ? cgs_interop_memory_info (gst_buffer_peek_memory (buffer, 0))
-      : NULL;
 
   /* v4l2src loses the driver's stride for Bayer, in the meta too. */
-  if (meta &&
+  if (facts->meta.exists &&
       (!bayer ||
-          (meta->n_planes > 0 &&
-              (gsize) ABS ((gssize) meta->stride[0]) >= row_bytes))) {
+          (facts->n_planes > 0 &&
+              (gsize) ABS ((gssize) facts->meta.stride[0]) >= row_bytes))) {
     layout->source = CGS_LAYOUT_META;
-    return from_meta (&layout->planes, video, meta, error);
+    return from_meta (&layout->planes, video, facts, error);
   }
 
-  from_caps (layout, video, hints ? hints->stride : 0);
+  from_caps (layout, video, facts->hints.stride);
   if (layout->source == CGS_LAYOUT_PROPERTY)
     return TRUE;
-  if (!info) {
+  if (!facts->memory.exists) {
     return !(bayer || cgs_video_is_packed (video)) ||
-        from_size (layout, video, gst_buffer_get_size (buffer), error);
+        from_size (layout, video, facts->size, error);
   }
   layout->source = CGS_LAYOUT_IMPLIED;
-  if (GST_VIDEO_INFO_FORMAT (info) == video->gst_format)
-    copy_planes (
-        &layout->planes, video->format.n_planes, info->offset, info->stride);
+  if (facts->memory.format == video->gst_format)
+    copy_planes (&layout->planes, video->format.n_planes, &facts->memory);
   else
-    layout->planes = cgs_video_pitched_layout (video, info->stride[0]);
+    layout->planes = cgs_video_pitched_layout (video, facts->memory.stride[0]);
   layout->planes.size = 0;
   return TRUE;
 }
@@ -248,18 +244,18 @@ claim_padded_rows (CgsBufferLayout *layout, gsize size)
 /* A crop meta of the caps' size says where the frame lies in a larger picture,
  * whose size the video meta gives. */
 static gboolean
-apply_crop_meta (CgsBufferLayout *layout, GstBuffer *buffer, GError **error)
+apply_crop_meta (CgsBufferLayout *layout, GError **error)
 {
-  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
-  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+  const CgsBufferFacts *facts = &layout->facts;
+  const CgsStatedCrop *crop = &facts->crop;
   CgsVideo *picture = &layout->picture;
   guint width = picture->width, height = picture->height;
 
-  if (!crop || crop->width != width || crop->height != height)
+  if (crop->width != width || crop->height != height)
     return TRUE;
   if (layout->source == CGS_LAYOUT_META) {
-    width = MIN (meta->width, CGS_MAX_DIMENSION);
-    height = CLAMP (meta->height, height, CGS_MAX_DIMENSION);
+    width = MIN (facts->width, CGS_MAX_DIMENSION);
+    height = CLAMP (facts->height, height, CGS_MAX_DIMENSION);
   }
   if (crop->x > width - crop->width || crop->y > height - crop->height) {
     return FAIL (error,
@@ -295,9 +291,9 @@ fits_packed (const CgsVideo *video, gsize size)
 
 /* What to do about a buffer of @size, which is too small. */
 static gchar *
-advise (const CgsBufferLayout *layout, const CgsVideo *video,
-    const CgsLayoutHints *hints, gsize size)
+advise (const CgsBufferLayout *layout, gsize size)
 {
+  const CgsVideo *video = &layout->picture;
   const gsize row_bytes = cgs_video_row_bytes (video, 0);
 
   if (cgs_video_may_be_packed (video) && fits_packed (video, size))
@@ -311,7 +307,7 @@ advise (const CgsBufferLayout *layout, const CgsVideo *video,
     return g_strdup_printf (
         ". If its rows have no padding, set input-stride=%" G_GSIZE_FORMAT,
         row_bytes);
-  if (hints && hints->in_bytes)
+  if (layout->facts.hints.in_bytes)
     return g_strdup_printf (". Only filesrc and fdsrc are cut into frames: set "
                             "blocksize=%" G_GSIZE_FORMAT
                             " on any other source of raw bytes",
@@ -338,12 +334,23 @@ measure_planes (CgsBufferLayout *layout, GError **error)
   return TRUE;
 }
 
-gboolean
-cgs_layout_plan (CgsBufferLayout *layout, const CgsVideo *video, guint stride,
-    GError **error)
+static gboolean
+start_layout (CgsBufferLayout *layout, const CgsVideo *video,
+    const CgsBufferFacts *facts, GError **error)
 {
-  *layout = (CgsBufferLayout){ .picture = *video };
-  from_caps (layout, video, stride);
+  *layout = (CgsBufferLayout){ .facts = *facts, .picture = *video };
+  return cgs_video_pack (
+      &layout->picture, facts->hints.packing, facts->hints.bits, error);
+}
+
+gboolean
+cgs_layout_plan (CgsBufferLayout *layout, const CgsVideo *video,
+    const CgsLayoutHints *hints, GError **error)
+{
+  if (!start_layout (
+          layout, video, &(CgsBufferFacts){ .hints = *hints }, error))
+    return FALSE;
+  from_caps (layout, &layout->picture, hints->stride);
   if (!measure_planes (layout, error))
     return FALSE;
   layout->planes.size = plain_size (layout);
@@ -352,25 +359,17 @@ cgs_layout_plan (CgsBufferLayout *layout, const CgsVideo *video, guint stride,
       FAIL (error,
           "With input-stride=%u, a frame takes %" G_GSIZE_FORMAT
           " bytes, and frames must be under 4 GiB",
-          stride, layout->planes.size);
+          hints->stride, layout->planes.size);
 }
 
-gboolean
-cgs_layout_find (CgsBufferLayout *layout, const CgsVideo *video,
-    GstBuffer *buffer, const CgsLayoutHints *hints, GError **error)
+static gboolean
+check_size (CgsBufferLayout *layout, GError **error)
 {
-  const gsize size = gst_buffer_get_size (buffer);
-
-  *layout = (CgsBufferLayout){ 0 };
-  layout->picture = *video;
-  if (!describe (layout, video, buffer, hints, error) ||
-      !apply_crop_meta (layout, buffer, error) ||
-      !measure_planes (layout, error))
-    return FALSE;
-  video = &layout->picture;
+  const CgsVideo *video = &layout->picture;
+  const gsize size = layout->facts.size;
 
   if (size < layout->planes.size) {
-    g_autofree gchar *cure = advise (layout, video, hints, size);
+    g_autofree gchar *cure = advise (layout, size);
 
     layout->unreadable = TRUE;
     return FAIL (error,
@@ -379,8 +378,7 @@ cgs_layout_find (CgsBufferLayout *layout, const CgsVideo *video,
         video->width, video->rows, video->format.name, layout->planes.size,
         size, cure);
   }
-  claim_padded_rows (layout, size);
-  if (hints &&
+  if (layout->facts.is_input &&
       (layout->source == CGS_LAYOUT_DEFAULT ||
           layout->source == CGS_LAYOUT_PROPERTY) &&
       size / 2 >= plain_size (layout)) {
@@ -394,14 +392,79 @@ cgs_layout_find (CgsBufferLayout *layout, const CgsVideo *video,
   return TRUE;
 }
 
-gboolean
-cgs_layout_is_default (
-    const CgsBufferLayout *layout, const CgsVideo *video, GstBuffer *buffer)
+static gboolean
+is_default (const CgsBufferLayout *layout, const CgsVideo *video)
 {
   CgsLayout usual = video->default_layout;
 
-  if (gst_buffer_get_size (buffer) != usual.size)
+  if (layout->facts.size != usual.size)
     return FALSE;
   usual.size = layout->planes.size;
   return memcmp (&usual, &layout->planes, sizeof (usual)) == 0;
+}
+
+/* This never sees the buffer, so equal facts give equal layouts. */
+static gboolean
+from_facts (CgsBufferLayout *layout, const CgsVideo *video,
+    const CgsBufferFacts *facts, GError **error)
+{
+  if (!start_layout (layout, video, facts, error) ||
+      !describe (layout, error) || !apply_crop_meta (layout, error) ||
+      !measure_planes (layout, error) || !check_size (layout, error))
+    return FALSE;
+  claim_padded_rows (layout, facts->size);
+  layout->is_default = is_default (layout, video);
+  layout->found = TRUE;
+  return TRUE;
+}
+
+static void
+state_planes (CgsStatedPlanes *stated, GstVideoFormat format,
+    const gsize *offset, const gint *stride)
+{
+  memcpy (stated->offset, offset, sizeof (stated->offset));
+  memcpy (stated->stride, stride, sizeof (stated->stride));
+  stated->format = format;
+  stated->exists = TRUE;
+}
+
+static void
+gather_facts (
+    CgsBufferFacts *facts, GstBuffer *buffer, const CgsLayoutHints *hints)
+{
+  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
+  const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
+  const GstVideoInfo *info = gst_buffer_n_memory (buffer) == 1
+      ? cgs_interop_memory_info (gst_buffer_peek_memory (buffer, 0))
+      : NULL;
+
+  *facts = (CgsBufferFacts){ .size = gst_buffer_get_size (buffer),
+    .is_input = hints != NULL };
+  if (hints)
+    facts->hints = *hints;
+  if (meta) {
+    state_planes (&facts->meta, meta->format, meta->offset, meta->stride);
+    facts->width = meta->width;
+    facts->height = meta->height;
+    facts->n_planes = meta->n_planes;
+  }
+  if (info) {
+    state_planes (&facts->memory, GST_VIDEO_INFO_FORMAT (info), info->offset,
+        info->stride);
+  }
+  if (crop)
+    facts->crop =
+        (CgsStatedCrop){ crop->x, crop->y, crop->width, crop->height };
+}
+
+gboolean
+cgs_layout_find (CgsBufferLayout *layout, const CgsVideo *video,
+    GstBuffer *buffer, const CgsLayoutHints *hints, GError **error)
+{
+  CgsBufferFacts facts;
+
+  gather_facts (&facts, buffer, hints);
+  return (layout->found &&
+             memcmp (&facts, &layout->facts, sizeof (facts)) == 0) ||
+      from_facts (layout, video, &facts, error);
 }

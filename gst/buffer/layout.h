@@ -14,7 +14,42 @@ typedef enum {
   CGS_LAYOUT_IMPLIED, /* by CUDA memory */
 } CgsLayoutSource;
 
+/* What is known about the input besides its caps. */
 typedef struct {
+  guint stride; /* of a one-plane frame without a usable meta, or 0 */
+  CgsPacking packing;
+  gint bits; /* of packed samples, or 0 to go by the caps */
+  gboolean in_bytes; /* the source cuts its bytes into buffers */
+} CgsLayoutHints;
+
+/* The planes as a GstVideoMeta or CUDA memory states them. */
+typedef struct {
+  gsize offset[GST_VIDEO_MAX_PLANES];
+  gint stride[GST_VIDEO_MAX_PLANES];
+  GstVideoFormat format;
+  gboolean exists;
+} CgsStatedPlanes;
+
+typedef struct {
+  guint x, y, width, height;
+} CgsStatedCrop;
+
+/* All that a layout depends on, apart from the video. It is compared as bytes,
+ * so it has no padding, and what a buffer lacks is zero. */
+typedef struct {
+  gsize size;
+  CgsStatedPlanes meta, memory;
+  guint width, height, n_planes; /* in the GstVideoMeta */
+  CgsStatedCrop crop;
+  gboolean is_input;
+  CgsLayoutHints hints;
+} CgsBufferFacts;
+
+/* Zero it before its first use, and whenever the video changes. */
+typedef struct {
+  CgsBufferFacts facts;
+  gboolean found; /* the rest is a valid layout for those facts */
+
   CgsVideo picture; /* what the buffer holds, which may surround the frame */
   gint left, top; /* of the frame in the picture */
   gboolean cropped; /* a crop meta gives the frame */
@@ -23,25 +58,16 @@ typedef struct {
   /* The bytes of each plane, from its lowest row to the end of its highest. */
   gsize start[GST_VIDEO_MAX_PLANES], length[GST_VIDEO_MAX_PLANES];
   CgsLayoutSource source;
+  gboolean is_default; /* a reader that knows only the caps would find it */
   gboolean sized; /* the size of the buffer decided the stride */
   gboolean unreadable; /* its size is why cgs_layout_find () failed */
 } CgsBufferLayout;
 
-/* What is known about the input besides its caps. */
-typedef struct {
-  guint stride; /* of a one-plane frame without a usable meta, or 0 */
-  gboolean in_bytes; /* the source cuts its bytes into buffers */
-} CgsLayoutHints;
-
-/* @hints is NULL for an output buffer, which may have any room to spare. */
+/* It leaves @layout as it is if that was found for the same facts. @hints is
+ * NULL for an output buffer, which may have any room to spare. */
 gboolean cgs_layout_find (CgsBufferLayout *layout, const CgsVideo *video,
     GstBuffer *buffer, const CgsLayoutHints *hints, GError **error);
 
-/* The layout of a frame in a raw file, whose @stride may be 0 for the default.
- * Its size reaches to the next frame. */
+/* The layout of a frame in a raw file. Its size reaches to the next frame. */
 gboolean cgs_layout_plan (CgsBufferLayout *layout, const CgsVideo *video,
-    guint stride, GError **error);
-
-/* Whether a reader that knows only the caps would find the frame. */
-gboolean cgs_layout_is_default (
-    const CgsBufferLayout *layout, const CgsVideo *video, GstBuffer *buffer);
+    const CgsLayoutHints *hints, GError **error);
