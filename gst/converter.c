@@ -132,7 +132,8 @@ adopt_view (CgsConverter *converter, GstCaps *caps)
    * nothing to fall back on. */
   if (converter->was_sent_caps && !was_guess)
     cgs_adopt (&group, &view, &run->refused_view, GST_ELEMENT (element), NULL);
-  run->planned = run->planned && view.transfer == converter->view.transfer;
+  run->planned =
+      run->planned && memcmp (&view, &converter->view, sizeof (view)) == 0;
   if (trial.needs_caps ||
       (was_guess && memcmp (&view, &converter->view, sizeof (view)) != 0))
     gst_base_transform_reconfigure_src (element);
@@ -338,6 +339,8 @@ make_plans (CgsConverter *self, GError **error)
   run->max_threads = cgs_workers_limit (run->wanted.n_threads);
   values.input_bits =
       run->reading.bits > 0 ? (gint) run->reading.bits : run->in.depth;
+  run->transform = cgs_transform_new (&self->view, &run->in, &run->out);
+  run->moves = cgs_transform_moves (&run->transform);
   update_light (self);
   run->planned = cgs_unpack_plan (&run->plans, &run->unpacks,
       &run->layout.picture, &run->out, &values, run->light, error);
@@ -402,8 +405,7 @@ describe_frame (Passage *passage)
   CgsTransform *transform = &passage->transform;
   CgsFrame *frame = &passage->frame;
 
-  *transform =
-      cgs_transform_new (&passage->converter->view, &run->in, &run->out);
+  *transform = run->transform;
   transform->in = (CgsSize){ layout->picture.width, layout->picture.height };
   transform->source.left += layout->left;
   transform->source.top += layout->top * fields;
@@ -422,10 +424,9 @@ describe_frame (Passage *passage)
 }
 
 static gboolean
-moves (const Passage *passage)
+moves (const CgsRun *run)
 {
-  return passage->converter->run.layout.cropped ||
-      cgs_transform_moves (&passage->transform);
+  return run->moves || run->layout.cropped;
 }
 
 /* Equal caps are not enough: downstream must be able to read this buffer as it
@@ -437,7 +438,7 @@ passes_through (const Passage *passage)
   const CgsBufferLayout *layout = &run->layout;
   GstBuffer *buffer = passage->input;
 
-  if (!run->plans.direct.unchanged || moves (passage))
+  if (!run->plans.direct.unchanged || moves (run))
     return FALSE;
   /* Only the part of a larger meta that the caps cover has been checked. */
   if (layout->facts.width > (guint) run->in.width ||
@@ -475,7 +476,7 @@ add_output (Passage *passage, GError **error)
 
   if (ret == GST_FLOW_ERROR) {
     cgs_allocation_explain (self->element, &self->run.out, error);
-  } else if (ret == GST_FLOW_OK && moves (passage)) {
+  } else if (ret == GST_FLOW_OK && moves (&self->run)) {
     cgs_metas_move (passage->output, passage->input, &passage->transform,
         self->run.layout.cropped);
     if (passage->frame.interlaced && swaps_fields (passage))

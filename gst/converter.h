@@ -40,7 +40,9 @@ typedef struct {
   CgsConversion conversion;
   CgsLight *light; /* for that conversion */
   CgsPlans plans;
-  gboolean planned; /* for these caps, this reading and these settings */
+  CgsTransform transform; /* of a frame without a crop meta */
+  gboolean moves; /* by that transform */
+  gboolean planned; /* for these caps, view, reading and settings */
   guint version; /* of those settings */
   gboolean unpacks; /* the plans are for the unpacked form of the input */
   guint max_threads;
