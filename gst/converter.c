@@ -12,27 +12,23 @@
 #include "gst/memory/dispatch.h"
 #include "gst/report.h"
 
-/* One buffer on its way through. */
+/* The search for the frame in one buffer. */
+typedef struct {
+  CgsConverter *converter;
+  GstBuffer *input; /* NULL for the bytes of a raw file */
+  gboolean lacks_frame; /* the input is to be skipped */
+} Search;
+
+/* One frame on its way through the back end. */
 typedef struct {
   CgsConverter *converter;
   GstBuffer *input;
   GstBuffer *output; /* NULL if the input passes through */
-  gboolean lacks_frame; /* the input is to be skipped */
   CgsTransform transform;
   CgsFrame frame;
   CgsMapping in, out;
   CgsRarePicture rare;
 } Passage;
-
-static void
-passage_clear (Passage *passage)
-{
-  cgs_mapping_clear (&passage->in);
-  cgs_mapping_clear (&passage->out);
-  gst_clear_buffer (&passage->input);
-  gst_clear_buffer (&passage->output);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Passage, passage_clear)
 
 static void
 set_view (CgsConverter *self, const CgsView *view)
@@ -290,8 +286,8 @@ static gboolean
 reading_fits (gconstpointer values, gpointer data, GError **error)
 {
   const CgsReading *reading = values;
-  Passage *passage = data;
-  CgsConverter *self = passage->converter;
+  Search *search = data;
+  CgsConverter *self = search->converter;
   CgsRun *run = &self->run;
   const CgsLayoutHints hints = { .stride = reading->stride,
     .packing = reading->packing,
@@ -300,16 +296,15 @@ reading_fits (gconstpointer values, gpointer data, GError **error)
   gboolean fits;
 
   /* A part of a frame says nothing against the wanted values. */
-  if (passage->lacks_frame)
+  if (search->lacks_frame)
     return CGS_FAIL (
         error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "There is no frame");
   if (!cgs_reading_check (reading, error))
     return FALSE;
-  if (!passage->input)
+  if (!search->input)
     return cgs_layout_plan (&run->layout, &run->in, &hints, error);
-  fits =
-      cgs_layout_find (&run->layout, &run->in, passage->input, &hints, error);
-  passage->lacks_frame = lacks_frame (run, passage->input);
+  fits = cgs_layout_find (&run->layout, &run->in, search->input, &hints, error);
+  search->lacks_frame = lacks_frame (run, search->input);
   return fits;
 }
 
@@ -349,15 +344,15 @@ make_plans (CgsConverter *self, GError **error)
 
 /* The settings other than the view come into force here, between frames. */
 static gboolean
-follow_settings (Passage *passage, GError **error)
+follow_settings (Search *search, GError **error)
 {
-  CgsRun *run = &passage->converter->run;
+  CgsRun *run = &search->converter->run;
   CgsReading reading = run->wanted.reading;
   const CgsGroup group = { sizeof (CgsReading),
-    run->has_reading ? &run->reading : &reading, reading_fits, passage };
+    run->has_reading ? &run->reading : &reading, reading_fits, search };
 
   if (!cgs_adopt (&group, &reading, &run->refused_reading,
-          GST_ELEMENT (passage->converter->element), error))
+          GST_ELEMENT (search->converter->element), error))
     return FALSE;
   if (run->planned && run->wanted.version == run->version &&
       memcmp (&reading, &run->reading, sizeof (reading)) == 0)
@@ -365,29 +360,32 @@ follow_settings (Passage *passage, GError **error)
 
   run->reading = reading;
   run->has_reading = TRUE;
-  return make_plans (passage->converter, error);
+  return make_plans (search->converter, error);
 }
 
-/* Leaves the passage with a frame and its layout, or with no input. */
+/* Unless it fails, it leaves @input with a frame in the run's layout, or NULL.
+ */
 static GstFlowReturn
-find_frame (Passage *passage, GError **error)
+find_frame (CgsConverter *self, GstBuffer **input, GError **error)
 {
-  CgsRun *run = &passage->converter->run;
+  CgsRun *run = &self->run;
+  Search search = { .converter = self };
   gboolean found;
 
-  if (run->cutter.bytes && passage->input)
-    gst_adapter_push (run->cutter.bytes, g_steal_pointer (&passage->input));
-  found = follow_settings (passage, error);
-  if (passage->lacks_frame) {
+  if (run->cutter.bytes && *input)
+    gst_adapter_push (run->cutter.bytes, g_steal_pointer (input));
+  search.input = *input;
+  found = follow_settings (&search, error);
+  if (*input && search.lacks_frame) {
     g_clear_error (error);
-    return skip_missing_frame (passage->converter, passage->input);
+    return skip_missing_frame (self, *input);
   }
   if (!found) {
     cgs_cutter_clear (&run->cutter);
     return GST_FLOW_ERROR;
   }
-  if (!passage->input)
-    passage->input = cgs_cutter_take (&run->cutter, run->layout.planes.size);
+  if (!*input)
+    *input = cgs_cutter_take (&run->cutter, run->layout.planes.size);
   else if (run->layout.sized)
     run->whole_size = run->layout.facts.size;
   return GST_FLOW_OK;
@@ -432,11 +430,9 @@ moves (const CgsRun *run)
 /* Equal caps are not enough: downstream must be able to read this buffer as it
  * lies. */
 static gboolean
-passes_through (const Passage *passage)
+passes_through (const CgsRun *run, GstBuffer *buffer)
 {
-  const CgsRun *run = &passage->converter->run;
   const CgsBufferLayout *layout = &run->layout;
-  GstBuffer *buffer = passage->input;
 
   if (!run->plans.direct.unchanged || moves (run))
     return FALSE;
@@ -515,6 +511,16 @@ map_buffers (Passage *passage, GError **error)
               "The output buffer does not have the size of the frame"));
 }
 
+static void
+count_frame (CgsConverter *self, gboolean on_host, gboolean staged)
+{
+  GST_OBJECT_LOCK (self->element);
+  self->counts.frames++;
+  self->counts.host_frames += on_host ? 1 : 0;
+  self->counts.staged_frames += staged ? 1 : 0;
+  GST_OBJECT_UNLOCK (self->element);
+}
+
 static gboolean
 run_backend (Passage *passage, GError **error)
 {
@@ -529,36 +535,63 @@ run_backend (Passage *passage, GError **error)
   if (!cgs_dispatch (&dispatch, &passage->frame, passage->input, &passage->in,
           passage->output, error))
     return FALSE;
-  GST_OBJECT_LOCK (self->element);
-  self->counts.frames++;
-  self->counts.host_frames += frame->in.memory != CGS_MEMORY_DEVICE ? 1 : 0;
-  self->counts.staged_frames += frame->route.staged ? 1 : 0;
-  GST_OBJECT_UNLOCK (self->element);
+  count_frame (
+      self, frame->in.memory != CGS_MEMORY_DEVICE, frame->route.staged);
   return TRUE;
+}
+
+/* With @passes, the back end only orders the frame after its writer. */
+static GstFlowReturn
+convert_frame (CgsConverter *self, GstBuffer *input, gboolean passes,
+    GstBuffer **output, GError **error)
+{
+  Passage passage = { .converter = self, .input = input };
+  GstFlowReturn ret;
+
+  describe_frame (&passage);
+  ret = passes ? GST_FLOW_OK : add_output (&passage, error);
+  if (ret == GST_FLOW_OK &&
+      !(map_buffers (&passage, error) && run_backend (&passage, error)))
+    ret = GST_FLOW_ERROR;
+  cgs_mapping_clear (&passage.in);
+  cgs_mapping_clear (&passage.out);
+  if (ret == GST_FLOW_OK)
+    *output = passes ? gst_buffer_ref (input) : passage.output;
+  else
+    gst_clear_buffer (&passage.output);
+  return ret;
+}
+
+static gboolean
+has_device_memory (const CgsRun *run, GstBuffer *buffer)
+{
+  for (guint i = 0; run->context && i < gst_buffer_n_memory (buffer); i++) {
+    if (cgs_interop_memory_is_in (
+            gst_buffer_peek_memory (buffer, i), run->context))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static GstFlowReturn
 convert_buffer (
-    CgsConverter *self, GstBuffer *input, GstBuffer **output, GError **error)
+    CgsConverter *self, GstBuffer *buffer, GstBuffer **output, GError **error)
 {
-  g_auto (Passage) passage = { .converter = self, .input = input };
-  GstFlowReturn ret =
-      self->run.knows_caps ? GST_FLOW_OK : learn_caps (self, error);
+  CgsRun *run = &self->run;
+  g_autoptr (GstBuffer) input = buffer;
+  GstFlowReturn ret = run->knows_caps ? GST_FLOW_OK : learn_caps (self, error);
+  gboolean passes;
 
-  cgs_settings_refresh (self->wanted, &self->run.wanted);
+  cgs_settings_refresh (self->wanted, &run->wanted);
   if (ret == GST_FLOW_OK)
-    ret = find_frame (&passage, error);
-  if (ret != GST_FLOW_OK || !passage.input)
+    ret = find_frame (self, &input, error);
+  if (ret != GST_FLOW_OK || !input)
     return ret;
-  describe_frame (&passage);
-  if (!passes_through (&passage))
-    ret = add_output (&passage, error);
-  if (ret != GST_FLOW_OK)
-    return ret;
-  if (!map_buffers (&passage, error) || !run_backend (&passage, error))
-    return GST_FLOW_ERROR;
-  *output = passage.output ? g_steal_pointer (&passage.output)
-                           : g_steal_pointer (&passage.input);
+  passes = passes_through (run, input);
+  if (!passes || has_device_memory (run, input))
+    return convert_frame (self, input, passes, output, error);
+  count_frame (self, TRUE, FALSE);
+  *output = g_steal_pointer (&input);
   return GST_FLOW_OK;
 }
 
