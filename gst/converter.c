@@ -409,6 +409,8 @@ describe_frame (Passage *passage)
   transform->source.top += layout->top * fields;
 
   frame->plans = &run->plans;
+  frame->unpacker = (CgsUnpacker){ 0 };
+  frame->route = (CgsRoute){ 0 };
   frame->orientation = transform->orientation;
   frame->destination = transform->destination;
   frame->destination.top /= fields;
@@ -545,9 +547,14 @@ static GstFlowReturn
 convert_frame (CgsConverter *self, GstBuffer *input, gboolean passes,
     GstBuffer **output, GError **error)
 {
-  Passage passage = { .converter = self, .input = input };
+  Passage passage;
   GstFlowReturn ret;
 
+  /* It is too large to zero for every frame. */
+  passage.converter = self;
+  passage.input = input;
+  passage.output = NULL;
+  passage.in.n_maps = passage.out.n_maps = passage.frame.out.n_planes = 0;
   describe_frame (&passage);
   ret = passes ? GST_FLOW_OK : add_output (&passage, error);
   if (ret == GST_FLOW_OK &&

@@ -438,23 +438,22 @@ gather_facts (
       ? cgs_interop_memory_info (gst_buffer_peek_memory (buffer, 0))
       : NULL;
 
-  *facts = (CgsBufferFacts){ .size = gst_buffer_get_size (buffer),
-    .is_input = hints != NULL };
-  if (hints)
-    facts->hints = *hints;
-  if (meta) {
+  facts->size = gst_buffer_get_size (buffer);
+  facts->meta = facts->memory = (CgsStatedPlanes){ 0 };
+  if (meta)
     state_planes (&facts->meta, meta->format, meta->offset, meta->stride);
-    facts->width = meta->width;
-    facts->height = meta->height;
-    facts->n_planes = meta->n_planes;
-  }
   if (info) {
     state_planes (&facts->memory, GST_VIDEO_INFO_FORMAT (info), info->offset,
         info->stride);
   }
-  if (crop)
-    facts->crop =
-        (CgsStatedCrop){ crop->x, crop->y, crop->width, crop->height };
+  facts->width = meta ? meta->width : 0;
+  facts->height = meta ? meta->height : 0;
+  facts->n_planes = meta ? meta->n_planes : 0;
+  facts->crop = crop
+      ? (CgsStatedCrop){ crop->x, crop->y, crop->width, crop->height }
+      : (CgsStatedCrop){ 0 };
+  facts->is_input = hints != NULL;
+  facts->hints = hints ? *hints : (CgsLayoutHints){ 0 };
 }
 
 gboolean

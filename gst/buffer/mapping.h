@@ -9,7 +9,7 @@
 #include "cuda/context.h"
 #include "gst/buffer/layout.h"
 
-/* Starts out zeroed. */
+/* It starts with n_maps at 0. */
 typedef struct {
   GstMapInfo map[CGS_FORMAT_PLANES];
   gint n_maps;
