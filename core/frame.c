@@ -58,9 +58,11 @@ row_bytes (const CgsFrame *frame, gint plane, gint width)
 gint
 cgs_frame_rows_read (const CgsFrame *frame, gint plane, gint rows)
 {
+  const CgsSize first = cgs_frame_first_size (frame);
   gint end = frame->source.top +
-      cgs_area_rows_covered (source_size (frame), cgs_frame_first_size (frame),
-          frame->interlaced, rows);
+      (rows == first.height ? frame->source.height
+                            : cgs_area_rows_covered (source_size (frame), first,
+                                  frame->interlaced, rows));
 
   if (rows == 0)
     return 0;

@@ -14,12 +14,14 @@ typedef struct {
 static Span
 find_span (const CgsBufferLayout *layout, GstBuffer *buffer, gint plane)
 {
-  Span span = { .plane = plane };
+  Span span = { .plane = plane, .count = 1 };
   const gsize start = layout->start[plane];
-  gsize skip = 0;
+  gsize skip = start;
 
-  gst_buffer_find_memory (
-      buffer, start, layout->length[plane], &span.first, &span.count, &skip);
+  if (gst_buffer_n_memory (buffer) > 1) {
+    gst_buffer_find_memory (
+        buffer, start, layout->length[plane], &span.first, &span.count, &skip);
+  }
   span.top = skip + (layout->planes.offset[plane] - start);
   return span;
 }
