@@ -154,7 +154,7 @@ cgs_frame_unpack_row (const CgsFrame *frame, gint y, guint8 *scratch)
 {
   const CgsUnpacker *unpacker = &frame->unpacker;
 
-  unpacker->func (unpacker->data, unpacker->top + y,
+  unpacker->func (unpacker->data, unpacker->top + y, unpacker->left,
       unpacker->left + frame->in.width, scratch);
   return scratch + row_bytes (frame, 0, unpacker->left);
 }

@@ -25,8 +25,9 @@ typedef struct {
 
 /* Makes the rows of an input that no loader can read where it lies. */
 typedef struct {
-  /* Writes the first @width pixels of row @y. Any thread may call it. */
-  void (*func) (gconstpointer data, gint y, gint width, guint8 *row);
+  /* Writes at least the pixels from @first to @end of row @y, each at its own
+   * place in @row. Any thread may call it. */
+  void (*func) (gconstpointer data, gint y, gint first, gint end, guint8 *row);
   gconstpointer data;
   gint left, top; /* of the narrowed input */
 } CgsUnpacker;

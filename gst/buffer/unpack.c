@@ -11,6 +11,76 @@
 /* UYVP and NV12_10LE32 read up to a word past the end of some rows. */
 #define OVERREAD 16
 
+/* Several formats get any column but the first wrong, so GStreamer is given
+ * planes that start with a run instead. These are the formats whose runs do not
+ * follow from their descriptions. The run of a tiled one is whole tiles. */
+static const struct {
+  const gchar *name;
+  CgsPixelRun run;
+} named_runs[] = {
+  { "IYU1", { 4, { 6 } } },
+  { "UYVP", { 2, { 5 } } },
+  { "GRAY10_LE32", { 3, { 4 } } },
+  { "NV12_10LE32", { 6, { 8, 8 } } },
+  { "NV16_10LE32", { 6, { 8, 8 } } },
+  { "NV12_10LE40", { 4, { 5, 5 } } },
+  { "NV16_10LE40", { 4, { 5, 5 } } },
+  { "NV12_4L4", { 4, { 16, 16 } } },
+  { "NV12_8L128", { 8, { 1024, 1024 } } },
+  { "NV12_16L32S", { 16, { 512, 256 } } },
+  { "NV12_32L32", { 32, { 1024, 1024 } } },
+  { "NV12_10BE_8L128", { 32, { 5 * 1024, 5 * 1024 } } },
+  { "NV12_10LE40_4L4", { 4, { 20, 20 } } },
+  { "MT2110R", { 16, { 640, 320 } } },
+  { "MT2110T", { 16, { 640, 320 } } },
+  /* Its tiles lie in a zigzag, but it gets the first column of any right. */
+  { "NV12_64Z32", { 64, { 0 } } },
+};
+
+static CgsPixelRun
+find_run (const CgsVideo *video)
+{
+  const CgsFormat *format = &video->format;
+  CgsPixelRun run = { 0 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (named_runs); i++) {
+    if (g_str_equal (format->name, named_runs[i].name))
+      return named_runs[i].run;
+  }
+  for (gint i = 0; i < format->n_planes; i++)
+    run.pixels = MAX (run.pixels, format->plane[i].pixels);
+  for (gint i = 0; i < format->n_planes && !cgs_video_is_palette (video, i);
+       i++) {
+    const CgsPlaneFormat *macropixel = &format->plane[i];
+
+    if (macropixel->bytes == 0)
+      return (CgsPixelRun){ 0 };
+    run.bytes[i] = run.pixels / macropixel->pixels * macropixel->bytes;
+  }
+  return run;
+}
+
+/* The bytes of @plane ahead of the run that starts with column @x. */
+static gsize
+bytes_before (const CgsRarePicture *rare, gint plane, gint x)
+{
+  return x > 0 ? (gsize) (x / rare->run.pixels) * rare->run.bytes[plane] : 0;
+}
+
+/* @data starts with column @first, unless the run has no bytes. */
+static void
+unpack (const CgsRarePicture *rare, GstVideoPackFlags flags,
+    const gpointer *data, const gint *stride, gint y, gint first, gint end,
+    guint8 *row)
+{
+  const GstVideoFormatInfo *info = rare->info;
+  const gsize pixel_bytes =
+      gst_video_format_get_info (info->unpack_format)->pixel_stride[0];
+
+  info->unpack_func (info, flags, row + first * pixel_bytes, data, stride,
+      rare->run.bytes[0] > 0 ? 0 : first, y, end - first);
+}
+
 /* At two of every 32 widths, a row of NV12_10BE_8L128 ends inside its last
  * pixel's chroma, and GStreamer would read on past the plane. So that pixel is
  * unpacked from a blank plane of chroma, and then takes its neighbour's. */
@@ -38,31 +108,33 @@ unpack_last_8l128 (const CgsRarePicture *rare, gint y, gint x, guint16 *row)
 
 /* GStreamer finds the tiles of row @y itself. */
 static void
-unpack_tiles (const CgsRarePicture *rare, gint y, gint width, guint8 *row)
+unpack_tiles (
+    const CgsRarePicture *rare, gint y, gint first, gint end, guint8 *row)
 {
   const CgsPlane *planes = rare->image.plane;
-  const gpointer data[GST_VIDEO_MAX_PLANES] = { planes[0].data,
-    planes[1].data };
+  const gpointer data[GST_VIDEO_MAX_PLANES] = { planes[0].data +
+        bytes_before (rare, 0, first),
+    planes[1].data + bytes_before (rare, 1, first) };
   const gint stride[GST_VIDEO_MAX_PLANES] = { (gint) planes[0].stride,
     (gint) planes[1].stride };
   const gboolean ends_early =
       g_str_equal (rare->info->name, "NV12_10BE_8L128") &&
-      GST_ROUND_UP_2 (width) * 10 > GST_VIDEO_TILE_X_TILES (stride[1]) * 64;
+      GST_ROUND_UP_2 (end) * 10 > GST_VIDEO_TILE_X_TILES (stride[1]) * 64;
 
   /* These leave out a last tile that the row does not fill. */
   if (g_str_has_prefix (rare->info->name, "MT2110"))
-    width = GST_ROUND_UP_16 (width);
-  rare->info->unpack_func (rare->info,
-      rare->interlaced ? GST_VIDEO_PACK_FLAG_INTERLACED : 0, row, data, stride,
-      0, y, width - ends_early);
+    end = GST_ROUND_UP_16 (end);
+  unpack (rare, rare->interlaced ? GST_VIDEO_PACK_FLAG_INTERLACED : 0, data,
+      stride, y, first, end - ends_early, row);
   if (ends_early)
-    unpack_last_8l128 (rare, y, width - 1, (guint16 *) row);
+    unpack_last_8l128 (rare, y, end - 1, (guint16 *) row);
 }
 
 /* GStreamer gets just the rows that it needs, as a picture of one row. So it
  * reads no row that we have not checked. */
 static void
-unpack_rows (const CgsRarePicture *rare, gint y, gint width, guint8 *row)
+unpack_rows (
+    const CgsRarePicture *rare, gint y, gint first, gint end, guint8 *row)
 {
   const gint stride[GST_VIDEO_MAX_PLANES] = { 0 };
   gpointer data[GST_VIDEO_MAX_PLANES] = { NULL };
@@ -70,38 +142,46 @@ unpack_rows (const CgsRarePicture *rare, gint y, gint width, guint8 *row)
 
   for (gint i = 0; i < rare->image.n_planes; i++) {
     const CgsPlane *plane = &rare->image.plane[i];
+    const gsize before = bytes_before (rare, i, first);
 
     data[i] = plane->data;
     if (!cgs_video_is_palette (rare->video, i)) {
-      data[i] = plane->data +
+      data[i] = plane->data + before +
           plane->stride *
               cgs_plane_row (y, rare->video->format.plane[i].y_shift,
                   rare->interlaced, plane->rows);
     }
     if (GST_VIDEO_FORMAT_INFO_IS_COMPLEX (rare->info)) {
-      copies[i] = g_malloc (plane->row_bytes + OVERREAD);
-      memset (copies[i] + plane->row_bytes, 0, OVERREAD);
-      data[i] = memcpy (copies[i], data[i], plane->row_bytes);
+      const gboolean ends_with_run =
+          rare->run.pixels > 0 && end < rare->image.width;
+      const gsize bytes =
+          (ends_with_run ? bytes_before (rare, i, end) : plane->row_bytes) -
+          before;
+
+      copies[i] = g_malloc (bytes + OVERREAD);
+      memset (copies[i] + bytes, 0, OVERREAD);
+      data[i] = memcpy (copies[i], data[i], bytes);
     }
   }
-  rare->info->unpack_func (rare->info, 0, row, data, stride, 0, 0, width);
+  unpack (rare, 0, data, stride, 0, first, end, row);
   for (gint i = 0; i < rare->image.n_planes; i++)
     g_free (copies[i]);
 }
 
-/* Always from the first column, since several formats get any other wrong. */
+/* Widens the columns to whole runs, as far as the picture goes. */
 static void
-unpack_row (gconstpointer data, gint y, gint width, guint8 *row)
+unpack_row (gconstpointer data, gint y, gint first, gint end, guint8 *row)
 {
   const CgsRarePicture *rare = data;
+  const gboolean has_runs = rare->run.pixels > 0;
+  const gint step = has_runs ? rare->run.pixels : WHOLE_MACROPIXELS;
 
-  width =
-      (width + WHOLE_MACROPIXELS - 1) / WHOLE_MACROPIXELS * WHOLE_MACROPIXELS;
-  width = MIN (width, rare->image.width);
+  first = has_runs ? first / step * step : 0;
+  end = MIN ((end + step - 1) / step * step, rare->image.width);
   if (GST_VIDEO_FORMAT_INFO_IS_TILED (rare->info))
-    unpack_tiles (rare, y, width, row);
+    unpack_tiles (rare, y, first, end, row);
   else
-    unpack_rows (rare, y, width, row);
+    unpack_rows (rare, y, first, end, row);
 }
 
 gboolean
@@ -136,7 +216,7 @@ cgs_unpack_attach (CgsFrame *frame, CgsRarePicture *rare, const CgsVideo *video)
 {
   *rare =
       (CgsRarePicture){ video, gst_video_format_get_info (video->gst_format),
-        frame->in, frame->interlaced };
+        find_run (video), frame->in, frame->interlaced };
   frame->unpacker = (CgsUnpacker){ .func = unpack_row, .data = rare };
   frame->in.n_planes = 1;
   frame->in.plane[0] = (CgsPlane){ .rows = frame->in.height };

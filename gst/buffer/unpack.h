@@ -7,10 +7,17 @@
 #include "core/frame.h"
 #include "gst/caps/video.h"
 
+/* Unpacking can start at any multiple of a run of pixels. */
+typedef struct {
+  gint pixels; /* 0 if it can start only at the first column */
+  gint bytes[CGS_FORMAT_PLANES]; /* from one run to the next in each plane */
+} CgsPixelRun;
+
 /* The input as it lies in its buffer. */
 typedef struct {
   const CgsVideo *video;
   const GstVideoFormatInfo *info;
+  CgsPixelRun run;
   CgsImage image;
   gboolean interlaced;
 } CgsRarePicture;

@@ -82,6 +82,40 @@ GST_START_TEST (fields_take_their_own_chroma_in_every_format)
 }
 GST_END_TEST;
 
+static void
+check_columns (Rig *rig, const Picture *in, gint left, gint width)
+{
+  g_autoptr (Picture) out = NULL;
+
+  g_object_set (rig->element, "crop-left", left, "crop-right",
+      in->width - left - width, NULL);
+  out = rig_convert_guarded (rig, in, "GRAY16_LE", left > 0);
+  fail_unless_equals_int (out->width, width);
+  rig_verify (rig, in, out);
+}
+
+/* The widths end inside a macropixel and a tile, and the first is tall enough
+ * for a row of zigzag tiles without a partner. */
+GST_START_TEST (every_format_is_cropped_at_any_column)
+{
+  static const gint sizes[][2] = { { 339, 67 }, { 281, 8 }, { 262, 5 } };
+  g_autoptr (Rig) rig = rig_new ("weights=bt2020");
+
+  for (guint i = 0; i < rig_count_raw_formats (); i++) {
+    g_autoptr (Picture) in =
+        picture_new (rig_raw_format (i)->name, sizes[__i__][0], sizes[__i__][1],
+            __i__ == 1 ? "interlace-mode=interleaved" : NULL);
+
+    picture_randomise (in, i);
+    /* The step shares no factor with a macropixel or a tile. */
+    for (gint left = 0; left < in->width; left += 23)
+      check_columns (rig, in, left, MIN (9, in->width - left));
+    check_columns (rig, in, in->width - 1, 1);
+    check_columns (rig, in, 67, in->width - 67);
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (colour_output_holds_the_gray8_value)
 {
   static const gchar *const outputs[] = { "RGBx", "BGRx", "RGBA", "BGRA" };
@@ -245,6 +279,7 @@ add_tests (TCase *tcase)
 {
   tcase_add_test (tcase, every_format_matches_the_reference_and_the_cpu);
   tcase_add_test (tcase, fields_take_their_own_chroma_in_every_format);
+  tcase_add_loop_test (tcase, every_format_is_cropped_at_any_column, 0, 3);
   tcase_add_test (tcase, colour_output_holds_the_gray8_value);
   tcase_add_loop_test (
       tcase, every_pair_matches_the_reference_and_the_cpu, 0, 2);
