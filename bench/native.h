@@ -33,6 +33,7 @@ const gchar *bench_format_name (guint n);
 typedef struct {
   const gchar *weights, *background, *direction;
   gboolean add_borders;
+  gint crop_left, crop_right; /* only bench_compare () follows these */
 } BenchSettings;
 
 /* Names a wrong pixel in some 30 rows of @out, or returns NULL. */
