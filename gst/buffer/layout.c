@@ -428,15 +428,27 @@ state_planes (CgsStatedPlanes *stated, GstVideoFormat format,
   stated->exists = TRUE;
 }
 
+static const GstVideoInfo *
+memory_info (GstBuffer *buffer)
+{
+  GstMemory *memory = gst_buffer_n_memory (buffer) == 1
+      ? gst_buffer_peek_memory (buffer, 0)
+      : NULL;
+
+  /* The name is quicker to check than the type. */
+  return memory &&
+          g_strcmp0 (memory->allocator->mem_type, GST_ALLOCATOR_SYSMEM) != 0
+      ? cgs_interop_memory_info (memory)
+      : NULL;
+}
+
 static void
 gather_facts (
     CgsBufferFacts *facts, GstBuffer *buffer, const CgsLayoutHints *hints)
 {
   const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
   const GstVideoCropMeta *crop = gst_buffer_get_video_crop_meta (buffer);
-  const GstVideoInfo *info = gst_buffer_n_memory (buffer) == 1
-      ? cgs_interop_memory_info (gst_buffer_peek_memory (buffer, 0))
-      : NULL;
+  const GstVideoInfo *info = memory_info (buffer);
 
   facts->size = gst_buffer_get_size (buffer);
   facts->meta = facts->memory = (CgsStatedPlanes){ 0 };
