@@ -8,6 +8,7 @@
 #include "cpu/vector/loops.h"
 
 #define FOR_EACH_LOADER(X) \
+  X (MONO, U8)             \
   X (MONO, PAIRS)          \
   X (MONO, QUADS)          \
   X (PACKED4, U16)         \
