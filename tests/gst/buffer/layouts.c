@@ -139,6 +139,50 @@ GST_START_TEST (metas_that_do_not_fit_are_refused)
 }
 GST_END_TEST;
 
+/* Its metas say that a frame of 16x4 lies in a picture of 20x6. */
+static GstBuffer *
+wrap_with_metas (const Picture *bytes, const gint *facts)
+{
+  GstBuffer *buffer = picture_wrap (bytes);
+  gsize offset[GST_VIDEO_MAX_PLANES] = { facts[0] };
+  gint stride[GST_VIDEO_MAX_PLANES] = { facts[1] };
+  GstVideoCropMeta *crop = gst_buffer_add_video_crop_meta (buffer);
+
+  gst_buffer_add_video_meta_full (
+      buffer, 0, GST_VIDEO_FORMAT_GRAY8, 20, 6, 1, offset, stride);
+  crop->x = facts[2];
+  crop->y = facts[3];
+  crop->width = 16;
+  crop->height = 4;
+  return buffer;
+}
+
+GST_START_TEST (each_buffer_is_read_by_its_own_metas)
+{
+  /* The offset, the stride and the crop's corner change one at a time. */
+  static const gint facts[][4] = { { 0, 20, 0, 0 }, { 3, 20, 0, 0 },
+    { 3, 24, 0, 0 }, { 3, 24, 2, 0 }, { 3, 24, 2, 1 }, { 3, 24, 2, 1 } };
+  g_autoptr (Rig) rig = rig_new ("");
+  g_autoptr (Picture) frame = picture_new ("GRAY8", 16, 4, NULL);
+  g_autoptr (Picture) bytes = picture_new_random ("GRAY8", 256, 1, NULL);
+  GstBuffer *cut_short = wrap_with_metas (bytes, facts[5]);
+
+  rig_negotiate (rig, frame->caps, "GRAY16_LE");
+  for (gsize i = 0; i < G_N_ELEMENTS (facts); i++) {
+    const gint *fact = facts[i];
+
+    for (gint y = 0; y < frame->height; y++) {
+      memcpy (picture_row (frame, 0, y),
+          bytes->data + fact[0] + (gsize) fact[1] * (fact[3] + y) + fact[2],
+          frame->width);
+    }
+    rig_check_buffer (rig, frame, wrap_with_metas (bytes, fact));
+  }
+  gst_buffer_set_size (cut_short, 100);
+  rig_expect_refused (rig, cut_short, "The buffer is too small*");
+}
+GST_END_TEST;
+
 GST_START_TEST (a_larger_meta_is_cut_to_the_caps)
 {
   g_autoptr (Rig) rig = rig_new ("weights=bt709");
@@ -429,6 +473,7 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, padded_and_flipped_frames_equal_the_tight_one);
   tcase_add_test (tcase, rawvideoparse_sends_tight_rows);
   tcase_add_test (tcase, metas_that_do_not_fit_are_refused);
+  tcase_add_test (tcase, each_buffer_is_read_by_its_own_metas);
   tcase_add_test (tcase, a_larger_meta_is_cut_to_the_caps);
   tcase_add_test (tcase, a_larger_meta_does_not_pass_through);
   tcase_add_test (tcase, a_buffer_without_caps_is_explained);
