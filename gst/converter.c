@@ -513,14 +513,31 @@ map_buffers (Passage *passage, GError **error)
               "The output buffer does not have the size of the frame"));
 }
 
+/* Only one thread counts, so this needs no locked instruction. */
+#define COUNT(count) __atomic_store_n (&(count), (count) + 1, __ATOMIC_RELEASE)
+
 static void
 count_frame (CgsConverter *self, gboolean on_host, gboolean staged)
 {
-  GST_OBJECT_LOCK (self->element);
-  self->counts.frames++;
-  self->counts.host_frames += on_host ? 1 : 0;
-  self->counts.staged_frames += staged ? 1 : 0;
-  GST_OBJECT_UNLOCK (self->element);
+  COUNT (self->counts.frames);
+  if (on_host)
+    COUNT (self->counts.host_frames);
+  if (staged)
+    COUNT (self->counts.staged_frames);
+}
+
+/* They are read in the other order, so no part exceeds its whole. */
+CgsCounts
+cgs_converter_get_counts (const CgsConverter *converter)
+{
+  const CgsCounts *live = &converter->counts;
+  CgsCounts counts;
+
+  counts.staged_frames =
+      __atomic_load_n (&live->staged_frames, __ATOMIC_ACQUIRE);
+  counts.host_frames = __atomic_load_n (&live->host_frames, __ATOMIC_ACQUIRE);
+  counts.frames = __atomic_load_n (&live->frames, __ATOMIC_ACQUIRE);
+  return counts;
 }
 
 static gboolean

@@ -59,13 +59,17 @@ typedef struct {
   /* These change under the object lock too, so any thread can read them. */
   gboolean was_sent_caps; /* before then, no view is in force */
   CgsView view; /* its direction is never auto */
-  CgsCounts counts;
+
+  CgsCounts counts; /* each grows atomically */
 } CgsConverter;
 
 /* It borrows @backend and its @context until the stop. */
 void cgs_converter_start (
     CgsConverter *converter, CgsBackend *backend, CgsCudaContext *context);
 void cgs_converter_stop (CgsConverter *converter);
+
+/* Any thread may call this, with the object lock. */
+CgsCounts cgs_converter_get_counts (const CgsConverter *converter);
 
 /* The view in force, or else the wanted one. Any thread may call this. */
 CgsView cgs_converter_get_view (CgsConverter *converter);

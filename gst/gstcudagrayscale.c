@@ -485,8 +485,10 @@ gst_cuda_grayscale_generate_output (GstBaseTransform *trans, GstBuffer **outbuf)
   if (!trans->queued_buf && !cgs_cutter_has_bytes (&self->converter.run.cutter))
     return GST_FLOW_OK;
   /* A pad that stops forgets that it had to negotiate, so the output caps may
-   * not suit the crop. */
-  if (is_flushing (trans->srcpad)) {
+   * not suit the crop. The base class has just asked about that under the pad's
+   * lock, so this sees any stop that came before. */
+  if (g_atomic_int_get (&GST_OBJECT_FLAGS (trans->srcpad)) &
+      GST_PAD_FLAG_FLUSHING) {
     gst_clear_buffer (&trans->queued_buf);
     return GST_FLOW_FLUSHING;
   }
@@ -518,16 +520,17 @@ gst_cuda_grayscale_get_property (
     GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (object);
-  const CgsCounts *counts = &self->converter.counts;
+  CgsCounts counts;
 
   if (id != stats_id) {
     cgs_settings_get (&self->wanted, id, value);
     return;
   }
   GST_OBJECT_LOCK (self);
-  gst_structure_set (self->stats, "frames", G_TYPE_UINT64, counts->frames,
-      "host-frames", G_TYPE_UINT64, counts->host_frames, "staged-frames",
-      G_TYPE_UINT64, counts->staged_frames, NULL);
+  counts = cgs_converter_get_counts (&self->converter);
+  gst_structure_set (self->stats, "frames", G_TYPE_UINT64, counts.frames,
+      "host-frames", G_TYPE_UINT64, counts.host_frames, "staged-frames",
+      G_TYPE_UINT64, counts.staged_frames, NULL);
   g_value_set_boxed (value, self->stats);
   GST_OBJECT_UNLOCK (self);
 }
