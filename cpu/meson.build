@@ -3,7 +3,7 @@ portable_args = get_option('optimization') in ['2', 'plain'] ? ['-ftree-vectoriz
 
 # Each instruction set of a processor, and the arguments that turn it on.
 sets = {
-  'x86_64': {'avx2': ['-mavx2', '-mf16c'], 'avx512': ['-mavx512f', '-mavx512bw']},
+  'x86_64': {'avx2': ['-mavx2', '-mf16c', '-mfma'], 'avx512': ['-mavx512f', '-mavx512bw']},
   'aarch64': {'neon': []},
 }
 set_libs = []

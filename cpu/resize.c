@@ -12,26 +12,37 @@
 #define FIXED_BITS 30
 #define DOUBLE_BITS 53
 
-static int32_t
-round_up (int32_t count)
+static ptrdiff_t
+round_up (ptrdiff_t count, ptrdiff_t step)
 {
-  return (count + CGS_QUAD - 1) / CGS_QUAD * CGS_QUAD;
+  return (count + step - 1) / step * step;
 }
 
-/* A pixel may cover a part of a column at either end. */
-static int32_t
-taps_of (const CgsAxis *axis)
+static CgsFilter
+size_filter (const CgsJob *job)
 {
-  return round_up ((int32_t) axis->ratio + (axis->in_length > 1 ? 2 : 0));
+  const CgsAxis axis = job->area.columns;
+  const ptrdiff_t most =
+      (axis.out_length + 2 * axis.in_length - 2) / axis.in_length;
+
+  return (CgsFilter){ axis, round_up (job->width, CGS_QUAD),
+    most <= 2 ? 2 : round_up (most, CGS_QUAD), NULL };
+}
+
+/* The last four pixels may reach past the source, with weights of 0. */
+static ptrdiff_t
+count_columns (const CgsJob *job, const CgsFilter *filter)
+{
+  return round_up (job->area.source_width + CGS_QUAD * filter->taps, CGS_QUAD);
 }
 
 size_t
 cgs_resize_scratch (const CgsJob *job)
 {
-  const size_t taps = taps_of (&job->area.columns);
+  const CgsFilter filter = size_filter (job);
 
-  return (job->area.source_width + taps) * sizeof (double) +
-      round_up (job->width) * (sizeof (int32_t) + (1 + taps) * sizeof (float));
+  return (CGS_QUAD + count_columns (job, &filter)) * sizeof (double) +
+      filter.width * (filter.taps * sizeof (double) + sizeof (float));
 }
 
 /* Whether doubles hold the totals of whole pixels exactly too, so that the
@@ -51,22 +62,23 @@ adds_exactly (const CgsJob *job)
           << (DOUBLE_BITS - bits);
 }
 
-static CgsFilter
-make_filter (const CgsJob *job, int32_t *first)
+static void
+fill_filter (CgsFilter *filter, int32_t width, double *weights)
 {
-  const CgsAxis *axis = &job->area.columns;
-  const ptrdiff_t width = round_up (job->width), taps = taps_of (axis);
-  float *weights = (float *) (first + width);
+  static const int places[CGS_QUAD] = { 0, 2, 1, 3 };
+  const ptrdiff_t together = filter->taps == 2 ? 2 : CGS_QUAD;
 
-  memset (first, 0, width * (sizeof (*first) + taps * sizeof (*weights)));
-  for (int32_t x = 0; x < job->width; x++) {
-    CgsSpan span = cgs_span (axis, x);
+  filter->weights =
+      memset (weights, 0, filter->width * filter->taps * sizeof (*weights));
+  for (int32_t x = 0; x < width; x++) {
+    double *own = weights + (x - x % CGS_QUAD) * filter->taps +
+        places[x % CGS_QUAD] * together;
+    CgsSpan span = cgs_span (&filter->axis, x);
 
-    first[x] = (int32_t) span.first;
-    for (float *weight = weights + x * taps; span.end > 0; weight++)
-      *weight = (float) cgs_span_take (axis, &span);
+    for (int32_t tap = 0; span.end > 0; tap++)
+      own[(tap - tap % CGS_QUAD) * CGS_QUAD + tap % CGS_QUAD] =
+          cgs_span_take (&filter->axis, &span);
   }
-  return (CgsFilter){ width, taps, first, weights };
 }
 
 /* Serves every job, a column at a time. */
@@ -92,33 +104,21 @@ find_means (const CgsJob *job, const CgsField *field, const double *columns,
   }
 }
 
-/* Takes up to @most rows off the span of output row @y. */
-static CgsStack
-take_stack (const CgsJob *job, int32_t y, CgsSpan *span, int32_t most)
-{
-  const CgsAxis *axis = &cgs_field_of (job, y)->rows;
-  CgsStack stack = { .y = cgs_field_row (job, y, span->first), .count = 1 };
-
-  stack.weight = cgs_span_take (axis, span);
-  for (CgsSpan rest = *span; stack.count < most && rest.end > 0 &&
-       cgs_span_take (axis, &rest) == stack.weight;
-       stack.count++)
-    *span = rest;
-  return stack;
-}
-
 static void
 total_columns (const CgsBand *band, CgsJob *job, const CgsDivision *division,
     int32_t y, double *columns)
 {
-  CgsSpan span = cgs_span (&cgs_field_of (job, y)->rows, y >> job->interlaced);
+  const CgsAxis *axis = &cgs_field_of (job, y)->rows;
+  /* Only one row at a time can be fetched. */
+  const int32_t most = band->fetch ? 1 : CGS_MAX_STACK;
+  CgsSpan span = cgs_span (axis, y >> job->interlaced);
+  double weights[CGS_MAX_STACK];
 
   for (bool starts = true; span.end > 0; starts = false) {
-    /* Only one row at a time can be fetched. */
-    CgsStack stack =
-        take_stack (job, y, &span, band->fetch ? 1 : CGS_MAX_STACK);
+    CgsStack stack = { cgs_field_row (job, y, span.first), 0, weights, starts };
 
-    stack.starts = starts;
+    while (stack.count < most && span.end > 0)
+      weights[stack.count++] = cgs_span_take (axis, &span);
     if (band->fetch)
       band->fetch (job, stack.y, band->data);
     cgs_add_rows (job, division, stack, columns);
@@ -129,19 +129,21 @@ static void
 shrink_rows (const CgsBand *band, CgsJob *job, const CgsDivision *of_source,
     CgsCpuFlags flags)
 {
-  const ptrdiff_t taps = taps_of (&job->area.columns);
   const CgsLoops *loops = adds_exactly (job) ? of_source->loops : NULL;
-  double *columns = band->scratch;
-  float *means = (float *) (columns + job->area.source_width + taps);
-  const CgsFilter filter = loops
-      ? make_filter (job, (int32_t *) (means + round_up (job->width)))
-      : (CgsFilter){ 0 };
+  CgsFilter filter = size_filter (job);
+  /* Vectors that straddle lines of the cache take twice as long. */
+  double *columns = (double *) round_up (
+      (ptrdiff_t) band->scratch, CGS_QUAD * sizeof (double));
+  double *weights = columns + count_columns (job, &filter);
+  float *means = (float *) (weights + filter.width * filter.taps);
   const CgsJob storing = cgs_storing_job (
       &job->plan, means, job->out, job->out_stride, job->width);
   const CgsDivision of_means = cgs_divide_rows (&storing, flags);
 
-  /* The last pixels' taps reach past the source, with a weight of 0. */
-  memset (columns + job->area.source_width, 0, taps * sizeof (*columns));
+  if (loops) {
+    memset (columns, 0, (weights - columns) * sizeof (*columns));
+    fill_filter (&filter, job->width, weights);
+  }
   for (int32_t y = band->first; y < band->end; y++) {
     const CgsField *field = cgs_field_of (job, y);
 

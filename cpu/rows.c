@@ -84,29 +84,25 @@ add_end (const CgsJob *job, CgsStack row, CgsColumns columns, double *totals)
   if (row.starts)
     memset (totals + (columns.first - job->left), 0,
         (columns.end - columns.first) * sizeof (*totals));
-  cgs_portable_add (job, row.y, columns, row.weight, totals);
+  cgs_portable_add (job, row.y, columns, (int32_t) row.weights[0], totals);
 }
 
 void
 cgs_add_rows (const CgsJob *job, const CgsDivision *division, CgsStack stack,
     double *totals)
 {
-  /* The vector loops take this many rows at once. */
-  const int32_t count =
-      cgs_sum_is_whole (job->plan.shape, job->plan.in) ? stack.count : 1;
+  const bool at_once = cgs_sum_is_whole (job->plan.shape, job->plan.in);
 
   for (int32_t n = 0; n < stack.count; n++) {
     const int32_t y = stack.y + (n << job->interlaced);
     const CgsColumns all = division->all, inner = division->inner[y & 1];
-    const bool starts = stack.starts && n == 0;
+    const CgsStack row = { y, 1, stack.weights + n, stack.starts && n == 0 };
 
-    if (inner.first < inner.end && (n == 0 || count == 1)) {
-      division->loops->add (job, (CgsStack){ y, count, stack.weight, starts },
-          inner, totals + (inner.first - all.first));
+    if (inner.first < inner.end && (n == 0 || !at_once)) {
+      division->loops->add (job, at_once ? stack : row, inner,
+          totals + (inner.first - all.first));
     }
-    add_end (job, (CgsStack){ y, 1, stack.weight, starts },
-        (CgsColumns){ all.first, inner.first }, totals);
-    add_end (job, (CgsStack){ y, 1, stack.weight, starts },
-        (CgsColumns){ inner.end, all.end }, totals);
+    add_end (job, row, (CgsColumns){ all.first, inner.first }, totals);
+    add_end (job, row, (CgsColumns){ inner.end, all.end }, totals);
   }
 }

@@ -31,7 +31,8 @@ cgs_cpu_flags (void)
 
   /* A virtual machine may hide F16C, and clang has no name for it. */
   __get_cpuid (1, &eax, &ebx, &ecx, &edx);
-  if (__builtin_cpu_supports ("avx2") && ecx & bit_F16C)
+  if (__builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma") &&
+      ecx & bit_F16C)
     flags |= CGS_CPU_AVX2;
   if (__builtin_cpu_supports ("avx512f") && __builtin_cpu_supports ("avx512bw"))
     flags |= CGS_CPU_AVX512;

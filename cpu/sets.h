@@ -9,28 +9,32 @@
 
 /* With none of these, only the portable loops run. */
 typedef enum {
-  CGS_CPU_AVX2 = 1 << 0, /* with F16C */
+  CGS_CPU_AVX2 = 1 << 0, /* with F16C and FMA */
   CGS_CPU_AVX512 = 1 << 1, /* F and BW */
   CGS_CPU_NEON = 1 << 2,
 } CgsCpuFlags;
 
-/* Consecutive input rows of one field that have the same weight. */
+/* So many whole sums fit 32 bits together. */
+#define CGS_MAX_STACK 8
+
+/* Consecutive input rows of one field, and their weights. */
 typedef struct {
-  int32_t y, count, weight;
+  int32_t y, count;
+  const double *weights;
   bool
       starts; /* it is the first of an output row, so the totals are not read */
 } CgsStack;
 
-/* So many whole sums fit 32 bits together. */
-#define CGS_MAX_STACK 8
-
 #define CGS_QUAD 4
 
-/* The weights of the columns that each pixel of an output row covers. */
+/* The weights of the columns that each pixel of an output row covers. Four
+ * pixels at a time have up to four weights each, in the order 0, 2, 1, 3, and
+ * then their next four. */
 typedef struct {
-  ptrdiff_t width, taps; /* both are multiples of CGS_QUAD */
-  const int32_t *first; /* each pixel's first column */
-  const float *weights; /* @taps for each pixel */
+  CgsAxis axis;
+  ptrdiff_t width; /* a multiple of CGS_QUAD */
+  ptrdiff_t taps; /* the weights of a pixel: 2, or a multiple of CGS_QUAD */
+  const double *weights;
 } CgsFilter;
 
 /* Consecutive columns of the input. */

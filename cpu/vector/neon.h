@@ -142,25 +142,36 @@ floats_to_doubles (Floats floats, int lane)
 }
 
 CGS_INLINE Doubles
-load_as_doubles (const float *from)
+add_product (Doubles total, Doubles a, Doubles b)
 {
-  return floats_to_doubles ((Floats) vld1q_f32 (from), 0);
+  return total + a * b;
+}
+
+CGS_INLINE Doubles
+load_pairs (const double *low, const double *high)
+{
+  return (Doubles){ low[0], low[1], high[0], high[1] };
+}
+
+CGS_INLINE Doubles
+fold_to_pairs (Doubles a, Doubles b)
+{
+  return (Doubles){ a[0], a[1], b[0], b[1] } +
+      (Doubles){ a[2], a[3], b[2], b[3] };
 }
 
 CGS_INLINE float64x2_t
-add_halves (Doubles d)
+add_pairs (Doubles even, Doubles odd, int i)
 {
-  return (float64x2_t){ d[0], d[1] } + (float64x2_t){ d[2], d[3] };
+  return vpaddq_f64 ((float64x2_t){ even[i], even[i + 1] },
+      (float64x2_t){ odd[i], odd[i + 1] });
 }
 
 CGS_INLINE void
-store_sums (float *to, const Doubles *four, float factor)
+store_sums (float *to, Doubles even, Doubles odd, float factor)
 {
-  const float32x2_t low =
-      vcvt_f32_f64 (vpaddq_f64 (add_halves (four[0]), add_halves (four[1])));
-
   vst1q_f32 (to,
       vcvt_high_f32_f64 (
-          low, vpaddq_f64 (add_halves (four[2]), add_halves (four[3]))) *
+          vcvt_f32_f64 (add_pairs (even, odd, 0)), add_pairs (even, odd, 2)) *
           factor);
 }

@@ -17,112 +17,161 @@ load_doubles (const double *from)
   return doubles;
 }
 
-/* Floats are added to 0 even at the start, which makes -0 into 0. */
-CGS_INLINE void
-add_to (double *totals, bool starts, bool is_real, Doubles terms)
+/* The totals of a batch's columns. */
+typedef struct {
+  Doubles part[PARTS][LANES];
+} Totals;
+
+CGS_INLINE Totals
+load_totals (ptrdiff_t run, const double *from, bool starts)
 {
-  if (!starts || is_real)
-    terms += starts ? (Doubles){ 0 } : load_doubles (totals);
-  memcpy (totals, &terms, sizeof (terms));
+  Totals totals = { 0 };
+
+#pragma GCC unroll 8
+  for (ptrdiff_t i = 0; i < PARTS * LANES; i++) {
+    if (!starts)
+      totals.part[i / LANES][i % LANES] =
+          load_doubles (from + start_of (run, i / LANES) + i % LANES * run);
+  }
+  return totals;
 }
 
-/* Adds a part, times the weight of @stack, to the totals of its batch. */
 CGS_INLINE void
-add_fixed (
-    double *totals, ptrdiff_t run, ptrdiff_t part, CgsStack stack, Ints sums)
+store_totals (ptrdiff_t run, double *to, const Totals *totals)
 {
-#pragma GCC unroll 2
-  for (int lane = 0; lane < LANES; lane++) {
-    add_to (totals + start_of (run, part) + lane * run, stack.starts, false,
-        ints_to_doubles (sums, lane) * stack.weight);
+#pragma GCC unroll 8
+  for (ptrdiff_t i = 0; i < PARTS * LANES; i++) {
+    const Doubles doubles = totals->part[i / LANES][i % LANES];
+
+    memcpy (to + start_of (run, i / LANES) + i % LANES * run, &doubles,
+        sizeof (doubles));
   }
 }
 
 CGS_INLINE void
-add_real (
-    double *totals, ptrdiff_t run, ptrdiff_t part, CgsStack stack, Floats sums)
+add_fixed (Doubles *part, Ints sums, double weight)
 {
 #pragma GCC unroll 2
-  for (int lane = 0; lane < LANES; lane++) {
-    add_to (totals + start_of (run, part) + lane * run, stack.starts, true,
-        floats_to_doubles (sums, lane) * stack.weight);
-  }
+  for (int lane = 0; lane < LANES; lane++)
+    part[lane] = add_product (
+        part[lane], ints_to_doubles (sums, lane), weight - (Doubles){ 0 });
 }
 
-/* Whole sums are added down the stack in registers, and weighted once. */
+CGS_INLINE void
+add_real (Doubles *part, Floats sums, double weight)
+{
+#pragma GCC unroll 2
+  for (int lane = 0; lane < LANES; lane++)
+    part[lane] = add_product (
+        part[lane], floats_to_doubles (sums, lane), weight - (Doubles){ 0 });
+}
+
+/* Whole sums of one weight are added in 32 bits, and weighted once. */
 CGS_INLINE void
 add_whole (CgsShape shape, CgsSample in, const CgsJob *job, CgsStack stack,
-    CgsColumns columns, double *totals)
+    CgsColumns columns, double *to)
 {
   const ptrdiff_t stride = job->in[0].stride * (1 + job->interlaced);
   const ptrdiff_t run = run_of (shape, in), end = columns.end;
+  int32_t alike[CGS_MAX_STACK]; /* the rows from each on that have its weight */
   Source source;
 
+  for (int32_t n = stack.count - 1; n >= 0; n--)
+    alike[n] = n + 1 < stack.count && stack.weights[n] == stack.weights[n + 1]
+        ? alike[n + 1] + 1
+        : 1;
   prepare (shape, in, job, stack.y, columns.first, &source);
-  for (ptrdiff_t x = columns.first; x < end; x += BATCH, totals += BATCH) {
-    Ints parts[PARTS] = { 0 };
+  for (ptrdiff_t x = columns.first; x < end; x += BATCH, to += BATCH) {
+    Totals totals = load_totals (run, to, stack.starts);
+    const uint8_t *line = source.row.line[0];
 
-    for (int32_t n = 0; n < stack.count; n++) {
-      const uint8_t *line = source.row.line[0] + n * stride;
+    for (int32_t n = 0; n < stack.count; n += alike[n]) {
+      const ptrdiff_t rows = alike[n];
 
-      prefetch (shape, in, 0, line, x, stack.count * stride);
 #pragma GCC unroll 4
-      for (ptrdiff_t i = 0; i < PARTS; i++)
-        parts[i] += sum_whole (shape, in, &source, line, x, i);
+      for (ptrdiff_t i = 0; i < PARTS; i++) {
+        Ints sums = sum_whole (shape, in, &source, line, x, i);
+
+        for (ptrdiff_t row = 1; row < rows; row++)
+          sums += sum_whole (shape, in, &source, line + row * stride, x, i);
+        add_fixed (totals.part[i], sums, stack.weights[n]);
+      }
+      for (ptrdiff_t row = 0; row < rows; row++, line += stride)
+        prefetch (shape, in, 0, line, x, stack.count * stride);
     }
-#pragma GCC unroll 4
-    for (ptrdiff_t i = 0; i < PARTS; i++)
-      add_fixed (totals, run, i, stack, parts[i]);
+    store_totals (run, to, &totals);
   }
 }
 
 /* Adds one row, with the operations of core/mean.h. */
 CGS_INLINE void
 add_row (CgsShape shape, CgsSample in, const CgsJob *job, CgsStack stack,
-    CgsColumns columns, double *totals)
+    CgsColumns columns, double *to)
 {
   const Floats to_fixed = sum_unit (shape, in) * job->area.to_fixed;
   const ptrdiff_t run = run_of (shape, in), end = columns.end;
+  const double weight = stack.weights[0];
   Source source;
 
   prepare (shape, in, job, stack.y, columns.first, &source);
   start_at (shape, in, &source, columns.first);
-  for (ptrdiff_t x = columns.first; x < end; x += BATCH, totals += BATCH) {
-    Batch sums;
+  for (ptrdiff_t x = columns.first; x < end; x += BATCH, to += BATCH) {
+    const Batch sums = sum_batch (shape, in, &source, x);
+    Totals totals = load_totals (run, to, stack.starts);
 
     prefetch_row (shape, in, &source.row, x);
-    sums = sum_batch (shape, in, &source, x);
 #pragma GCC unroll 4
     for (ptrdiff_t i = 0; i < PARTS; i++) {
       if (cgs_is_float (in))
-        add_real (totals, run, i, stack, sums.part[i]);
+        add_real (totals.part[i], sums.part[i], weight);
       else
-        add_fixed (totals, run, i, stack, to_ints (sums.part[i] * to_fixed));
+        add_fixed (totals.part[i], to_ints (sums.part[i] * to_fixed), weight);
     }
+    store_totals (run, to, &totals);
   }
 }
 
+/* The weighted columns of two pixels, added up to a pair for each. */
+CGS_INLINE Doubles
+weigh_two (ptrdiff_t taps, const double *first, const double *second,
+    const double *weights)
+{
+  Doubles a, b;
+
+  if (taps == 2)
+    return load_pairs (first, second) * load_doubles (weights);
+  a = load_doubles (first) * load_doubles (weights);
+  b = load_doubles (second) * load_doubles (weights + CGS_QUAD);
+  for (ptrdiff_t tap = CGS_QUAD; tap < taps; tap += CGS_QUAD) {
+    weights += CGS_QUAD * CGS_QUAD;
+    a = add_product (a, load_doubles (first + tap), load_doubles (weights));
+    b = add_product (
+        b, load_doubles (second + tap), load_doubles (weights + CGS_QUAD));
+  }
+  return fold_to_pairs (a, b);
+}
+
+/* Loads bound this loop, so it counts its way to each pixel's first column as
+ * cgs_axis_floor () would find it. */
 CGS_INLINE void
 filter_with (ptrdiff_t taps, const CgsFilter *filter, const double *columns,
     float to_mean, float *means)
 {
-  const int32_t *first = filter->first;
-  const float *weights = filter->weights;
+  const uint64_t step =
+      (uint64_t) filter->axis.ratio << 32 | filter->axis.ratio_fraction;
+  const double *weights = filter->weights;
+  const float *end = means + filter->width;
 
-  for (ptrdiff_t x = 0, width = filter->width; x < width; x += CGS_QUAD) {
-    Doubles totals[CGS_QUAD];
+  for (uint64_t at = 0; means < end; means += CGS_QUAD) {
+    const double *first[CGS_QUAD];
 
 #pragma GCC unroll 4
-    for (ptrdiff_t i = 0; i < CGS_QUAD; i++)
-      totals[i] = load_doubles (columns + first[x + i]) *
-          load_as_doubles (weights + (x + i) * taps);
-    for (ptrdiff_t tap = CGS_QUAD; tap < taps; tap += CGS_QUAD) {
-#pragma GCC unroll 4
-      for (ptrdiff_t i = 0; i < CGS_QUAD; i++)
-        totals[i] += load_doubles (columns + first[x + i] + tap) *
-            load_as_doubles (weights + (x + i) * taps + tap);
-    }
-    store_sums (means + x, totals, to_mean);
+    for (ptrdiff_t i = 0; i < CGS_QUAD; i++, at += step)
+      first[i] = columns + (at >> 32);
+    store_sums (means, weigh_two (taps, first[0], first[2], weights),
+        weigh_two (taps, first[1], first[3], weights + (taps == 2 ? 4 : 8)),
+        to_mean);
+    weights += CGS_QUAD * taps;
   }
 }
 
@@ -130,8 +179,10 @@ static void
 filter_row (
     const CgsFilter *filter, const double *columns, float to_mean, float *means)
 {
-  if (filter->taps == CGS_QUAD)
-    filter_with (CGS_QUAD, filter, columns, to_mean, means);
+  if (filter->taps == 2)
+    filter_with (2, filter, columns, to_mean, means);
+  else if (filter->taps == 4)
+    filter_with (4, filter, columns, to_mean, means);
   else
     filter_with (filter->taps, filter, columns, to_mean, means);
 }

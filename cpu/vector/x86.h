@@ -260,22 +260,34 @@ floats_to_doubles (Floats floats, int lane)
                                : _mm256_castps256_ps128 (floats));
 }
 
+/* Every product here is exact, so fusing changes nothing. */
 CGS_INLINE Doubles
-load_as_doubles (const float *from)
+add_product (Doubles total, Doubles a, Doubles b)
 {
-  return _mm256_cvtps_pd (_mm_loadu_ps (from));
+  return _mm256_fmadd_pd (a, b, total);
 }
 
-/* Stores the sum of each of four vectors as a float, times @factor. */
-CGS_INLINE void
-store_sums (float *to, const Doubles *four, float factor)
+CGS_INLINE Doubles
+load_pairs (const double *low, const double *high)
 {
-  const Doubles first = _mm256_hadd_pd (four[0], four[1]);
-  const Doubles second = _mm256_hadd_pd (four[2], four[3]);
+  return _mm256_loadu2_m128d (high, low);
+}
 
+/* The halves of @a added together, and then those of @b. */
+CGS_INLINE Doubles
+fold_to_pairs (Doubles a, Doubles b)
+{
+  return _mm256_blend_pd (a, b, 0xc) + _mm256_permute2f128_pd (a, b, 0x21);
+}
+
+/* Stores the sums of the pairs as floats, times @factor: the first of @even,
+ * the first of @odd, and then their second ones. */
+CGS_INLINE void
+store_sums (float *to, Doubles even, Doubles odd, float factor)
+{
   _mm_storeu_ps (to,
-      _mm256_cvtpd_ps (_mm256_blend_pd (first, second, 0xc) +
-          _mm256_permute2f128_pd (first, second, 0x21)) *
+      _mm256_cvtpd_ps (
+          _mm256_unpacklo_pd (even, odd) + _mm256_unpackhi_pd (even, odd)) *
           factor);
 }
 #endif
