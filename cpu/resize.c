@@ -41,7 +41,7 @@ cgs_resize_scratch (const CgsJob *job)
 {
   const CgsFilter filter = size_filter (job);
 
-  return (CGS_QUAD + count_columns (job, &filter)) * sizeof (double) +
+  return (CGS_QUAD + 2 * count_columns (job, &filter)) * sizeof (double) +
       filter.width * (filter.taps * sizeof (double) + sizeof (float));
 }
 
@@ -104,25 +104,34 @@ find_means (const CgsJob *job, const CgsField *field, const double *columns,
   }
 }
 
-static void
+/* An input row that two output rows share is read once, and so may have started
+ * the @columns already. Returns whether it has started the @next ones. */
+static bool
 total_columns (const CgsBand *band, CgsJob *job, const CgsDivision *division,
-    int32_t y, double *columns)
+    int32_t y, bool started, double *columns, const double *next)
 {
   const CgsAxis *axis = &cgs_field_of (job, y)->rows;
   /* Only one row at a time can be fetched. */
   const int32_t most = band->fetch ? 1 : CGS_MAX_STACK;
   CgsSpan span = cgs_span (axis, y >> job->interlaced);
-  double weights[CGS_MAX_STACK];
+  double weights[CGS_MAX_STACK + 1];
+  CgsStack stack = { .weights = weights, .starts = !started };
 
-  for (bool starts = true; span.end > 0; starts = false) {
-    CgsStack stack = { cgs_field_row (job, y, span.first), 0, weights, starts };
-
-    while (stack.count < most && span.end > 0)
-      weights[stack.count++] = cgs_span_take (axis, &span);
+  if (started)
+    cgs_span_take (axis, &span);
+  for (; span.end > 0; stack.starts = false) {
+    stack.y = cgs_field_row (job, y, span.first);
+    for (stack.count = 0; stack.count < most && span.end > 0; stack.count++)
+      weights[stack.count] = cgs_span_take (axis, &span);
+    if (span.end < 0 && !job->interlaced) {
+      weights[stack.count] = -span.end;
+      stack.carry = next - columns;
+    }
     if (band->fetch)
       band->fetch (job, stack.y, band->data);
     cgs_add_rows (job, division, stack, columns);
   }
+  return stack.carry != 0;
 }
 
 static void
@@ -134,11 +143,13 @@ shrink_rows (const CgsBand *band, CgsJob *job, const CgsDivision *of_source,
   /* Vectors that straddle lines of the cache take twice as long. */
   double *columns = (double *) round_up (
       (ptrdiff_t) band->scratch, CGS_QUAD * sizeof (double));
-  double *weights = columns + count_columns (job, &filter);
+  double *next = columns + count_columns (job, &filter);
+  double *weights = next + count_columns (job, &filter);
   float *means = (float *) (weights + filter.width * filter.taps);
   const CgsJob storing = cgs_storing_job (
       &job->plan, means, job->out, job->out_stride, job->width);
   const CgsDivision of_means = cgs_divide_rows (&storing, flags);
+  bool started = false;
 
   if (loops) {
     memset (columns, 0, (weights - columns) * sizeof (*columns));
@@ -147,12 +158,18 @@ shrink_rows (const CgsBand *band, CgsJob *job, const CgsDivision *of_source,
   for (int32_t y = band->first; y < band->end; y++) {
     const CgsField *field = cgs_field_of (job, y);
 
-    total_columns (band, job, of_source, y, columns);
+    started = total_columns (band, job, of_source, y, started, columns, next);
     if (loops)
       loops->filter (&filter, columns, field->to_mean_float, means);
     else
       find_means (job, field, columns, means);
     cgs_convert_row (&storing, &of_means, y);
+    if (started) {
+      double *done = columns;
+
+      columns = next;
+      next = done;
+    }
   }
 }
 

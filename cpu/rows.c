@@ -81,10 +81,12 @@ add_end (const CgsJob *job, CgsStack row, CgsColumns columns, double *totals)
 {
   if (columns.first == columns.end)
     return;
-  if (row.starts)
-    memset (totals + (columns.first - job->left), 0,
-        (columns.end - columns.first) * sizeof (*totals));
-  cgs_portable_add (job, row.y, columns, (int32_t) row.weights[0], totals);
+  for (int i = 0; i <= (row.carry != 0); i++, totals += row.carry) {
+    if (row.starts || i > 0)
+      memset (totals + (columns.first - job->left), 0,
+          (columns.end - columns.first) * sizeof (*totals));
+    cgs_portable_add (job, row.y, columns, (int32_t) row.weights[i], totals);
+  }
 }
 
 void
@@ -96,7 +98,8 @@ cgs_add_rows (const CgsJob *job, const CgsDivision *division, CgsStack stack,
   for (int32_t n = 0; n < stack.count; n++) {
     const int32_t y = stack.y + (n << job->interlaced);
     const CgsColumns all = division->all, inner = division->inner[y & 1];
-    const CgsStack row = { y, 1, stack.weights + n, stack.starts && n == 0 };
+    const CgsStack row = { y, 1, stack.weights + n, stack.starts && n == 0,
+      n + 1 == stack.count ? stack.carry : 0 };
 
     if (inner.first < inner.end && (n == 0 || !at_once)) {
       division->loops->add (job, at_once ? stack : row, inner,

@@ -23,6 +23,9 @@ typedef struct {
   const double *weights;
   bool
       starts; /* it is the first of an output row, so the totals are not read */
+  /* If not 0, the last row also starts the totals that lie so many doubles
+   * away, with the weight that follows the others. */
+  ptrdiff_t carry;
 } CgsStack;
 
 #define CGS_QUAD 4

@@ -48,22 +48,26 @@ store_totals (ptrdiff_t run, double *to, const Totals *totals)
   }
 }
 
+/* Adds @sums, which are ints unless they are @real. If @next is not NULL, they
+ * also start the totals there, with the second of the @weights. */
 CGS_INLINE void
-add_fixed (Doubles *part, Ints sums, double weight)
+add_part (bool real, ptrdiff_t run, Totals *totals, ptrdiff_t part, Ints sums,
+    const double *weights, double *next)
 {
-#pragma GCC unroll 2
-  for (int lane = 0; lane < LANES; lane++)
-    part[lane] = add_product (
-        part[lane], ints_to_doubles (sums, lane), weight - (Doubles){ 0 });
-}
+  const Doubles zero = { 0 };
 
-CGS_INLINE void
-add_real (Doubles *part, Floats sums, double weight)
-{
 #pragma GCC unroll 2
-  for (int lane = 0; lane < LANES; lane++)
-    part[lane] = add_product (
-        part[lane], floats_to_doubles (sums, lane), weight - (Doubles){ 0 });
+  for (int lane = 0; lane < LANES; lane++) {
+    Doubles terms = real ? floats_to_doubles ((Floats) sums, lane)
+                         : ints_to_doubles (sums, lane);
+
+    totals->part[part][lane] =
+        add_product (totals->part[part][lane], terms, weights[0] - zero);
+    if (next) {
+      terms = add_product (zero, terms, weights[1] - zero);
+      memcpy (next + start_of (run, part) + lane * run, &terms, sizeof (terms));
+    }
+  }
 }
 
 /* Whole sums of one weight are added in 32 bits, and weighted once. */
@@ -73,31 +77,39 @@ add_whole (CgsShape shape, CgsSample in, const CgsJob *job, CgsStack stack,
 {
   const ptrdiff_t stride = job->in[0].stride * (1 + job->interlaced);
   const ptrdiff_t run = run_of (shape, in), end = columns.end;
+  const int32_t count = stack.count - (stack.carry != 0);
   int32_t alike[CGS_MAX_STACK]; /* the rows from each on that have its weight */
+  double weights[CGS_MAX_STACK + 1];
   Source source;
 
-  for (int32_t n = stack.count - 1; n >= 0; n--)
-    alike[n] = n + 1 < stack.count && stack.weights[n] == stack.weights[n + 1]
-        ? alike[n + 1] + 1
-        : 1;
+  memcpy (
+      weights, stack.weights, sizeof (double) * (stack.count + !!stack.carry));
+  for (int32_t n = count - 1; n >= 0; n--)
+    alike[n] =
+        n + 1 < count && weights[n] == weights[n + 1] ? alike[n + 1] + 1 : 1;
   prepare (shape, in, job, stack.y, columns.first, &source);
   for (ptrdiff_t x = columns.first; x < end; x += BATCH, to += BATCH) {
     Totals totals = load_totals (run, to, stack.starts);
     const uint8_t *line = source.row.line[0];
 
-    for (int32_t n = 0; n < stack.count; n += alike[n]) {
-      const ptrdiff_t rows = alike[n];
-
+    for (ptrdiff_t n = 0; n < stack.count; n++)
+      prefetch (shape, in, 0, line + n * stride, x, stack.count * stride);
+    for (int32_t n = 0; n < count; line += alike[n] * stride, n += alike[n]) {
 #pragma GCC unroll 4
       for (ptrdiff_t i = 0; i < PARTS; i++) {
         Ints sums = sum_whole (shape, in, &source, line, x, i);
 
-        for (ptrdiff_t row = 1; row < rows; row++)
+        for (ptrdiff_t row = 1; row < alike[n]; row++)
           sums += sum_whole (shape, in, &source, line + row * stride, x, i);
-        add_fixed (totals.part[i], sums, stack.weights[n]);
+        add_part (false, run, &totals, i, sums, weights + n, NULL);
       }
-      for (ptrdiff_t row = 0; row < rows; row++, line += stride)
-        prefetch (shape, in, 0, line, x, stack.count * stride);
+    }
+    if (stack.carry) {
+#pragma GCC unroll 4
+      for (ptrdiff_t i = 0; i < PARTS; i++)
+        add_part (false, run, &totals, i,
+            sum_whole (shape, in, &source, line, x, i), weights + count,
+            to + stack.carry);
     }
     store_totals (run, to, &totals);
   }
@@ -110,7 +122,7 @@ add_row (CgsShape shape, CgsSample in, const CgsJob *job, CgsStack stack,
 {
   const Floats to_fixed = sum_unit (shape, in) * job->area.to_fixed;
   const ptrdiff_t run = run_of (shape, in), end = columns.end;
-  const double weight = stack.weights[0];
+  const double weights[] = { stack.weights[0], stack.weights[!!stack.carry] };
   Source source;
 
   prepare (shape, in, job, stack.y, columns.first, &source);
@@ -122,10 +134,10 @@ add_row (CgsShape shape, CgsSample in, const CgsJob *job, CgsStack stack,
     prefetch_row (shape, in, &source.row, x);
 #pragma GCC unroll 4
     for (ptrdiff_t i = 0; i < PARTS; i++) {
-      if (cgs_is_float (in))
-        add_real (totals.part[i], sums.part[i], weight);
-      else
-        add_fixed (totals.part[i], to_ints (sums.part[i] * to_fixed), weight);
+      add_part (cgs_is_float (in), run, &totals, i,
+          cgs_is_float (in) ? (Ints) sums.part[i]
+                            : to_ints (sums.part[i] * to_fixed),
+          weights, stack.carry ? to + stack.carry : NULL);
     }
     store_totals (run, to, &totals);
   }
