@@ -42,26 +42,33 @@ curve_row (const CgsSegment *restrict table, float to_curve,
     values[x] = cgs_curve (table, values[x]);
 }
 
+/* With a byte of alpha, gray is finite and alpha lies from 0 to 1. So blending
+ * gives what cgs_flatten () does, and has no branch to keep it from vectors. */
 CGS_INLINE void
-flatten_samples (CgsSample sample, CgsAlpha alpha, const uint8_t *restrict row,
+flatten_bytes (ptrdiff_t step, CgsAlpha alpha, const uint8_t *restrict row,
     float *restrict values, ptrdiff_t width)
 {
-  alpha.sample = sample;
   for (ptrdiff_t x = 0; x < width; x++)
-    values[x] = cgs_flatten (
-        values[x], cgs_load_alpha (&alpha, row, x), alpha.background);
+    values[x] = cgs_blend (
+        values[x], (float) row[x * step] * alpha.unit, alpha.background);
 }
 
 static void
-flatten_row (const CgsAlpha *alpha, const CgsJob *job, int32_t y, float *values)
+flatten_row (CgsAlpha alpha, const CgsJob *job, int32_t y, float *values)
 {
   const uint8_t *row =
-      cgs_alpha_row (alpha, job, y) + (ptrdiff_t) job->left * alpha->step;
+      cgs_alpha_row (&alpha, job, y) + (ptrdiff_t) job->left * alpha.step;
+  const ptrdiff_t width = job->width;
 
-  if (alpha->sample == CGS_U8)
-    flatten_samples (CGS_U8, *alpha, row, values, job->width);
-  else
-    flatten_samples (alpha->sample, *alpha, row, values, job->width);
+  if (alpha.sample == CGS_U8 && alpha.step == 1) {
+    flatten_bytes (1, alpha, row, values, width);
+  } else if (alpha.sample == CGS_U8) {
+    flatten_bytes (alpha.step, alpha, row, values, width);
+  } else {
+    for (ptrdiff_t x = 0; x < width; x++)
+      values[x] = cgs_flatten (
+          values[x], cgs_load_alpha (&alpha, row, x), alpha.background);
+  }
 }
 
 void
@@ -91,7 +98,7 @@ cgs_tone_run (const CgsJob *job, const CgsTone *tone, const CgsBand *band,
     if (tone->curve)
       curve_row (tone->curve, tone->to_curve, values, width);
     if (tone->alpha.step > 0)
-      flatten_row (&tone->alpha, &loading, job->top + y, values);
+      flatten_row (tone->alpha, &loading, job->top + y, values);
     for (ptrdiff_t x = 0; tone->to_fixed > 0 && x < width; x++)
       cgs_store_fixed (tone, job->out + y * job->out_stride, x, values[x]);
     if (tone->to_fixed == 0)
