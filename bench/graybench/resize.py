@@ -87,7 +87,7 @@ def on_cpu() -> Iterator[Case]:
 def make_clip(path: Path) -> Path:
     if not shutil.which("ffmpeg") or subprocess.run(
             "ffmpeg -v error -f lavfi -i testsrc2=size=1920x1080:rate=30 -frames:v 30 "
-            "-pix_fmt yuv420p -c:v libx264 -preset veryfast -b:v 5M".split() + [str(path)],
+            "-pix_fmt yuv420p -c:v libx264 -preset veryfast -bf 0 -b:v 5M".split() + [str(path)],
             check=False).returncode:
         raise Absent("no --clip was given, and there is no FFmpeg with x264 to make one")
     return path
