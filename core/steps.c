@@ -191,6 +191,24 @@ add_flattening (
     add_pass (self, &rest, finishes);
 }
 
+/* Adds the steps up to the first pass, which may leave float gray. */
+static void
+add_first_steps (Builder *self, gboolean at_once, gboolean shrinks,
+    gboolean stays_gray, gboolean finishes)
+{
+  const CgsPlans *plans = self->frame->plans;
+  const CgsPlan *plan = stays_gray ? &plans->to_gray : &plans->direct;
+
+  if (plans->channels > 0) {
+    add_decoding (self, at_once ? CGS_CURVE_BOTH : CGS_CURVE_DISPLAY,
+        stays_gray ? &plans->keep_gray : &plans->from_gray, shrinks, finishes);
+  } else if (plans->alpha.step > 0) {
+    add_flattening (self, plan, shrinks, finishes);
+  } else {
+    add_pass (self, plan, finishes);
+  }
+}
+
 static void
 add_placement (Builder *self, gboolean enlarges)
 {
@@ -279,15 +297,7 @@ cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer room,
 
   steps->count = 0;
   steps->room_bytes = 0;
-  if (plans->channels > 0) {
-    add_decoding (&self, at_once ? CGS_CURVE_BOTH : CGS_CURVE_DISPLAY,
-        stays_gray ? &plans->keep_gray : &plans->from_gray, shrinks, finishes);
-  } else if (plans->alpha.step > 0) {
-    add_flattening (&self, stays_gray ? &plans->to_gray : &plans->direct,
-        shrinks, finishes);
-  } else {
-    add_pass (&self, stays_gray ? &plans->to_gray : &plans->direct, finishes);
-  }
+  add_first_steps (&self, at_once, shrinks, stays_gray, finishes);
   if (shrinks_twice) {
     self.pass_size = shrunk;
     add_pass (&self, curves || enlarges ? &plans->keep_gray : &plans->from_gray,

@@ -28,7 +28,7 @@ load_totals (ptrdiff_t run, const double *from, bool starts)
   Totals totals = { 0 };
 
 #pragma GCC unroll 8
-  for (ptrdiff_t i = 0; i < PARTS * LANES; i++) {
+  for (ptrdiff_t i = 0; i < (ptrdiff_t) PARTS * LANES; i++) {
     if (!starts)
       totals.part[i / LANES][i % LANES] =
           load_doubles (from + start_of (run, i / LANES) + i % LANES * run);
@@ -40,7 +40,7 @@ CGS_INLINE void
 store_totals (ptrdiff_t run, double *to, const Totals *totals)
 {
 #pragma GCC unroll 8
-  for (ptrdiff_t i = 0; i < PARTS * LANES; i++) {
+  for (ptrdiff_t i = 0; i < (ptrdiff_t) PARTS * LANES; i++) {
     const Doubles doubles = totals->part[i / LANES][i % LANES];
 
     memcpy (to + start_of (run, i / LANES) + i % LANES * run, &doubles,
@@ -155,7 +155,7 @@ weigh_two (ptrdiff_t taps, const double *first, const double *second,
   a = load_doubles (first) * load_doubles (weights);
   b = load_doubles (second) * load_doubles (weights + CGS_QUAD);
   for (ptrdiff_t tap = CGS_QUAD; tap < taps; tap += CGS_QUAD) {
-    weights += CGS_QUAD * CGS_QUAD;
+    weights += (ptrdiff_t) CGS_QUAD * CGS_QUAD;
     a = add_product (a, load_doubles (first + tap), load_doubles (weights));
     b = add_product (
         b, load_doubles (second + tap), load_doubles (weights + CGS_QUAD));
