@@ -66,8 +66,8 @@ def _file(model: Model, source: str, output: str) -> Case:
 
 def _live(model: Model, source: str) -> Case:
     case = Case(LEVEL, f"{LIVE_STREAMS} live streams of 1080p H.264 to CUDA memory")
-    # A live source would have its one frame of delay in the parser.
-    live = Live([f"{source} ! nvh264dec max-display-delay=1 name=decoder{n} ! "
+    # Behind a live source, the decoder would choose this delay by itself.
+    live = Live([f"{source} ! nvh264dec max-display-delay=0 name=decoder{n} ! "
                  f"{ELEMENT} name=gray{n} ! {ON_GPU}" for n in range(LIVE_STREAMS)])
     # The streams that started first have fallen behind.
     time.sleep(LIVE_SECONDS)

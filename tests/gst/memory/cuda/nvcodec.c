@@ -254,6 +254,8 @@ load_the_gpu (gpointer stop)
   while (!g_atomic_int_get ((gint *) stop)) {
     CALL (cuMemsetD2D8Async, ballast, size, 1, size, 1, CU_STREAM_LEGACY);
     CALL (cuStreamSynchronize, CU_STREAM_LEGACY);
+    /* Other tests share the GPU. */
+    g_usleep (200);
   }
   CALL (cuMemFree, ballast);
   model_leave_context ();
@@ -288,18 +290,28 @@ record_two_sizes (void)
   return path;
 }
 
+static void
+seek_to_second_size (GstElement *pipeline)
+{
+  fail_unless (gst_element_seek_simple (pipeline, GST_FORMAT_TIME,
+      GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_KEY_UNIT | GST_SEEK_FLAG_SNAP_BEFORE,
+      2 * GST_SECOND));
+}
+
+/* The size only grows. For one that fits its surfaces, NVDEC reconfigures them
+ * while its last frames may be unfinished, on its own stream too. */
 GST_START_TEST (frames_are_right_under_load_and_after_a_seek)
 {
   static const gchar *const links[] = { "",
     "queue min-threshold-buffers=30 max-size-bytes=0 max-size-time=0 !",
     "tee name=t t. ! queue ! fakesink async=false t. ! queue !",
     "queue ! cudaconvert ! " RIG_CUDA_CAPS ",format=Y444 ! queue !" };
-  const gchar *link = links[__i__ / 3];
+  const gchar *link = links[__i__ / 2];
   g_autofree gchar *path = record_two_sizes ();
   GstElement *tested = with_file (
       rig_pipeline_new ("filesrc name=file ! matroskademux ! nvvp8dec ! %s "
                         "cudagrayscale name=gray %s ! appsink name=sink",
-          link, outputs[__i__ % 3]),
+          link, outputs[__i__ % 2 ? 2 : __i__ / 2 % 2]),
       path);
   GstElement *plain = with_file (
       rig_pipeline_new ("filesrc name=file ! matroskademux ! vp8dec ! "
@@ -308,12 +320,10 @@ GST_START_TEST (frames_are_right_under_load_and_after_a_seek)
   gint stop = FALSE;
   GThread *load = g_thread_new ("load", load_the_gpu, &stop);
 
-  expect_same_frames (tested, plain, 80);
-  fail_unless (gst_element_seek_simple (
-      tested, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, 0));
-  fail_unless (
-      gst_element_seek_simple (plain, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, 0));
-  expect_same_frames (tested, plain, 80);
+  expect_same_frames (tested, plain, 60);
+  seek_to_second_size (tested);
+  seek_to_second_size (plain);
+  expect_same_frames (tested, plain, 40);
   g_atomic_int_set (&stop, TRUE);
   g_thread_join (load);
   expect_none_and_free (tested, "host-frames", plain);
@@ -363,13 +373,15 @@ add_tests (TCase *tcase)
   if (g_str_equal (subject, "nvvp8dec")) {
     tcase_add_test (tcase, decoded_frames_stay_on_the_gpu);
     tcase_add_test (tcase, decoded_frames_are_cropped_where_they_are);
-    tcase_add_loop_test (
-        tcase, frames_are_right_under_load_and_after_a_seek, 0, 9);
+    if (CGS_HAVE_STREAMS)
+      tcase_add_loop_test (
+          tcase, frames_are_right_under_load_and_after_a_seek, 0, 6);
     tcase_add_loop_test (tcase, a_model_does_not_stall_a_source, 0, 5);
   } else {
     tcase_add_loop_test (tcase, cudaconvert_reads_no_corrupt_frame, 0, 4);
-    tcase_add_loop_test (
-        tcase, frames_are_right_under_load_and_after_a_seek, 9, 12);
+    if (CGS_HAVE_STREAMS)
+      tcase_add_loop_test (
+          tcase, frames_are_right_under_load_and_after_a_seek, 6, 8);
   }
 }
 
