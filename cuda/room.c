@@ -15,7 +15,6 @@ upload_tables (
     CgsRoom *self, const CgsLight *light, CUstream stream, GError **error)
 {
   const gboolean ok =
-      cgs_mirror_reserve (&self->tables, sizeof (CgsTables), error) &&
       CGS_CALL (error, cuMemcpyAsync, (CUdeviceptr) self->tables.chunk.data,
           (CUdeviceptr) &light->tables, sizeof (CgsTables), stream);
 
@@ -30,6 +29,9 @@ cgs_room_plan (CgsRoom *room, CgsSteps *steps, const CgsFrame *frame,
   const CgsLight *light = frame->plans->light;
   const gboolean lacks_tables = light && light->serial != room->serial;
 
+  if (lacks_tables &&
+      !cgs_mirror_reserve (&room->tables, sizeof (CgsTables), error))
+    return FALSE;
   init_steps (room, steps, frame);
   if ((steps->room_bytes == 0 && !light) ||
       (stream == room->user && !lacks_tables &&
