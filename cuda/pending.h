@@ -10,8 +10,8 @@
 
 typedef struct _CgsPending CgsPending;
 
-/* @context must outlive the result. */
-/* It borrows the non-blocking stream @spare to wait on. */
+/* @context must outlive the result. It borrows the non-blocking stream @spare
+ * to wait on. */
 CgsPending *cgs_pending_new (
     CgsCudaContext *context, CUstream spare, GError **error);
 void cgs_pending_free (CgsPending *pending);

@@ -52,7 +52,7 @@ wait_until_idle (CUstream stream, gint64 due, gint64 *took, GError **error)
       g_usleep (NAP_US + (*took - due) / 8);
   }
   if (slept_early)
-    *took = due - due / 8;
+    *took = due / 2;
   if (result != CUDA_SUCCESS)
     cgs_driver.cuStreamSynchronize (stream);
   return cgs_driver_check (result, "cuStreamQuery", error);
