@@ -41,21 +41,35 @@ producer_shares (GstPad *sinkpad, GstObject *shared)
 }
 
 static gboolean
-is_another_element (GstPad *before, GstPad *after)
+is_given_cuda_memory (GstPad *before, GstPad *after)
 {
-  return !CGS_IS_NAMED (after, "cudagrayscale");
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (before);
+
+  return caps &&
+      gst_caps_features_contains (
+          gst_caps_get_features (caps, 0), CGS_CAPS_FEATURE_CUDA) &&
+      !CGS_IS_NAMED (after, "cudagrayscale");
 }
 
-/* Ahead of a tee, one of us waits for the legacy stream before it reuses its
- * output. That covers a reader between the two only on a blocking stream. */
+/* cudaconvert lets go of its input while it still reads it. One of us, or an
+ * application, may then wait only for the legacy stream before it writes there
+ * again, which covers no other stream than a blocking one. So frames must enter
+ * the GPU through an element such as a decoder, or come straight from a source.
+ */
 static gboolean
-follows_one_of_us (GstPad *sinkpad)
+nothing_relies_on_blocking (GstPad *sinkpad)
 {
   g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
+  g_autoptr (GstPad) peer = gst_pad_get_peer (sinkpad);
   g_autoptr (GstPad) pad =
-      cgs_walk_upstream (sinkpad, stream_id, is_another_element);
+      cgs_walk_upstream (sinkpad, stream_id, is_given_cuda_memory);
+  g_autoptr (GstPad) feed = pad ? cgs_walk_feed (pad, stream_id) : NULL;
+  g_autoptr (GstElement) element =
+      pad ? gst_pad_get_parent_element (pad) : NULL;
 
-  return pad && CGS_IS_NAMED (pad, "cudagrayscale");
+  if (feed)
+    return !CGS_IS_NAMED (pad, "cudagrayscale");
+  return pad == peer && (!element || element->numsinkpads == 0);
 }
 
 GstBufferPool *
@@ -66,7 +80,8 @@ cgs_interop_input_pool_new (GstPad *sinkpad, GstObject *shared,
   GstStructure *config;
   GstVideoInfo info;
 
-  if (!producer_shares (sinkpad, shared) || follows_one_of_us (sinkpad) ||
+  if (!producer_shares (sinkpad, shared) ||
+      !nothing_relies_on_blocking (sinkpad) ||
       !gst_video_info_from_caps (&info, caps))
     return NULL;
   if (!*stream)
