@@ -25,8 +25,14 @@ has_no_orientation (GstPad *before, GstPad *after)
   GstVideoOrientationMethod method;
 
   return (!stream_id || cgs_walk_carries (before, stream_id)) &&
-      cgs_walk_direction (after) != GST_VIDEO_ORIENTATION_AUTO &&
       !cgs_walk_orientation (after, &method);
+}
+
+static gboolean
+leaves_orientation_alone (GstPad *before, GstPad *after)
+{
+  return cgs_walk_direction (after) != GST_VIDEO_ORIENTATION_AUTO &&
+      has_no_orientation (before, after);
 }
 
 gboolean
@@ -35,12 +41,15 @@ cgs_direction_foresee (GstPad *sinkpad, GstVideoOrientationMethod *method)
   g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
   g_autoptr (GstPad) pad =
       cgs_walk_upstream (sinkpad, stream_id, has_no_orientation);
+  g_autoptr (GstPad) follower = NULL;
 
   *method = UPRIGHT;
-  if (pad && cgs_walk_direction (pad) == GST_VIDEO_ORIENTATION_AUTO)
-    return TRUE;
   if (!pad || !cgs_walk_orientation (pad, method))
     return FALSE;
+  /* An element that the tag has yet to reach may follow it. */
+  follower = cgs_walk_upstream (sinkpad, stream_id, leaves_orientation_alone);
+  if (follower != pad)
+    *method = UPRIGHT;
   *method = left_of (*method, sinkpad);
   return TRUE;
 }

@@ -259,11 +259,24 @@ cgs_neighbours_send_bytes (GstPad *sinkpad)
   return pad && CGS_IS_NAMED (pad, "filesrc", "fdsrc");
 }
 
-static gboolean
-does_not_flip (GstPad *before, GstPad *after)
+/* The tag that a videoflip has followed and passed on, or else identity. */
+static GstVideoOrientationMethod
+followed_at (GstPad *pad)
 {
-  return !CGS_IS_NAMED (after, "videoflip") ||
-      cgs_walk_direction (after) == GST_VIDEO_ORIENTATION_IDENTITY;
+  GstVideoOrientationMethod tag, direction;
+
+  if (!CGS_IS_NAMED (pad, "videoflip") || !cgs_walk_orientation (pad, &tag))
+    return GST_VIDEO_ORIENTATION_IDENTITY;
+  direction = cgs_walk_direction (pad);
+  return direction == tag || direction == GST_VIDEO_ORIENTATION_AUTO
+      ? tag
+      : GST_VIDEO_ORIENTATION_IDENTITY;
+}
+
+static gboolean
+has_followed_no_tag (GstPad *before, GstPad *after)
+{
+  return followed_at (after) == GST_VIDEO_ORIENTATION_IDENTITY;
 }
 
 gboolean
@@ -271,14 +284,9 @@ cgs_neighbours_have_turned (GstPad *sinkpad, GstVideoOrientationMethod tag)
 {
   g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
   g_autoptr (GstPad) pad =
-      cgs_walk_upstream (sinkpad, stream_id, does_not_flip);
-  GstVideoOrientationMethod passed_on, direction;
+      cgs_walk_upstream (sinkpad, stream_id, has_followed_no_tag);
 
-  if (!pad || !CGS_IS_NAMED (pad, "videoflip") ||
-      !cgs_walk_orientation (pad, &passed_on) || passed_on != tag)
-    return FALSE;
-  direction = cgs_walk_direction (pad);
-  return direction == tag || direction == GST_VIDEO_ORIENTATION_AUTO;
+  return pad && followed_at (pad) == tag;
 }
 
 /* Consumers */

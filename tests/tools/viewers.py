@@ -36,6 +36,8 @@ def test_a_phone_video_is_turned_once_whatever_lies_around_the_element():
     for chain in ("videoscale ! cudagrayscale", "queue ! cudagrayscale",
                   "videoflip video-direction=auto ! cudagrayscale",
                   "videoflip method=clockwise ! queue ! cudagrayscale",
+                  "videoflip video-direction=auto ! videoflip method=horizontal-flip ! "
+                  "cudagrayscale",
                   "cudagrayscale ! cudagrayscale",
                   "cudagrayscale video-direction=90r ! cudagrayscale"):
         for size in ("", ",width=96") + (() if "videoflip" in chain else (",width=96,height=192",)):
@@ -60,6 +62,14 @@ def test_the_first_caps_of_a_phone_video_are_upright():
     launch("filesrc location=phone.mp4 ! decodebin ! cudagrayscale ! videoconvert ! "
            "video/x-raw,format=UYVY ! qtmux ! filesink location=out.mov")
     expect_column(decode("out.mov", 96, 192), BARS)
+
+
+def test_a_tag_from_behind_an_element_that_follows_tags_is_followed():
+    need_elements("videoflip", "taginject")
+    for first in ("cudagrayscale", "videoflip video-direction=auto"):
+        launch(f"videotestsrc num-buffers=3 ! video/x-raw,width=64,height=48 ! {first} ! "
+               "taginject tags=image-orientation=rotate-90 ! cudagrayscale ! "
+               "video/x-raw,width=48,height=64 ! fakesink")
 
 
 def test_a_source_with_two_shapes_takes_the_upright_one():
