@@ -343,6 +343,17 @@ start_layout (CgsBufferLayout *layout, const CgsVideo *video,
       &layout->picture, facts->hints.packing, facts->hints.bits, error);
 }
 
+static gboolean
+is_default (const CgsBufferLayout *layout, const CgsVideo *video)
+{
+  CgsLayout usual = video->default_layout;
+
+  if (layout->facts.size != usual.size)
+    return FALSE;
+  usual.size = layout->planes.size;
+  return memcmp (&usual, &layout->planes, sizeof (usual)) == 0;
+}
+
 gboolean
 cgs_layout_plan (CgsBufferLayout *layout, const CgsVideo *video,
     const CgsLayoutHints *hints, GError **error)
@@ -353,7 +364,8 @@ cgs_layout_plan (CgsBufferLayout *layout, const CgsVideo *video,
   from_caps (layout, &layout->picture, hints->stride);
   if (!measure_planes (layout, error))
     return FALSE;
-  layout->planes.size = plain_size (layout);
+  layout->facts.size = layout->planes.size = plain_size (layout);
+  layout->is_default = is_default (layout, video);
   claim_padded_rows (layout, layout->planes.size);
   return layout->planes.size <= G_MAXUINT32 ||
       FAIL (error,
@@ -390,17 +402,6 @@ check_size (CgsBufferLayout *layout, GError **error)
         plain_size (layout));
   }
   return TRUE;
-}
-
-static gboolean
-is_default (const CgsBufferLayout *layout, const CgsVideo *video)
-{
-  CgsLayout usual = video->default_layout;
-
-  if (layout->facts.size != usual.size)
-    return FALSE;
-  usual.size = layout->planes.size;
-  return memcmp (&usual, &layout->planes, sizeof (usual)) == 0;
 }
 
 /* This never sees the buffer, so equal facts give equal layouts. */

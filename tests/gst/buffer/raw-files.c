@@ -142,6 +142,18 @@ GST_START_TEST (a_file_needs_no_blocksize)
 }
 GST_END_TEST;
 
+GST_START_TEST (frames_of_gray_pass_through)
+{
+  g_autoptr (File) file =
+      file_new (picture_new ("GRAY8", 16, 16, NULL), 0, 4, 0);
+  g_autoptr (GstSample) sample = NULL;
+
+  play (file, "filesrc name=file ! capsfilter name=caps", "");
+  sample = rig_pipeline_pull (file->pipeline, "sink");
+  fail_unless (gst_sample_get_buffer (sample)->pool == NULL);
+}
+GST_END_TEST;
+
 GST_START_TEST (a_filter_that_does_nothing_is_no_obstacle)
 {
   g_autoptr (File) file =
@@ -335,6 +347,7 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, a_file_does_not_run_into_the_next);
   tcase_add_test (tcase, an_end_that_was_asked_for_is_no_error);
   tcase_add_loop_test (tcase, an_application_may_end_a_pipe_in_mid_frame, 0, 2);
+  tcase_add_test (tcase, frames_of_gray_pass_through);
   tcase_add_test (tcase, a_filter_that_does_nothing_is_no_obstacle);
   tcase_add_loop_test (tcase, frames_are_timed_by_the_rate_in_the_caps, 0, 2);
   tcase_add_test (tcase, a_seek_drops_the_bytes_before_it);
