@@ -97,39 +97,40 @@ cgs_cuda_stream_new (CUstream *stream, GError **error)
           CU_STREAM_NON_BLOCKING, highest);
 }
 
-gboolean
-cgs_cuda_replace_stream (CgsCudaContext *context, gpointer *stream)
-{
-  CUstream new_stream;
-  gboolean ok;
-
-  if (!cgs_cuda_context_push (context, NULL))
-    return FALSE;
-  ok = cgs_cuda_stream_new (&new_stream, NULL);
-  if (ok) {
-    cgs_driver.cuStreamDestroy (*stream);
-    *stream = new_stream;
-  }
-  cgs_cuda_context_pop ();
-  return ok;
-}
-
-gboolean
-cgs_cuda_clear (
-    CgsCudaContext *context, gpointer memory, gsize size, GError **error)
+gpointer
+cgs_cuda_open_stream (CgsCudaContext *context, GError **error)
 {
   CUstream stream;
   gboolean ok;
 
   if (!cgs_cuda_context_push (context, error))
-    return FALSE;
+    return NULL;
   ok = cgs_cuda_stream_new (&stream, error);
-  if (ok) {
-    ok = CGS_CALL (error, cuMemsetD2D8Async, (CUdeviceptr) memory, size, 0,
-             size, 1, stream) &&
-        cgs_wait (stream, error);
-    cgs_driver.cuStreamDestroy (stream);
-  }
+  cgs_cuda_context_pop ();
+  return ok ? stream : NULL;
+}
+
+void
+cgs_cuda_close_stream (CgsCudaContext *context, gpointer stream)
+{
+  const gboolean pushed = cgs_cuda_context_push (context, NULL);
+
+  cgs_driver.cuStreamDestroy (stream);
+  if (pushed)
+    cgs_cuda_context_pop ();
+}
+
+gboolean
+cgs_cuda_clear (CgsCudaContext *context, gpointer memory, gsize size,
+    gpointer stream, GError **error)
+{
+  gboolean ok;
+
+  if (!cgs_cuda_context_push (context, error))
+    return FALSE;
+  ok = CGS_CALL (error, cuMemsetD2D8Async, (CUdeviceptr) memory, size, 0, size,
+           1, stream) &&
+      cgs_wait (stream, error);
   cgs_cuda_context_pop ();
   return ok;
 }
@@ -138,16 +139,13 @@ gboolean
 cgs_cuda_copy (CgsCudaContext *context, gpointer to, gconstpointer from,
     gsize size, gpointer stream, GError **error)
 {
-  CUstream own = NULL;
   gboolean ok;
 
   if (!cgs_cuda_context_push (context, error))
     return FALSE;
-  ok = (stream || cgs_cuda_stream_new (&own, error)) &&
-      CGS_CALL (error, cuMemcpyAsync, (CUdeviceptr) to, (CUdeviceptr) from,
-          size, stream ? stream : own) &&
-      cgs_wait (stream ? stream : own, error);
-  g_clear_pointer (&own, cgs_driver.cuStreamDestroy);
+  ok = CGS_CALL (error, cuMemcpyAsync, (CUdeviceptr) to, (CUdeviceptr) from,
+           size, stream) &&
+      cgs_wait (stream, error);
   cgs_cuda_context_pop ();
   return ok;
 }

@@ -36,16 +36,15 @@ CgsCudaContext *cgs_cuda_context_new_wrapped (
 #define cgs_cuda_context_ref(context) g_atomic_rc_box_acquire (context)
 void cgs_cuda_context_unref (CgsCudaContext *context);
 
-/* Destroys an unused @stream, and puts a non-blocking one in its place. If that
- * fails, it is left as it is. */
-gboolean cgs_cuda_replace_stream (CgsCudaContext *context, gpointer *stream);
+/* A non-blocking stream of the highest priority, or NULL. */
+gpointer cgs_cuda_open_stream (CgsCudaContext *context, GError **error);
+void cgs_cuda_close_stream (CgsCudaContext *context, gpointer stream);
 
-/* Zeroes device memory, and waits for that. */
-gboolean cgs_cuda_clear (
-    CgsCudaContext *context, gpointer memory, gsize size, GError **error);
+/* Zeroes device memory on @stream, and waits for that. */
+gboolean cgs_cuda_clear (CgsCudaContext *context, gpointer memory, gsize size,
+    gpointer stream, GError **error);
 
-/* Copies between device or pinned memory on @stream, or if that is NULL on a
- * non-blocking one, and waits for that. */
+/* Copies between device or pinned memory on @stream, and waits for that. */
 gboolean cgs_cuda_copy (CgsCudaContext *context, gpointer to,
     gconstpointer from, gsize size, gpointer stream, GError **error);
 

@@ -17,6 +17,7 @@ struct _CgsDeviceAllocator {
   GstCudaAllocator parent;
   CgsDeviceMemorySpec spec;
   gpointer stream; /* the handle of the spec's stream, or NULL */
+  gpointer own_stream; /* for its own work, from the first memory on */
 };
 
 G_DEFINE_TYPE (
@@ -111,8 +112,12 @@ cgs_device_allocator_alloc (CgsDeviceAllocator *self, GError **error)
   backing->device.memory = CGS_MEMORY_DEVICE;
   backing->host.memory = CGS_MEMORY_PINNED;
   g_mutex_init (&backing->lock);
-  if (!cgs_cache_take (backing->context, &backing->device, size, error) ||
-      !cgs_cuda_clear (backing->context, backing->device.data, size, error)) {
+  if (!self->own_stream)
+    self->own_stream = cgs_cuda_open_stream (backing->context, error);
+  if (!self->own_stream ||
+      !cgs_cache_take (backing->context, &backing->device, size, error) ||
+      !cgs_cuda_clear (backing->context, backing->device.data, size,
+          self->own_stream, error)) {
     free_backing (backing);
     return NULL;
   }
@@ -142,11 +147,13 @@ cgs_device_allocator_free (GstAllocator *allocator, GstMemory *memory)
   cgs_cuda_restore_capture_mode ();
 }
 
-/* NULL means that no stream has work on the memory. */
+/* The stream that is ordered after whatever may have written the memory. */
 static gpointer
 copying_stream (const CgsDeviceAllocator *self)
 {
-  return self->stream ? self->stream : cgs_device_allocator_busy_stream (self);
+  if (self->stream)
+    return self->stream;
+  return self->spec.hidden_readers ? CU_STREAM_LEGACY : self->own_stream;
 }
 
 /* If @memory has the flag @stale, brings @to up to date with @from. */
@@ -267,8 +274,11 @@ copy_memory (GstMemory *memory, gssize offset, gssize size)
 static void
 cgs_device_allocator_finalize (GObject *object)
 {
-  CgsDeviceMemorySpec *spec = &CGS_DEVICE_ALLOCATOR (object)->spec;
+  CgsDeviceAllocator *self = CGS_DEVICE_ALLOCATOR (object);
+  CgsDeviceMemorySpec *spec = &self->spec;
 
+  if (self->own_stream)
+    cgs_cuda_close_stream (spec->context, self->own_stream);
   gst_clear_mini_object (&spec->stream);
   gst_object_unref (spec->shared);
   cgs_cuda_context_unref (spec->context);

@@ -15,12 +15,18 @@ cgs_interop_stream_new (GstCudaContext *shared, CgsCudaContext *context)
 {
   GstCudaStream *stream = gst_cuda_stream_new (shared);
   gpointer *field = stream ? (gpointer *) stream->priv : NULL;
+  gpointer own = field && *field == gst_cuda_stream_get_handle (stream)
+      ? cgs_cuda_open_stream (context, NULL)
+      : NULL;
 
-  if (!field || *field != gst_cuda_stream_get_handle (stream) ||
-      !cgs_cuda_replace_stream (context, field))
+  if (own) {
+    cgs_cuda_close_stream (context, *field);
+    *field = own;
+  } else {
     GST_WARNING_OBJECT (shared,
         "could not make a non-blocking stream, so frames will wait for the "
         "legacy stream");
+  }
   return stream;
 }
 
