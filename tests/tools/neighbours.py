@@ -356,12 +356,12 @@ def encoder_cases():
 # Neighbours that need no row
 
 def overlay_survives_crop():
-    """With no allocation query, videocrop must copy."""
+    """With no allocation query, videocrop must copy. This overlay needs no font."""
     frames = []
     for between in ("", "identity drop-allocation=true !"):
         play("videotestsrc num-buffers=1 pattern=black ! "
              "video/x-raw,format=I420,width=640,height=480 ! videocrop left=320 top=240 ! "
-             f"timeoverlay ! {between} cudagrayscale ! {TO_FILE}")
+             f"simplevideomark ! {between} cudagrayscale ! {TO_FILE}")
         frames.append(Path("out.raw").read_bytes())
     assert frames[0] == frames[1] and max(frames[0]) > 0, max(frames[0])
 
