@@ -18,9 +18,43 @@ struct _Feed {
 };
 
 #ifdef HAVE_GST_CUDA
-/* Frames as cudaupload makes them: pitched, and naming its stream. */
+#if CGS_HAVE_STREAMS
+static gboolean
+tell_context (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  const Feed *self = pad->querydata;
+  g_autoptr (GstContext) context = NULL;
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CONTEXT || !self->context)
+    return gst_pad_query_default (pad, parent, query);
+  context = gst_context_new_cuda_context (self->context);
+  gst_query_set_context (query, context);
+  return TRUE;
+}
+
+static GpuStream *
+stream_of_pool (Feed *self)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (self->pad);
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  g_autoptr (GstBufferPool) pool = NULL;
+  g_autoptr (GstStructure) config = NULL;
+
+  gst_pad_set_query_function_full (self->pad, tell_context, self, NULL);
+  if (!gst_pad_peer_query (self->pad, query) ||
+      gst_query_get_n_allocation_pools (query) == 0)
+    return NULL;
+  gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
+  config = pool ? gst_buffer_pool_get_config (pool) : NULL;
+  return config ? gst_buffer_pool_config_get_cuda_stream (config) : NULL;
+}
+#endif
+
+/* Frames as NVDEC makes them: pitched, and naming the stream of the pool that
+ * it is offered if it @takes_pool, or else its own. */
 static void
-add_cuda_frames (Feed *self, const Picture *picture, guint count)
+add_cuda_frames (
+    Feed *self, const Picture *picture, gboolean takes_pool, guint count)
 {
   g_autoptr (GstPad) peer = gst_pad_get_peer (self->pad);
   GpuStream *stream = NULL;
@@ -28,7 +62,9 @@ add_cuda_frames (Feed *self, const Picture *picture, guint count)
   gst_clear_object (&self->context);
   self->context = gpu_context_of (GST_PAD_PARENT (peer));
 #if CGS_HAVE_STREAMS
-  stream = gst_cuda_stream_new (self->context);
+  stream = takes_pool ? stream_of_pool (self) : NULL;
+  if (!stream)
+    stream = gst_cuda_stream_new (self->context);
 #endif
   while (self->buffers->len < count) {
     GstBuffer *buffer = gpu_upload_pitched (self->context, stream, picture);
@@ -47,6 +83,9 @@ static void
 wait_for_cuda (Feed *self)
 {
   if (self->context && gst_cuda_context_push (self->context)) {
+    g_autoptr (GstQuery) drain = gst_query_new_drain ();
+
+    gst_pad_peer_query (self->pad, drain);
     CuStreamSynchronize (CU_STREAM_LEGACY);
     gst_cuda_context_pop (NULL);
   }
@@ -54,7 +93,7 @@ wait_for_cuda (Feed *self)
 #else
 #define gpu_caps(caps) NULL
 #define gpu_pitch(buffer) 0
-#define add_cuda_frames(self, picture, count)
+#define add_cuda_frames(self, picture, takes_pool, count)
 #define wait_for_cuda(self)
 #endif
 
@@ -115,7 +154,7 @@ gboolean
 feed_load (
     Feed *feed, const Picture *picture, FeedMemory memory, guint n_buffers)
 {
-  g_autoptr (GstCaps) caps = memory == FEED_CUDA ? gpu_caps (picture->caps)
+  g_autoptr (GstCaps) caps = memory >= FEED_CUDA ? gpu_caps (picture->caps)
                                                  : gst_caps_ref (picture->caps);
   GstSegment segment;
 
@@ -128,10 +167,10 @@ feed_load (
   gst_segment_init (&segment, GST_FORMAT_TIME);
   gst_pad_push_event (feed->pad, gst_event_new_caps (caps));
   gst_pad_push_event (feed->pad, gst_event_new_segment (&segment));
-  if (memory != FEED_CUDA) {
+  if (memory < FEED_CUDA) {
     add_host_frames (feed, picture, memory == FEED_PROPOSED_POOL, n_buffers);
   } else {
-    add_cuda_frames (feed, picture, n_buffers);
+    add_cuda_frames (feed, picture, memory == FEED_CUDA, n_buffers);
   }
   return TRUE;
 }

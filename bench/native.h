@@ -83,6 +83,7 @@ typedef enum {
   FEED_PAGEABLE,
   FEED_PROPOSED_POOL,
   FEED_CUDA,
+  FEED_CUDA_OWN_STREAM,
 } FeedMemory;
 
 Feed *feed_new (const gchar *description);

@@ -181,6 +181,7 @@ class Memory(enum.IntEnum):
     PAGEABLE = 0
     POOL = 1
     CUDA = 2
+    CUDA_OWN_STREAM = 3
 
 
 def _require_elements(description: str) -> None:

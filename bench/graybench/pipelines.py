@@ -114,6 +114,8 @@ def _on_gpu(picture: Picture) -> Case:
     scene = Scene(picture, "GRAY8")
     case = Case("pipelines", "RGB 3840x2160, GPU to GPU").run({
         OURS: feed(f"{ELEMENT} ! {ON_GPU}", picture, Memory.CUDA),
+        "ours behind a producer that keeps its stream":
+            feed(f"{ELEMENT} ! {ON_GPU}", picture, Memory.CUDA_OWN_STREAM),
         "kernel alone": scene.ours,
         "bare launch and wait": scene.launch_and_wait,
         "cudaconvert to NV12": feed(f"cudaconvert ! {ON_GPU},format=NV12,colorimetry=bt601",
