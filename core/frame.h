@@ -42,6 +42,7 @@ typedef struct {
   CgsRectangle destination; /* the part of @out that is not border */
   gboolean interlaced;
   guint max_threads;
+  gpointer stream; /* a non-blocking CUDA stream to convert it on, or NULL */
   CgsRoute route; /* the back end's choice */
 } CgsFrame;
 

@@ -41,6 +41,7 @@ typedef struct {
 /* The copies of a frame that its route leads through. */
 typedef struct {
   CgsFrame *frame;
+  CUstream stream; /* for all but the uploads of several bands */
   CgsImage host; /* what is uploaded: the input, or its staged copy */
   CgsFrame device; /* the input and the output in device memory */
   CgsSteps *steps; /* on the device */
@@ -141,8 +142,8 @@ prepare (
     facts.can_stage = TRUE;
   }
 
-  if (!cgs_room_plan (&self->room, copies->steps, &copies->device, self->stream,
-          self->pending, error))
+  if (!cgs_room_plan (&self->room, copies->steps, &copies->device,
+          copies->stream, self->pending, error))
     return FALSE;
   facts.memory = frame->in.memory;
   if (frame->out.memory != CGS_MEMORY_DEVICE && copies->steps->count == 1) {
@@ -180,7 +181,7 @@ upload_band (
 {
   const CgsFrame *frame = copies->frame;
   const CgsRoute *route = &frame->route;
-  CUstream stream = route->n_bands > 1 ? self->upload_stream : self->stream;
+  CUstream stream = route->n_bands > 1 ? self->upload_stream : copies->stream;
 
   if (route->staged)
     cgs_workers_wait (self->workers, route->n_threads * (band + 1));
@@ -191,16 +192,15 @@ upload_band (
             stream, error))
       return FALSE;
   }
-  return order_streams (self, stream, self->stream, error);
+  return order_streams (self, stream, copies->stream, error);
 }
 
 static gboolean
-download_rows (CudaBackend *self, const Copies *copies, gint first, gint end,
-    GError **error)
+download_rows (const Copies *copies, gint first, gint end, GError **error)
 {
   return copies->frame->out.memory == CGS_MEMORY_DEVICE ||
       cgs_copy_rows (&copies->frame->out, &copies->device.out, 0, first, end,
-          self->stream, error);
+          copies->stream, error);
 }
 
 static gboolean
@@ -219,12 +219,11 @@ queue_band (CudaBackend *self, const Copies *copies, guint band, GError **error)
     const CgsJob job = direct_job (copies);
 
     return cgs_kernels_launch (
-        &self->kernels, &job, first, end, self->stream, error);
+        &self->kernels, &job, first, end, copies->stream, error);
   }
   return cgs_kernels_run (&self->kernels, &copies->steps->step[0], first, end,
-             self->stream, error) &&
-      (copies->steps->count > 1 ||
-          download_rows (self, copies, first, end, error));
+             copies->stream, error) &&
+      (copies->steps->count > 1 || download_rows (copies, first, end, error));
 }
 
 /* Queues the whole of each step from @first on. */
@@ -249,8 +248,8 @@ queue_frame (CudaBackend *self, const Copies *copies, GError **error)
       return FALSE;
   }
   return copies->steps->count == 1 ||
-      (queue_steps (self, copies->steps, 1, self->stream, error) &&
-          download_rows (self, copies, 0, copies->frame->out.height, error));
+      (queue_steps (self, copies->steps, 1, copies->stream, error) &&
+          download_rows (copies, 0, copies->frame->out.height, error));
 }
 
 static gboolean
@@ -291,7 +290,7 @@ wait_for_others (
     for (gint j = 0; j < images[i]->n_planes; j++) {
       gpointer stream = images[i]->plane[j].stream;
 
-      if (!stream || stream == last)
+      if (!stream || stream == last || stream == frame->stream)
         continue;
       if (next ? !order_streams (self, stream, next, error)
                : !cgs_wait (stream, error))
@@ -303,13 +302,15 @@ wait_for_others (
 }
 
 static gboolean
-wait_for_frame (CudaBackend *self, const CgsFrame *frame, GError **error)
+wait_for_frame (CudaBackend *self, const Copies *copies, GError **error)
 {
+  const CgsFrame *frame = copies->frame;
+
   if (frame->route.sleeps_throughout)
-    return cgs_wait_asleep (self->stream, error);
+    return cgs_wait_asleep (copies->stream, error);
   return cgs_wait_for_frame (&self->pace,
       cgs_image_bytes (&frame->in) + cgs_image_bytes (&frame->out),
-      self->stream, error);
+      copies->stream, error);
 }
 
 static gboolean
@@ -317,9 +318,11 @@ cuda_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
 {
   CudaBackend *self = (CudaBackend *) backend;
   CgsSteps steps;
-  Copies copies = {
-    .frame = frame, .host = frame->in, .device = *frame, .steps = &steps
-  };
+  Copies copies = { .frame = frame,
+    .stream = frame->stream ? frame->stream : self->stream,
+    .host = frame->in,
+    .device = *frame,
+    .steps = &steps };
   guint others_uploading = 0;
   gboolean ok;
 
@@ -331,14 +334,14 @@ cuda_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
   ok = wait_for_others (self, frame, NULL, error) &&
       prepare (self, &copies, others_uploading, error) &&
       queue_frame (self, &copies, error) &&
-      fill_chroma (frame, self->stream, error) &&
-      wait_for_frame (self, frame, error);
+      fill_chroma (frame, copies.stream, error) &&
+      wait_for_frame (self, &copies, error);
   /* Whatever was started must end before the buffers go back to their owners.
    */
   if (!ok) {
     cgs_workers_wait (self->workers, copies.n_slices);
     cgs_driver.cuStreamSynchronize (self->upload_stream);
-    cgs_driver.cuStreamSynchronize (self->stream);
+    cgs_driver.cuStreamSynchronize (copies.stream);
   }
   if (frame->in.memory != CGS_MEMORY_DEVICE)
     g_atomic_int_add (uploads_of (self), -1);

@@ -53,6 +53,12 @@ cgs_interop_memory_map (
 }
 
 gpointer
+cgs_interop_memory_own_stream (GstMemory *memory)
+{
+  g_return_val_if_reached (NULL);
+}
+
+gpointer
 cgs_interop_memory_defer (GstMemory *memory)
 {
   g_return_val_if_reached (NULL);

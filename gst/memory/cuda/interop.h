@@ -37,6 +37,10 @@ gboolean cgs_interop_memory_is_in (GstMemory *memory, CgsCudaContext *context);
 gboolean cgs_interop_memory_map (
     GstMemory *memory, GstMapInfo *map, GstMapFlags flags, gpointer *stream);
 
+/* The stream that CUDA @memory names, if that is one of our non-blocking ones.
+ */
+gpointer cgs_interop_memory_own_stream (GstMemory *memory);
+
 /* Marks CUDA memory as unfinished until the stream that it names has caught up,
  * and returns that stream. It does nothing and returns NULL if there is none.
  */

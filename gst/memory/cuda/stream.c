@@ -8,6 +8,9 @@
 
 #if CGS_HAVE_STREAMS
 
+/* A stream of ours has its handle under this key too. */
+static G_DEFINE_QUARK (cgs_own_stream, own_stream);
+
 /* libgstcuda has no call that makes a non-blocking stream, or wraps one. Its
  * handle is the first private field in every release, which this checks. */
 GstCudaStream *
@@ -22,12 +25,25 @@ cgs_interop_stream_new (GstCudaContext *shared, CgsCudaContext *context)
   if (own) {
     cgs_cuda_close_stream (context, *field);
     *field = own;
+    gst_mini_object_set_qdata (
+        GST_MINI_OBJECT (stream), own_stream_quark (), own, NULL);
   } else {
     GST_WARNING_OBJECT (shared,
         "could not make a non-blocking stream, so frames will wait for the "
         "legacy stream");
   }
   return stream;
+}
+
+gpointer
+cgs_interop_memory_own_stream (GstMemory *memory)
+{
+  GstCudaStream *stream =
+      gst_cuda_memory_get_stream (GST_CUDA_MEMORY_CAST (memory));
+
+  return stream ? gst_mini_object_get_qdata (
+                      GST_MINI_OBJECT (stream), own_stream_quark ())
+                : NULL;
 }
 
 /* NVDEC would take the pool and the stream of another context too. */
@@ -105,6 +121,12 @@ cgs_interop_input_pool_new (GstPad *sinkpad, GstObject *shared,
 }
 
 #else
+
+gpointer
+cgs_interop_memory_own_stream (GstMemory *memory)
+{
+  return NULL;
+}
 
 GstBufferPool *
 cgs_interop_input_pool_new (GstPad *sinkpad, GstObject *shared,

@@ -261,6 +261,18 @@ GST_START_TEST (a_producer_is_lent_one_stream_that_does_not_block)
       0x1234);
   hold_release (hold);
 
+  /* The frame is converted on that stream, behind the producer's work. */
+  for (guint number = 0; number < 100; number++) {
+    GstBuffer *out;
+
+    neighbour_dawdle (&lent, lent.handle);
+    neighbour_write_number (&lent, buffer, 3 * WIDTH, number);
+    out = gst_harness_push_and_pull (rig->harness, gst_buffer_ref (buffer));
+    neighbour_write_number (&lent, buffer, 3 * WIDTH, G_MAXUINT16);
+    expect_number (out, number);
+  }
+
+  CALL (cuStreamSynchronize, lent.handle);
   gst_buffer_unref (buffer);
   gst_cuda_stream_unref (again);
   gst_cuda_stream_unref (lent.stream);
