@@ -73,6 +73,16 @@ is_given_cuda_memory (GstPad *before, GstPad *after)
       !CGS_IS_NAMED (after, "cudagrayscale");
 }
 
+/* For JPEG alone, NVDEC does a part of its work on the legacy stream. */
+static gboolean
+carries_jpeg (GstPad *pad)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+
+  return caps &&
+      gst_structure_has_name (gst_caps_get_structure (caps, 0), "image/jpeg");
+}
+
 /* cudaconvert lets go of its input while it still reads it. One of us, or an
  * application, may then wait only for the legacy stream before it writes there
  * again, which covers no other stream than a blocking one. So frames must enter
@@ -90,7 +100,7 @@ nothing_relies_on_blocking (GstPad *sinkpad)
       pad ? gst_pad_get_parent_element (pad) : NULL;
 
   if (feed)
-    return !CGS_IS_NAMED (pad, "cudagrayscale");
+    return !CGS_IS_NAMED (pad, "cudagrayscale") && !carries_jpeg (feed);
   return pad == peer && (!element || element->numsinkpads == 0);
 }
 

@@ -262,6 +262,25 @@ load_the_gpu (gpointer stop)
   return NULL;
 }
 
+GST_START_TEST (jpeg_frames_are_right_under_load)
+{
+  const gchar *source =
+      "videotestsrc num-buffers=200 pattern=ball ! video/x-raw,format=I420,"
+      "width=640,height=360 ! jpegenc ! nvjpegdec";
+  GstElement *tested = rig_pipeline_new (
+      "%s ! cudagrayscale name=gray ! appsink name=sink", source);
+  GstElement *plain = rig_pipeline_new (
+      "%s ! video/x-raw ! cudagrayscale ! appsink name=sink", source);
+  gint stop = FALSE;
+  GThread *load = g_thread_new ("load", load_the_gpu, &stop);
+
+  expect_same_frames (tested, plain, 200);
+  g_atomic_int_set (&stop, TRUE);
+  g_thread_join (load);
+  expect_none_and_free (tested, "host-frames", plain);
+}
+GST_END_TEST;
+
 static GstElement *
 with_file (GstElement *pipeline, const gchar *path)
 {
@@ -366,6 +385,7 @@ add_tests (TCase *tcase)
     rig_require_element ("jpegenc");
     rig_require_element ("capssetter");
     tcase_add_loop_test (tcase, jpeg_keeps_its_levels, 0, 3);
+    tcase_add_test (tcase, jpeg_frames_are_right_under_load);
     return;
   }
   rig_require_element ("vp8enc");
