@@ -61,6 +61,7 @@ typedef enum {
   X (MONO, PAIRS)              \
   X (MONO, QUADS)              \
   X (PACKED3, U8)              \
+  X (PACKED3, U16)             \
   X (PACKED3, F16)             \
   X (PACKED3, F32)             \
   X (PACKED4, U8)              \

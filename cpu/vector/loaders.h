@@ -113,6 +113,26 @@ sum_floats (CgsShape shape, CgsSample in, const Source *source, ptrdiff_t x)
   return dot_floats (&source->plan, v[0], v[1], v[2]);
 }
 
+/* Two loads that overlap hold the four pixels of a lane, two in each. */
+CGS_INLINE Floats
+sum_three_words (const Source *source, const uint8_t *pixels)
+{
+  const Bits steps = { EACH_LANE (0, 3, 0, 3) };
+  const Shorts front =
+      shifted_samples (source, (Shorts) load_lanes (pixels, 24));
+  const Shorts back =
+      shifted_samples (source, (Shorts) load_lanes (pixels + 8, 24));
+  Ints v[3];
+
+#pragma GCC unroll 3
+  for (ptrdiff_t i = 0; i < 3; i++) {
+    v[i] = (Ints) MIX ((Floats) pick_shorts (front, i, steps),
+        (Floats) pick_shorts (back, i + 2, steps), 0, 1, 0, 1);
+  }
+  return term (source, 0, v[0]) + term (source, 1, v[1]) +
+      term (source, 2, v[2]);
+}
+
 CGS_INLINE Floats
 sum_four_words (
     CgsShape shape, const Source *source, bool only_luma, const uint8_t *pixels)
@@ -234,6 +254,8 @@ sum_part (CgsShape shape, CgsSample in, const Source *source, ptrdiff_t x,
 
   if (cgs_is_float (in))
     return sum_floats (shape, in, source, first);
+  if (shape == CGS_PACKED3 && in == CGS_U16)
+    return sum_three_words (source, line + 6 * first);
   if (shape == CGS_ALPHA4 && in == CGS_U16)
     return sum_four_words (shape, source, false, line + 8 * first);
   if (shape == CGS_ALPHA4) {

@@ -14,6 +14,16 @@
 /* The last GstVideoFormat of 1.28. Later ones may be rare in new ways. */
 #define LAST_KNOWN 142
 
+/* Only arrays come in this format, for which GStreamer has no name. */
+static const CgsFormat rgb48 = { .name = "RGB48",
+  .model = CGS_MODEL_RGB,
+  .word_bytes = 2,
+  .n_planes = 1,
+  .plane = { { 1, 6, 0 } },
+  .component = { { .offset = 0, .step = 6, .depth = 16 },
+      { .offset = 2, .step = 6, .depth = 16 },
+      { .offset = 4, .step = 6, .depth = 16 } } };
+
 gboolean
 described_is_rare (const gchar *name)
 {
@@ -44,5 +54,6 @@ described_inputs (void)
     }
     g_array_append_val (formats, format);
   }
+  g_array_append_val (formats, rgb48);
   return formats;
 }
