@@ -28,8 +28,11 @@ load (GError **error)
         "Could not load the NVIDIA driver (%s). Install or update it; in a "
         "container, pass the GPU in",
         g_module_error ());
+    return FALSE;
   }
-  return found;
+  g_module_symbol (
+      module, "cuCtxRecordEvent", (gpointer *) &cgs_driver.cuCtxRecordEvent);
+  return TRUE;
 }
 
 gboolean

@@ -14,6 +14,7 @@
   X (cuCtxGetStreamPriorityRange)   \
   X (cuCtxPopCurrent)               \
   X (cuCtxPushCurrent)              \
+  X (cuCtxSynchronize)              \
   X (cuDeviceGet)                   \
   X (cuDeviceGetAttribute)          \
   X (cuDeviceGetCount)              \
@@ -55,6 +56,8 @@ typedef struct {
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares a member */
 #define CGS_DECLARE_CALL(name) __typeof__ (name) *name;
   CGS_FOR_EACH_DRIVER_CALL (CGS_DECLARE_CALL)
+  /* It came with CUDA 12.5, and is NULL with an older driver. */
+  CUresult (*cuCtxRecordEvent) (CUcontext context, CUevent event);
 } CgsDriver;
 
 /* Valid once cgs_cuda_init () has succeeded. */

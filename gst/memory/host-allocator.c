@@ -18,6 +18,9 @@ struct _CgsHostAllocator {
 
 G_DEFINE_TYPE (CgsHostAllocator, cgs_host_allocator, GST_TYPE_ALLOCATOR)
 
+/* Pinned memory has its device under this key, plus one. */
+static G_DEFINE_QUARK (cgs_pinned_device, pinned_device);
+
 typedef struct {
   CgsChunk chunk;
   CgsCudaContext *context; /* NULL unless pinned */
@@ -47,6 +50,7 @@ cgs_host_allocator_alloc (
   const gsize max_size = params->prefix + size + params->padding;
   Backing *backing = g_new0 (Backing, 1);
   CgsChunk *chunk = &backing->chunk;
+  GstMemory *memory;
 
   chunk->memory = CGS_MEMORY_PINNED;
   if (self->context &&
@@ -66,9 +70,23 @@ cgs_host_allocator_alloc (
     g_free (backing);
     return NULL;
   }
-  return gst_memory_new_wrapped (params->flags,
+  memory = gst_memory_new_wrapped (params->flags,
       chunk->data + (-(guintptr) chunk->data & mask), max_size, params->prefix,
       size, backing, free_backing);
+  if (backing->context) {
+    gst_mini_object_set_qdata (GST_MINI_OBJECT (memory), pinned_device_quark (),
+        GINT_TO_POINTER (backing->context->device + 1), NULL);
+  }
+  return memory;
+}
+
+gint
+cgs_host_memory_device (GstMemory *memory)
+{
+  gconstpointer noted = gst_mini_object_get_qdata (
+      GST_MINI_OBJECT (memory), pinned_device_quark ());
+
+  return GPOINTER_TO_INT (noted) - 1;
 }
 
 static void

@@ -11,3 +11,6 @@
 /* With a NULL @context, nothing is pinned. Allocations fail, rather than abort,
  * when memory runs out. */
 GstAllocator *cgs_host_allocator_new (CgsCudaContext *context);
+
+/* The GPU for which such an allocator has pinned @memory, or else -1. */
+gint cgs_host_memory_device (GstMemory *memory);

@@ -52,6 +52,12 @@ cgs_interop_memory_map (
   g_return_val_if_reached (FALSE);
 }
 
+gboolean
+cgs_interop_memory_read (GstMemory *memory, GstMapInfo *map, gint *device_id)
+{
+  g_return_val_if_reached (FALSE);
+}
+
 gpointer
 cgs_interop_memory_own_stream (GstMemory *memory)
 {

@@ -37,6 +37,10 @@ gboolean cgs_interop_memory_is_in (GstMemory *memory, CgsCudaContext *context);
 gboolean cgs_interop_memory_map (
     GstMemory *memory, GstMapInfo *map, GstMapFlags flags, gpointer *stream);
 
+/* Maps CUDA memory for a reader outside the element, once it is complete. */
+gboolean cgs_interop_memory_read (
+    GstMemory *memory, GstMapInfo *map, gint *device_id);
+
 /* The stream that CUDA @memory names, if that is one of our non-blocking ones.
  */
 gpointer cgs_interop_memory_own_stream (GstMemory *memory);

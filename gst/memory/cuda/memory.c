@@ -52,6 +52,20 @@ cgs_interop_memory_map (
   return TRUE;
 }
 
+gboolean
+cgs_interop_memory_read (GstMemory *memory, GstMapInfo *map, gint *device_id)
+{
+  GstCudaMemory *on_gpu = GST_CUDA_MEMORY_CAST (memory);
+
+  if (!gst_memory_map (memory, map, GST_MAP_READ | GST_MAP_CUDA))
+    return FALSE;
+#if CGS_HAVE_STREAMS
+  gst_cuda_memory_sync (on_gpu);
+#endif
+  g_object_get (on_gpu->context, "cuda-device-id", device_id, NULL);
+  return TRUE;
+}
+
 gpointer
 cgs_interop_memory_defer (GstMemory *memory)
 {
