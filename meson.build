@@ -46,6 +46,17 @@ subdir('gst')
 tests = get_option('tests').disable_auto_if(is_static or meson.is_subproject())
 gst_check_dep = dependency('gstreamer-check-1.0', required: tests)
 gst_app_dep = dependency('gstreamer-app-1.0')
+python_option = get_option('python').disable_auto_if(meson.is_subproject())
+python = import('python').find_installation(required: python_option)
+have_python = false
+if python.found()
+  python_dep = python.dependency(version: '>= 3.10', required: python_option,
+    include_type: 'system')
+  have_python = python_dep.found()
+endif
+if have_python
+  subdir('python')
+endif
 if get_option('examples').disable_auto_if(meson.is_subproject()).allowed()
   subdir('examples')
 endif
@@ -60,5 +71,6 @@ endif
 summary({
   'CUDA': have_cuda ? 'yes, ' + kernels_note : f'no, so the plugin converts on the CPU only. @no_cuda_reason@: https://developer.nvidia.com/cuda-downloads',
   'CUDAMemory': gst_cuda_dep.found() ? 'yes' : 'no. It needs CUDA and libgstcuda 1.22 or later (libgstreamer-plugins-bad1.0-dev)',
+  'Python package': have_python ? 'yes, for ' + python.full_path() : 'no. It needs the headers of Python 3.10 or later (python3-dev)',
   'Installs to': install_note,
 })

@@ -66,10 +66,10 @@ plugin = library('gstcudagrayscale', element_sources,
   gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   link_depends: 'exports.map',
-  install: not (is_static and meson.is_subproject()),
+  install: get_option('plugin') and not (is_static and meson.is_subproject()),
   install_dir: plugin_dir,
 )
-if not is_static
+if get_option('plugin') and not is_static
   meson.add_install_script('echo', 'cudagrayscale is in', install_note)
   meson.add_install_script(files('../scripts/check-owner'), plugin_dir / 'libgstcudagrayscale.so')
 endif

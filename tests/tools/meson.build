@@ -1,7 +1,7 @@
 subdir('mocks')
 
 # These run the plugin inside GStreamer's tools, on the back end that it picks.
-python = import('python').find_installation()
+interpreter = import('python').find_installation()
 foreach backend : have_cuda ? ['cpu', 'cuda', 'standin'] : ['cpu', 'cuda']
   env = environment({
     'CUDAGRAYSCALE_BUILD': meson.project_build_root(),
@@ -22,14 +22,14 @@ foreach backend : have_cuda ? ['cpu', 'cuda', 'standin'] : ['cpu', 'cuda']
     names = ['videos']
   endif
   foreach name : names
-    test(f'@name@-@backend@', python, args: files(f'@name@.py'),
+    test(f'@name@-@backend@', interpreter, args: files(f'@name@.py'),
       depends: backend == 'standin' ? [standin] : mocks,
       env: env, protocol: 'tap', suite: ['tools', backend, name], timeout: 600)
   endforeach
 endforeach
 
 # This one configures the project again, and does not load the plugin.
-test('configure', python, args: files('configure.py'),
+test('configure', interpreter, args: files('configure.py'),
   env: {
     'CUDAGRAYSCALE_BUILD': meson.project_build_root(),
     'CUDAGRAYSCALE_TEST_BACKEND': 'cpu',

@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Arrays, files and live sources to gray tensors, on the GPU or the CPU.
+
+    gray = cudagrayscale.convert(rgb)
+    for frame in cudagrayscale.frames("clip.mp4", size=(224, 224), device="cuda"):
+        model(torch.from_dlpack(frame))
+"""
+
+from ._convert import convert
+from ._frames import Reader, frames
+from ._native import VERSION, Frame, VideoError, gstreamer_version, register
+
+__all__ = ["Frame", "Reader", "VideoError", "convert", "frames", "gstreamer_version", "register"]
+__version__ = VERSION

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the package does on a GPU, in the primary context that tensor libraries
+ * use. A device is opened at its first use, and stays open. Any thread may call
+ * these. In a build without CUDA, device-absent.c implements this header. */
+
+#pragma once
+
+#include "core/error.h"
+#include "core/frame.h"
+#include "cuda/cache.h"
+
+/* Returns the device's context, which the caller does not own. */
+CgsCudaContext *cgs_device_open (gint device, GError **error);
+
+/* Queues a frame that takes one pass. */
+gboolean cgs_device_convert (
+    gint device, const CgsFrame *frame, gpointer stream, GError **error);
+
+gboolean cgs_device_wait (gint device, gpointer stream, GError **error);
+
+/* Fills the empty @chunk with the rows of @plane, with nothing between them. */
+gboolean cgs_device_pack (
+    gint device, CgsChunk *chunk, const CgsPlane *plane, GError **error);
+
+/* A fence stands for all that was queued on an open device before it was made,
+ * on any stream. Making one spoils a graph capture that is under way. Where the
+ * driver cannot make one, this waits for that work instead, and returns NULL.
+ */
+gpointer cgs_device_fence (gint device);
+
+/* Frees @fence and returns TRUE if its work has ended. With @waits, it has. */
+gboolean cgs_device_pass (gint device, gpointer fence, gboolean waits);
+
+/* Waits for all work on an open device. It spoils no capture. */
+void cgs_device_finish (gint device);

@@ -1,0 +1,18 @@
+python_sources = files(
+  'arrays.c',
+  'convert.c',
+  'decoding.c',
+  have_cuda ? 'device.c' : 'device-absent.c',
+  'frame.c',
+  'module.c',
+  'pixels.c',
+  'player.c',
+  'reader.c',
+  'retired.c',
+)
+python_exports = meson.current_source_dir() / 'exports.map'
+
+# With this folder in PYTHONPATH, the package runs from the build.
+python_build_dir = meson.current_build_dir()
+meson.add_devenv({'PYTHONPATH': python_build_dir}, method: 'prepend')
+subdir('cudagrayscale')

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the files that call Python share. Each call needs the GIL. */
+
+#pragma once
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+
+#include "python/player.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PyObject, Py_DecRef)
+
+/* Runs a statement while other Python threads go on. */
+#define WITHOUT_GIL(statement)                   \
+  G_STMT_START                                   \
+  {                                              \
+    PyThreadState *saved = PyEval_SaveThread (); \
+    statement;                                   \
+    PyEval_RestoreThread (saved);                \
+  }                                              \
+  G_STMT_END
+
+/* A sample type as Python and DLPack name it. */
+typedef struct {
+  const gchar *name;
+  gchar *letter; /* of the buffer protocol */
+  guint8 code;
+} CgsDtype;
+
+/* Those that are no dtype have no name. */
+extern const CgsDtype cgs_dtypes[CGS_N_SAMPLES];
+
+extern PyTypeObject cgs_frame_type, cgs_player_type;
+
+/* Raises the exception that suits @error, and returns NULL. */
+PyObject *cgs_raise (const GError *error);
+
+/* Takes over the pixels. */
+PyObject *cgs_frame_new (const CgsPlayed *played);
+
+PyObject *cgs_convert (PyObject *module, PyObject *args);

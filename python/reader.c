@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The player as a Python object, which cudagrayscale.Reader is built on. */
+
+#include "python/module.h"
+
+typedef struct {
+  PyObject base;
+  CgsPlayer *player;
+  pid_t process; /* the child of a fork has no thread to stop */
+} Player;
+
+static CgsPlayer *
+player_of (PyObject *self)
+{
+  return ((Player *) self)->player;
+}
+
+static gboolean
+is_running (PyObject *self)
+{
+  return player_of (self) && ((Player *) self)->process == getpid ();
+}
+
+/* A converter for PyArg_ParseTuple (), from a list of strings. */
+static int
+read_strings (PyObject *list, GStrv *strings)
+{
+  const Py_ssize_t count = PyList_Size (list);
+
+  if (count < 0)
+    return FALSE;
+  *strings = g_new0 (gchar *, count + 1);
+  for (Py_ssize_t i = 0; i < count; i++) {
+    const gchar *text;
+
+    if (!PyArg_Parse (PyList_GET_ITEM (list, i), "s", &text))
+      return FALSE;
+    (*strings)[i] = g_strdup (text);
+  }
+  return TRUE;
+}
+
+static PyObject *
+player_new (PyTypeObject *type, PyObject *args, PyObject *keywords)
+{
+  g_auto (GStrv) uris = NULL;
+  g_auto (GStrv) properties = NULL;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (PyObject) self = type->tp_alloc (type, 0);
+  CgsPlaylist list;
+
+  if (!self ||
+      !PyArg_ParseTuple (args, "zO&sO&iIpp", &list.description, read_strings,
+          &uris, &list.caps, read_strings, &properties, &list.device,
+          &list.every, &list.newest, &list.tolerant))
+    return NULL;
+  ((Player *) self)->process = getpid ();
+  list.uris = uris;
+  list.properties = properties;
+  WITHOUT_GIL (((Player *) self)->player = cgs_player_new (&list, &error));
+  return error ? cgs_raise (error) : g_steal_pointer (&self);
+}
+
+static void
+player_dealloc (PyObject *self)
+{
+  if (is_running (self))
+    WITHOUT_GIL (cgs_player_free (player_of (self)));
+  Py_TYPE (self)->tp_free (self);
+}
+
+static PyObject *
+player_read (PyObject *self, PyObject *unused)
+{
+  g_autoptr (GError) error = NULL;
+  CgsPlayed played;
+  gboolean goes_on;
+
+  WITHOUT_GIL (goes_on = cgs_player_read (player_of (self), &played, &error));
+  if (error)
+    return cgs_raise (error);
+  if (played.pixels)
+    return cgs_frame_new (&played);
+  return PyBool_FromLong (goes_on);
+}
+
+static PyObject *
+player_progress (PyObject *self, PyObject *unused)
+{
+  const CgsProgress progress = cgs_player_progress (player_of (self));
+
+  return Py_BuildValue (
+      "IK", progress.source, (unsigned long long) progress.frames);
+}
+
+static PyObject *
+player_close (PyObject *self, PyObject *unused)
+{
+  if (is_running (self))
+    WITHOUT_GIL (cgs_player_close (player_of (self)));
+  Py_RETURN_NONE;
+}
+
+static PyMethodDef methods[] = {
+  { "read", player_read, METH_NOARGS, NULL },
+  { "progress", player_progress, METH_NOARGS, NULL },
+  { "close", player_close, METH_NOARGS, NULL },
+  { NULL, NULL, 0, NULL },
+};
+
+PyTypeObject cgs_player_type = {
+  .ob_base = { PyObject_HEAD_INIT (NULL) 0 },
+  .tp_name = "cudagrayscale._native.Player",
+  .tp_basicsize = sizeof (Player),
+  .tp_flags = Py_TPFLAGS_DEFAULT,
+  .tp_new = player_new,
+  .tp_dealloc = player_dealloc,
+  .tp_methods = methods,
+};

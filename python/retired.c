@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "python/retired.h"
+
+#include "python/device.h"
+
+/* One fence serves this many frames, or bytes. */
+#define BATCH_FRAMES 32
+#define BATCH_BYTES (32 << 20)
+/* With more than this behind fences, a reader waits for the GPU. */
+#define MOST_BYTES (1 << 30)
+
+typedef struct {
+  gpointer owner;
+  GDestroyNotify release;
+} Entry;
+
+typedef struct {
+  gint device;
+  GArray *entries;
+  gsize bytes;
+  gpointer fence;
+} Batch;
+
+/* It is never held during a driver call. */
+static GMutex lock;
+static GQueue filling, full, fenced; /* of batches, oldest first */
+static gsize fenced_bytes;
+
+static gint
+compare_device (gconstpointer batch, gconstpointer device)
+{
+  return ((const Batch *) batch)->device != GPOINTER_TO_INT (device);
+}
+
+void
+cgs_retired_add (
+    gint device, gsize bytes, gpointer owner, GDestroyNotify release)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  const GList *link =
+      g_queue_find_custom (&filling, GINT_TO_POINTER (device), compare_device);
+  Batch *batch = link ? link->data : g_new0 (Batch, 1);
+
+  if (link)
+    g_queue_remove (&filling, batch);
+  else
+    *batch = (Batch){ .device = device,
+      .entries = g_array_new (FALSE, FALSE, sizeof (Entry)) };
+  g_array_append_vals (batch->entries, &(Entry){ owner, release }, 1);
+  batch->bytes += bytes;
+  g_queue_push_tail (
+      batch->entries->len < BATCH_FRAMES && batch->bytes < BATCH_BYTES
+          ? &filling
+          : &full,
+      batch);
+}
+
+static Batch *
+take (GQueue *queue)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  return g_queue_pop_head (queue);
+}
+
+static void
+release_batch (Batch *batch)
+{
+  for (guint i = 0; i < batch->entries->len; i++) {
+    const Entry *entry = &g_array_index (batch->entries, Entry, i);
+
+    entry->release (entry->owner);
+  }
+  g_array_unref (batch->entries);
+  g_free (batch);
+}
+
+/* Returns whether the oldest batch behind a fence has been released. */
+static gboolean
+release_fenced (gboolean waits)
+{
+  Batch *batch;
+
+  g_mutex_lock (&lock);
+  waits = waits || fenced_bytes > MOST_BYTES;
+  batch = g_queue_pop_head (&fenced);
+  fenced_bytes -= batch ? batch->bytes : 0;
+  g_mutex_unlock (&lock);
+
+  if (!batch)
+    return FALSE;
+  if (!batch->fence || cgs_device_pass (batch->device, batch->fence, waits)) {
+    release_batch (batch);
+    return TRUE;
+  }
+  g_mutex_lock (&lock);
+  g_queue_push_head (&fenced, batch);
+  fenced_bytes += batch->bytes;
+  g_mutex_unlock (&lock);
+  return FALSE;
+}
+
+void
+cgs_retired_collect (void)
+{
+  Batch *batch;
+
+  while ((batch = take (&full))) {
+    batch->fence = cgs_device_fence (batch->device);
+    g_mutex_lock (&lock);
+    g_queue_push_tail (&fenced, batch);
+    fenced_bytes += batch->bytes;
+    g_mutex_unlock (&lock);
+  }
+  while (release_fenced (FALSE))
+    continue;
+}
+
+void
+cgs_retired_flush (void)
+{
+  Batch *batch;
+
+  while (release_fenced (TRUE))
+    continue;
+  while ((batch = take (&full)) || (batch = take (&filling))) {
+    cgs_device_finish (batch->device);
+    release_batch (batch);
+  }
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Memory that Python has dropped, and that queued GPU work may still read. No
+ * library tells us on which streams it did, and a tensor may move between them.
+ * So memory is released only once all work that the device had by then has
+ * ended. Any thread may call these. */
+
+#pragma once
+
+#include <glib.h>
+
+/* Keeps @owner of so many @bytes until it is safe to @release. */
+void cgs_retired_add (
+    gint device, gsize bytes, gpointer owner, GDestroyNotify release);
+
+/* Releases what has become safe. It waits only if very much is kept. Call it
+ * from the user's thread, which is then not capturing a graph. */
+void cgs_retired_collect (void);
+
+/* Waits for the devices, and releases everything. */
+void cgs_retired_flush (void);
