@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Reads a file or a camera into numpy, with a crop and a window that change while it plays.
 
-    GST_PLUGIN_PATH=build/gst python3 examples/numpy_gray.py FILE | /dev/video0
+    PYTHONPATH=build/python python3 examples/numpy_gray.py FILE | /dev/video0
 
+It runs a pipeline of its own, which `cudagrayscale.frames` would not let it change.
 It needs PyGObject and numpy: python3-gst-1.0 and python3-numpy on Debian.
 """
 
@@ -11,6 +12,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import cudagrayscale
 import gi
 import numpy as np
 
@@ -20,12 +22,8 @@ from gi.repository import Gst  # noqa: E402
 
 def use_frame(sink: Gst.Element, gray: Gst.Element, numbers: Iterator[int]) -> Gst.FlowReturn:
     """This runs on the streaming thread, so what it sets holds from the very next frame."""
-    sample = sink.emit("pull-sample")
-    buffer, caps = sample.get_buffer(), sample.get_caps()
-    width, height = (caps.get_structure(0).get_value(side) for side in ("width", "height"))
-    # Rows are padded to a multiple of four bytes.
-    rows = np.frombuffer(buffer.extract_dup(0, buffer.get_size()), np.uint8).reshape(height, -1)
-    frame = rows[:, :width]
+    frame = np.asarray(cudagrayscale.Frame.from_sample(sink.emit("pull-sample")))
+    height, width = frame.shape
     number = next(numbers)
     print(f"frame {number}: {width}x{height}, mean {frame.mean():.2f}")
 
@@ -43,6 +41,7 @@ def use_frame(sink: Gst.Element, gray: Gst.Element, numbers: Iterator[int]) -> G
 
 def main(path: Path) -> None:
     Gst.init(None)
+    cudagrayscale.register()
     pipeline = Gst.parse_launch(
         "uridecodebin name=source ! cudagrayscale name=gray ! video/x-raw,format=GRAY8 ! "
         "appsink name=sink emit-signals=true sync=false")

@@ -144,3 +144,4 @@ test('loops-aarch64', find_program('scripts/aarch64'), args: [loops, exact_float
 
 subdir('fuzz')
 subdir('tools')
+subdir('python')

@@ -37,11 +37,13 @@ standin_has_context (void)
   return context_depth > 0;
 }
 
-/* Every test on the stand-in is a leak test too. */
+/* Every test on the stand-in is a leak test too, but for those of the Python
+ * package, which keeps a device open until the process ends. */
 __attribute__ ((destructor)) static void
 check_for_leaks (void)
 {
-  if (standin.live != 0 || context_depth != 0) {
+  if (!g_getenv ("STANDIN_STAYS_OPEN") &&
+      (standin.live != 0 || context_depth != 0)) {
     g_printerr ("stand-in: %d objects were never released, %d contexts never "
                 "popped\n",
         standin.live, context_depth);

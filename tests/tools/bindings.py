@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from common import (AWKWARD, H264_DECODER, MEDIA, SOURCE, Skip, gstreamer_version, launch, main,
+from common import (AWKWARD, H264_DECODER, MEDIA, SOURCE, launch, main, need_bindings,
                     need_elements, need_module, run, tests_in)
 
 EXAMPLE = [sys.executable, SOURCE / "examples/numpy_gray.py"]
@@ -35,18 +35,6 @@ assert message.type == Gst.MessageType.EOS, message.get_structure().to_string()
 """
 
 
-def need_bindings():
-    try:
-        need_module("gi").require_version("Gst", "1.0")
-    except ValueError as error:
-        raise Skip("PyGObject has no typelib for GStreamer") from error
-    gst = need_module("gi.repository.Gst")
-    if "overrides" not in gst.ValueArray.__module__:
-        raise Skip("Python has no gst-python, which gives Gst.ValueArray")
-    if (gst.VERSION_MAJOR, gst.VERSION_MINOR) != gstreamer_version():
-        raise Skip("PyGObject is bound to another version of GStreamer")
-
-
 def custom_weights(weights, expected):
     """@expected is the gray of red, green, blue and white."""
     need_bindings()
@@ -59,6 +47,7 @@ def custom_weights(weights, expected):
 def test_the_numpy_example_follows_its_crop_and_window():
     need_bindings()
     need_elements(H264_DECODER)
+    need_module("cudagrayscale")
     numpy = need_module("numpy")
     shutil.copy(MEDIA / "moving.mp4", "in.mp4")
     shutil.copy("in.mp4", f"./{AWKWARD}")
@@ -76,6 +65,7 @@ def test_the_numpy_example_follows_its_crop_and_window():
 def test_the_numpy_example_names_a_missing_file():
     need_bindings()
     need_module("numpy")
+    need_module("cudagrayscale")
     result = subprocess.run([*EXAMPLE, "gone.mp4"], capture_output=True, text=True, timeout=60)
     assert result.returncode == 1 and "gone.mp4: Resource not found" in result.stderr, result
 

@@ -74,6 +74,18 @@ def need_module(name):
         raise Skip(f"Python has no {name}") from error
 
 
+def need_bindings():
+    try:
+        need_module("gi").require_version("Gst", "1.0")
+    except ValueError as error:
+        raise Skip("PyGObject has no typelib for GStreamer") from error
+    gst = need_module("gi.repository.Gst")
+    if "overrides" not in gst.ValueArray.__module__:
+        raise Skip("Python has no gst-python, which gives Gst.ValueArray")
+    if (gst.VERSION_MAJOR, gst.VERSION_MINOR) != gstreamer_version():
+        raise Skip("PyGObject is bound to another version of GStreamer")
+
+
 def built(name):
     path = BUILD / "examples" / name
     if not path.exists():

@@ -78,4 +78,5 @@ def main(description, width=None, height=None, frame=None, *formats):
     assert ended, "the stream did not end"
 
 
-main(*sys.argv[1:])
+if __name__ == "__main__":
+    main(*sys.argv[1:])

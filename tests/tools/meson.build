@@ -2,7 +2,8 @@ subdir('mocks')
 
 # These run the plugin inside GStreamer's tools, on the back end that it picks.
 interpreter = import('python').find_installation()
-foreach backend : have_cuda ? ['cpu', 'cuda', 'standin'] : ['cpu', 'cuda']
+tool_envs = {}
+foreach backend : ['cpu', 'cuda', 'standin']
   env = environment({
     'CUDAGRAYSCALE_BUILD': meson.project_build_root(),
     'CUDAGRAYSCALE_TEST_BACKEND': backend,
@@ -11,16 +12,17 @@ foreach backend : have_cuda ? ['cpu', 'cuda', 'standin'] : ['cpu', 'cuda']
     'GST_REGISTRY': meson.current_build_dir() / f'registry-tools-@backend@.bin',
     'PYTHONDONTWRITEBYTECODE': '1',
   })
+  env.prepend('PYTHONPATH', meson.current_source_dir(), meson.project_build_root() / 'python')
   names = ['aravis', 'bindings', 'demo', 'docs', 'examples', 'files', 'floats', 'levels',
     'neighbours']
   if backend == 'cpu'
     env.prepend('LD_LIBRARY_PATH', no_driver_dir)
     names += ['viewers']
-  elif backend == 'cuda'
-    names += ['batches', 'videos']
-  else
-    names = ['videos']
+  elif backend == 'standin'
+    env.set('STANDIN_STAYS_OPEN', '1')
+    names = []
   endif
+  tool_envs += {backend: env}
   foreach name : names
     test(f'@name@-@backend@', interpreter, args: files(f'@name@.py'),
       depends: backend == 'standin' ? [standin] : mocks,

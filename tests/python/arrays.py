@@ -1,0 +1,160 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""convert, with arrays on the host."""
+
+import concurrent.futures
+import itertools
+import os
+import subprocess
+import sys
+import typing
+from pathlib import Path
+
+import numpy as np
+
+import common
+from cudagrayscale import _convert, convert
+from support import DTYPES, expect_gray, random_rgb, raises
+
+
+class OnlyDlpack:
+    """An array of a library that the package does not know."""
+
+    def __init__(self, array):
+        self.array = array
+
+    def __dlpack__(self, stream=None):
+        return self.array.__dlpack__(stream=stream)
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
+
+
+def test_every_pair_of_dtypes():
+    for source, result, channels in itertools.product(DTYPES, DTYPES, (3, 4)):
+        rgb = random_rgb((37, 333, channels), source)
+        out = np.empty((37, 333), result)
+        assert convert(rgb, out=out) is out
+        expect_gray(out, rgb)
+
+
+def test_the_result_is_like_the_input():
+    for dtype in DTYPES:
+        gray = convert(rgb := random_rgb((5, 7, 3), dtype))
+        assert type(gray) is np.ndarray and gray.dtype == dtype and gray.flags.c_contiguous
+        expect_gray(gray, rgb)
+    assert convert(np.uint8([[[255, 0, 0], [0, 255, 0], [0, 0, 255]]])).tolist() == [[76, 150, 29]]
+
+
+def test_any_view_is_read():
+    for dtype in DTYPES:
+        rgb, rgba = (random_rgb((2, 3, 41, 70, channels), dtype) for channels in (3, 4))
+        planes = np.moveaxis(random_rgb((2, 3, 41, 70), dtype), 1, -1)
+        frozen = rgb.copy()
+        frozen.flags.writeable = False
+        for view in (rgb, rgb[..., 3:9, 5:66, :], rgb[..., ::-1, :, :], rgb[..., ::-1, :],
+                     rgb[..., ::-1], rgb[::-1, ::2], rgb[..., ::3, ::2, :], rgb.swapaxes(0, 1),
+                     rgb.swapaxes(2, 3), rgb[..., :1, :], rgb[..., :1, :, :], rgb[:, None],
+                     rgba[..., :3], rgba[..., 1:], rgba[..., ::-1], planes, planes[..., ::-1],
+                     np.asfortranarray(rgba), np.broadcast_to(rgb[0, 0, 0], (9, 70, 3)), frozen,
+                     np.broadcast_to(rgb[0, 0, :, :, :1], (41, 70, 3))):
+            expect_gray(convert(view), view)
+
+
+def test_any_view_is_written_and_nothing_else():
+    rgb = random_rgb((3, 20, 30, 3), "uint8")
+    for part in np.s_[:, 1:21, 2:32], np.s_[::-1, 19::-1, :30], np.s_[:, :20, 1:61:2]:
+        whole = np.full((3, 22, 64), 7, np.uint8)
+        expect_gray(convert(rgb, out=whole[part]), rgb)
+        whole[part] = 7
+        assert (whole == 7).all()
+
+
+def test_out_may_overlap_the_input():
+    rgb = random_rgb((300, 400, 3), "uint8")
+    before = rgb.copy()
+    expect_gray(convert(rgb, out=rgb.ravel()[1000:121000].reshape(300, 400)), before)
+
+
+def test_arrays_beyond_the_size_of_a_frame():
+    for shape in (70000, 3, 3), (2, 70000, 3), (3000, 28, 28, 3):
+        expect_gray(convert(rgb := random_rgb(shape, "uint8")), rgb)
+
+
+def test_an_empty_array_gives_an_empty_one():
+    assert convert(np.empty((0, 4, 4, 3), np.uint8)).shape == (0, 4, 4)
+
+
+def test_keywords():
+    rgba = random_rgb((9, 50, 4), "float32")
+    expect_gray(convert(rgba, weights="bt709", gain=4.4, offset=-2, background="black"), rgba,
+                (0.2126, 0.7152, 0.0722), 4.4, -2, 0)
+    expect_gray(convert(rgba, custom_weights=[-1, 2, 0.5], background="none", n_threads=1), rgba,
+                (-1, 2, 0.5), background=None)
+    assert convert(np.full((1, 1, 3), 4095, np.uint16), input_bits=12) == 65535
+
+
+def test_each_name_gives_the_bytes_of_the_element():
+    rgba = random_rgb((16, 64, 4), "uint8")
+    rgba.tofile("in.raw")
+    for name, choices in ("weights", _convert.Weights), ("background", _convert.Background):
+        for value in typing.get_args(choices):
+            common.launch("filesrc location=in.raw ! video/x-raw,format=RGBA,width=64,height=16 ! "
+                          f"cudagrayscale {name}={value} ! video/x-raw,format=GRAY16_LE ! "
+                          "filesink location=out.raw")
+            gray = convert(rgba, out=np.empty((16, 64), np.uint16), **{name: value})
+            assert gray.tobytes() == Path("out.raw").read_bytes(), value
+
+
+def test_an_unknown_library_needs_only_dlpack():
+    rgb, gray = random_rgb((4, 9, 3), "uint8"), np.empty((4, 9), np.float32)
+    out = OnlyDlpack(gray)
+    assert convert(OnlyDlpack(rgb), out=out) is out
+    expect_gray(gray, rgb)
+
+
+def test_bad_input_is_named():
+    rgb, frozen = random_rgb((4, 5, 3), "uint8"), np.empty((4, 5), np.uint8)
+    frozen.flags.writeable = False
+    for kind, words, array, keywords in [
+            (TypeError, "rgb must be an array with DLPack, not a list", rgb.tolist(), {}),
+            (TypeError, "dtype of rgb", rgb.astype(float), {}),
+            (TypeError, "dtype of rgb", rgb.astype(np.int16), {}),
+            (TypeError, "dtype of rgb", OnlyDlpack(rgb.astype(int)), {"out": rgb[..., 0]}),
+            (TypeError, "byte order", rgb.astype(">u2"), {}),
+            (TypeError, "dtype of out", rgb, {"out": np.empty((4, 5))}),
+            (ValueError, r"shape of rgb .* not \(3, 4, 5\)", rgb.transpose(2, 0, 1), {}),
+            (ValueError, r"shape of rgb .* not \(5, 3\)", rgb[0], {}),
+            (ValueError, r"shape of rgb .* not \(0\)", rgb[0, 0, :0], {}),
+            (ValueError, r"shape of out .* not \(5, 4\)", rgb, {"out": np.empty((5, 4), "uint8")}),
+            (ValueError, "out cannot be written", rgb, {"out": frozen}),
+            (ValueError, "weights must be one of .*'bt7'", rgb, {"weights": "bt7"}),
+            (ValueError, "custom_weights", rgb, {"custom_weights": (1, 2)}),
+            (ValueError, "custom_weights", rgb, {"custom_weights": (1, 2, float("nan"))}),
+            (ValueError, "gain", rgb, {"gain": float("nan")}),
+            (ValueError, "input_bits", rgb, {"input_bits": 3}),
+            (TypeError, "wieghts", rgb, {"wieghts": "ntsc"})]:
+        with raises(kind, words):
+            convert(array, **keywords)
+
+
+def test_threads_convert_at_once():
+    pictures = [random_rgb((700 + 10 * i, 1000, 3), "uint8") for i in range(4)] * 5
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        for rgb, gray in zip(pictures, pool.map(convert, pictures)):
+            expect_gray(gray[::50], rgb[::50])
+
+
+def test_a_forked_child_converts():
+    gray = convert(rgb := random_rgb((1080, 1920, 3), "uint8"))
+    if not (child := os.fork()):
+        os._exit(int((convert(rgb) != gray).any()))
+    assert os.waitpid(child, 0)[1] == 0
+
+
+def test_no_other_library_is_imported():
+    names = subprocess.check_output(
+        [sys.executable, "-c", "import sys, cudagrayscale; print(*sys.modules)"], text=True)
+    assert not {"numpy", "torch", "cupy", "jax", "gi"} & set(names.split())
+
+
+common.main(common.tests_in(globals()))

@@ -1,0 +1,28 @@
+# Each suite, and the back ends that it runs on.
+python_suites = {
+  'arrays': ['cpu'],
+  'applications': everywhere,
+  'batches': ['cuda'],
+  'libraries': ['cuda'],
+  'lifetimes': everywhere,
+  'sources': everywhere,
+}
+has_numpy = have_python and run_command(python, '-c', 'import numpy', check: false).returncode() == 0
+
+foreach name, backends : python_suites
+  foreach backend : backends
+    title = f'python-@name@-@backend@'
+    if not has_numpy or (backend != 'cpu' and not gst_cuda_dep.found())
+      test(title, skip, args: 'it needs numpy, and a feature that this build may lack',
+        suite: backend)
+      continue
+    endif
+    # It measures the memory of the whole GPU.
+    alone = backend == 'cuda' and name == 'lifetimes'
+    test(title, python, args: files(f'@name@.py'),
+      depends: backend == 'standin' ? [standin] : [],
+      env: tool_envs[backend], protocol: 'tap', suite: ['tools', 'python', backend,
+        name == 'applications' ? 'bindings' : []],
+      is_parallel: not alone, priority: alone ? -1 : 0, timeout: 600)
+  endforeach
+endforeach
