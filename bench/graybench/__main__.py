@@ -9,13 +9,13 @@ import platform
 import re
 from pathlib import Path
 
-from . import (batches, cpu, cuda, formats, kernels, model, native, pipelines, report, resize,
-               scene, sharing, view)
+from . import (arrays, batches, cpu, cuda, formats, kernels, model, native, pipelines, report,
+               resize, scene, sharing, view)
 from .measure import Case
 
 LEVELS = {"kernels": kernels.run, "pipelines": pipelines.run, "sharing": sharing.run,
           "cpu": cpu.run, "formats": formats.run, "resize": resize.run, "view": view.run,
-          "model": model.run, "batches": batches.run}
+          "model": model.run, "arrays": arrays.run, "batches": batches.run}
 
 
 def _hardware() -> str:

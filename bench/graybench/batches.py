@@ -1,98 +1,124 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""examples/torch_batches.py, beside full-size gray that PyTorch shrinks and normalises."""
+"""examples/torch_batches.py, beside OpenCV for short clips and the decoder alone for long files."""
 
-import contextlib
+import concurrent.futures
 import itertools
+import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from . import cuda, native
-from .measure import OURS, Case, Timer
-from .native import Absent, WrongOutput
-from .resize import make_clip
+from . import cuda
+from .measure import OURS, Case, Timer, wall_timer
+from .native import Absent, Chains, WrongOutput
+from .pipelines import ON_GPU
+from .resize import coded_source, make_clip
 from .scene import optional_module
 
 LEVEL = "batches"
-PEER = "full-size gray, then torch"
 FILES, BATCH, SIZE = 8, 32, (224, 224)
+CLIPS, CLIP_FRAMES, THREADS = 64, 60, 8
 MEAN, STD = 0.449, 0.226
 SAMPLE_SECONDS = 0.12
+# The readers queue fewer batches than this while another contender has its turn.
+QUEUED_BATCHES = 18
 # A file of this many bytes lasts for some thousands of frames, and so for the whole run.
 FILE_BYTES = 256 << 20
 
 
-def _shrink(torch: Any, frames: list[Any]) -> Any:
-    full = torch.stack(frames).unsqueeze(1).float()
-    small = torch.nn.functional.interpolate(full, SIZE, mode="bilinear", antialias=True)
-    return ((small - 255 * MEAN) / (255 * STD)).half()
+def _long_files(torch: Any, example: Any, clip: Path, folder: Path) -> Case:
+    # Raw H.264 files can be joined end to end.
+    coded, path = clip.read_bytes(), folder / "long.h264"
+    path.write_bytes(coded * -(-FILE_BYTES // len(coded)))
+    alone = Chains(f"{coded_source(clip)} ! nvh264dec ! {ON_GPU}", FILES)
 
-
-def _peer_batches(torch: Any, videos: list[Any], gpu_ms: list[float]) -> Iterator[Any]:
-    """PyTorch works on one batch while the next is decoded. Its GPU time goes to `gpu_ms`."""
-    turns = itertools.cycle(videos)
-    start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-    frames = [next(turns).read() for _ in range(BATCH)]
-    while frames[-1] is not None:
-        start.record()
-        batch = _shrink(torch, frames)
-        end.record()
-        following = [next(turns).read() for _ in range(BATCH)]
-        end.synchronize()
-        gpu_ms.append(start.elapsed_time(end))
-        frames = following
-        yield batch
-
-
-def _timer(batches: Iterator[Any]) -> Callable[[], Timer]:
     def take(count: int) -> None:
         if sum(1 for _ in itertools.islice(batches, count)) < count:
             raise RuntimeError("the files ended before the measurement did")
 
-    def timer(frames: int) -> float:
-        count = -(-frames // BATCH)
-        # The frames that were decoded during the pause do not count.
-        take(2)
+    def ours(frames: int) -> float:
+        count = max(-(-frames // BATCH), QUEUED_BATCHES)
+        take(QUEUED_BATCHES)
         start = time.perf_counter()
         take(count)
-        return (time.perf_counter() - start) / (count * BATCH)
+        seconds = time.perf_counter() - start
+        # The decoders fill their queues, and then leave the GPU to the other contender.
+        time.sleep(SAMPLE_SECONDS)
+        return seconds / (count * BATCH)
 
-    return lambda: timer
+    case = Case(LEVEL, f"{FILES} long files of 1080p H.264 to 224x224 half floats, a frame")
+    with example.gray_batches([path] * FILES, SIZE, dtype=torch.float16, batch_size=BATCH,
+                              decoders=FILES) as batches:
+        case.run({OURS: lambda: ours,
+                  "decoder alone": lambda: lambda _: 1 / alone.rate(SAMPLE_SECONDS)}, 0)
+    case.ahead_of("decoder alone", 0.95)
+    return case
 
 
-def _compare(torch: Any, example: Any, path: Path) -> Case:
-    case = Case(LEVEL, f"{FILES} files of H.264 to batches of {BATCH} 224x224 half floats, a frame")
-    gpu_ms: list[float] = []
-    with contextlib.ExitStack() as stack:
-        ours = (batch.frames for batch in stack.enter_context(example.gray_batches(
-            [path] * FILES, SIZE, mean=MEAN, std=STD, dtype=torch.float16, batch_size=BATCH,
-            decoders=FILES)))
-        videos = [stack.enter_context(contextlib.closing(example.Video(path)))
-                  for _ in range(FILES)]
-        theirs = _peer_batches(torch, videos, gpu_ms)
-        # PyTorch's filter is a triangle and ours is a box, so they differ at edges.
-        levels = (next(ours) - next(theirs)).float().abs().mean().item() * STD * 255
-        if not levels < 8:
-            raise WrongOutput(f"the two routes are {levels:.1f} levels apart on average")
-        case.run({OURS: _timer(ours), PEER: _timer(theirs)}, SAMPLE_SECONDS)
-    case.within(PEER)
-    case.at_most("torch's step on the GPU, µs", min(gpu_ms) * 1e3 / BATCH, None)
-    case.at_most("mean difference, levels", levels, None)
+def _make_clips(folder: Path) -> list[Path]:
+    """Each has a picture that moves at a speed of its own, with a patch of noise."""
+    for speed in range(8):
+        if subprocess.run(
+                f"gst-launch-1.0 -q videotestsrc num-buffers={CLIP_FRAMES} horizontal-speed={speed}"
+                " ! video/x-raw,format=I420,width=456,height=256 ! x264enc speed-preset=veryfast "
+                f"bitrate=500 ! mp4mux ! filesink location={speed}.mp4".split(),
+                cwd=folder, check=False).returncode:
+            raise Absent("GStreamer has no x264enc to make clips with")
+    return [folder / f"{index % 8}.mp4" for index in range(CLIPS)]
+
+
+def _read_with_opencv(torch: Any, clips: list[Path]) -> Iterator[Any]:
+    cv2, numpy = optional_module("cv2"), optional_module("numpy")
+    cv2.setNumThreads(1)
+
+    def read(path: Path) -> Any:
+        capture, frames = cv2.VideoCapture(str(path), cv2.CAP_FFMPEG), []
+        while (frame := capture.read()[1]) is not None:
+            frames.append(cv2.resize(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), SIZE,
+                                     interpolation=cv2.INTER_AREA))
+        return numpy.stack(frames)
+
+    with concurrent.futures.ThreadPoolExecutor(THREADS) as pool:
+        for frames in pool.map(read, clips):
+            yield (torch.from_numpy(frames).cuda().unsqueeze(1) / 255 - MEAN) / STD
+
+
+def _short_clips(torch: Any, example: Any, clips: list[Path]) -> Case:
+    """A sample is the whole job, with the start and the end of every decoder."""
+    def ours(paths: list[Path]) -> Iterator[Any]:
+        with example.gray_batches(paths, SIZE, mean=MEAN, std=STD, batch_size=BATCH) as batches:
+            yield from (batch.frames for batch in batches)
+
+    def theirs(paths: list[Path]) -> Iterator[Any]:
+        return _read_with_opencv(torch, paths)
+
+    def timer(read: Any) -> Timer:
+        first, expected = (torch.cat(list(each(clips[:1]))) for each in (read, ours))
+        if not (first - expected).abs().mean().item() * STD * 255 < 4:
+            raise WrongOutput("the two routes give different pictures")
+
+        def job(_: int) -> None:
+            if sum(map(len, read(clips))) != CLIPS * CLIP_FRAMES:
+                raise WrongOutput("frames are missing")
+            torch.cuda.synchronize()
+
+        return lambda _: wall_timer(job)(1) / (CLIPS * CLIP_FRAMES)
+
+    peer = f"OpenCV on {THREADS} threads"
+    case = Case(LEVEL, f"{CLIPS} clips of {CLIP_FRAMES} 456x256 frames to 224x224 floats, a frame")
+    case.run({OURS: lambda: timer(ours), peer: lambda: timer(theirs)}, 0)
+    case.ahead_of(peer, 0.8)
     return case
 
 
 def run(clip: Path | None) -> Iterator[Case]:
     cuda.stream()
-    torch = optional_module("torch")
-    if not (native.BUILD.parent / "examples/libtorch-videos.so").exists():
-        raise Absent("this build has no examples, or no CUDA memory")
     sys.path.append(str(Path(__file__).parents[2] / "examples"))
-    with tempfile.TemporaryDirectory() as folder:
-        # Raw H.264 files can be joined end to end.
-        coded = (clip or make_clip(Path(folder, "clip.h264"))).read_bytes()
-        path = Path(folder, "long.h264")
-        path.write_bytes(coded * -(-FILE_BYTES // len(coded)))
-        yield _compare(torch, optional_module("torch_batches"), path)
+    torch, example = optional_module("torch"), optional_module("torch_batches")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        yield _short_clips(torch, example, _make_clips(folder))
+        yield _long_files(torch, example, clip or make_clip(folder / "clip.h264"), folder)
