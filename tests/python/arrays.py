@@ -151,6 +151,13 @@ def test_a_forked_child_converts():
     assert os.waitpid(child, 0)[1] == 0
 
 
+def test_the_manual():
+    [recipe] = (text for place, _, text in common.manual_blocks()
+                if place.startswith("python.md") and "convert(" in text)
+    exec(recipe, names := {})
+    assert names["gray"].shape == (2, 480, 640) and (names["gray"] == 54).all()
+
+
 def test_no_other_library_is_imported():
     names = subprocess.check_output(
         [sys.executable, "-c", "import sys, cudagrayscale; print(*sys.modules)"], text=True)

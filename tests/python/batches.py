@@ -130,14 +130,20 @@ def test_the_program():
     assert output == "features of shape (28, 8)\n" and run.from_host == 0, output
 
 
-def test_the_recipe():
+def shapes_of_recipe(words):
+    """Runs the block of the manual that has these words, and returns what its model got."""
     load()
-    [recipe] = (text for _, _, text in common.manual_blocks() if "import gray_batches" in text)
-    shutil.copy(MOVING, "a.mp4")
-    shutil.copy(MOVING, "b.mp4")
+    [recipe] = (text for _, _, text in common.manual_blocks() if words in text)
+    for name in "a.mp4", "b.mp4", "video.mp4":
+        shutil.copy(MOVING, name)
     shapes = []
     exec(recipe, {"model": lambda frames: shapes.append(tuple(frames.shape))})
-    assert shapes == [(32, 1, 112, 112), (14, 1, 112, 112)], shapes
+    return shapes
+
+
+def test_the_manual():
+    assert shapes_of_recipe("import gray_batches") == [(32, 1, 112, 112), (14, 1, 112, 112)]
+    assert shapes_of_recipe("model(torch.from_dlpack") == [(1, 1, 224, 224)] * 23
 
 
 common.main({f"{name} equals the CPU": functools.partial(equals_the_cpu, name)
