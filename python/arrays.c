@@ -135,9 +135,10 @@ find_axes (Stack *self)
   }
 }
 
+/* Here and below, @in and @out are offsets into the arrays. */
 static gboolean
 convert_frame (
-    const Stack *self, guint8 *in, guint8 *out, CgsSize size, GError **error)
+    const Stack *self, gint64 in, gint64 out, CgsSize size, GError **error)
 {
   const CgsArrayJob *job = self->job;
   const CgsPlan *plan = &self->plans.direct;
@@ -156,13 +157,13 @@ convert_frame (
   if (n_planes == 1 && apart < 0)
     in += 2 * apart;
   for (gint i = 0; i < n_planes; i++) {
-    frame.in.plane[i] = (CgsPlane){ in + i * apart,
+    frame.in.plane[i] = (CgsPlane){ job->in.data + in + i * apart,
       size.height > 1 ? self->axis[1].in_stride : in_bytes, in_bytes,
       size.height, NULL };
   }
-  frame.out.plane[0] =
-      (CgsPlane){ out, size.height > 1 ? self->axis[1].out_stride : out_bytes,
-        out_bytes, size.height, NULL };
+  frame.out.plane[0] = (CgsPlane){ job->out.data + out,
+    size.height > 1 ? self->axis[1].out_stride : out_bytes, out_bytes,
+    size.height, NULL };
   if (!self->cpu)
     return cgs_device_convert (job->in.device, &frame, job->stream, error);
   frame.max_threads = cgs_workers_limit (job->n_threads);
@@ -171,7 +172,7 @@ convert_frame (
 
 /* A picture that is too large for a frame is cut into several. */
 static gboolean
-convert_picture (const Stack *self, guint8 *in, guint8 *out, GError **error)
+convert_picture (const Stack *self, gint64 in, gint64 out, GError **error)
 {
   const Axis *columns = &self->axis[0], *rows = &self->axis[1];
   const gint64 widest = MAX (ABS (rows->in_stride), ABS (rows->out_stride));
@@ -201,8 +202,7 @@ convert_stack (const Stack *self, GError **error)
   for (gint i = 2; i < self->n_axes; i++)
     count *= self->axis[i].size;
   for (gint64 n = 0; n < count; n++) {
-    guint8 *in = self->job->in.data, *out = self->job->out.data;
-    gint64 rest = n;
+    gint64 in = 0, out = 0, rest = n;
 
     for (const Axis *axis = self->axis + 2; axis < self->axis + self->n_axes;
          rest /= axis++->size) {
