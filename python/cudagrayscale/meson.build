@@ -1,15 +1,28 @@
+# Debian's Python does not search where meson puts a package under /usr/local, so
+# with that prefix Python says where. pip leaves the plugin out, and needs meson's choice.
+python_place = {'subdir': 'cudagrayscale'}
+if get_option('prefix') == '/usr/local' and get_option('plugin')
+  python_place = {'install_dir': run_command(python, '-c',
+    'import sysconfig; print(sysconfig.get_path("platlib"), end="")',
+    check: true).stdout() / 'cudagrayscale'}
+endif
+
 # The extension carries the element, so it needs no plugin to be installed.
 python_package = [python.extension_module('_native', python_sources,
   objects: plugin.extract_all_objects(recursive: false),
   dependencies: [element_deps, gst_app_dep, python_dep],
   link_args: '-Wl,--version-script=' + python_exports,
   install: true,
-  subdir: 'cudagrayscale',
+  kwargs: python_place,
 )]
 
 python_files = ['__init__.py', '_convert.py', '_frames.py', '_native.pyi', '_sources.py',
   'py.typed']
-python.install_sources(python_files, pure: false, subdir: 'cudagrayscale')
+if 'subdir' in python_place
+  python.install_sources(python_files, pure: false, kwargs: python_place)
+else
+  install_data(python_files, kwargs: python_place)
+endif
 foreach file : python_files
   python_package += import('fs').copyfile(file)
 endforeach
