@@ -90,9 +90,11 @@ read_tensor (CgsArray *array, const DlTensor *tensor, const gchar *name)
 static gboolean
 read_versioned (CgsArray *array, const DlVersioned *from, const gchar *name)
 {
-  return from->major == DL_MAJOR
-      ? read_tensor (array, &from->tensor, name)
-      : REFUSE (PyExc_BufferError, "%s has DLPack %u", name, from->major);
+  if (from->major != DL_MAJOR)
+    return REFUSE (PyExc_BufferError, "%s has DLPack %u", name, from->major);
+  if (from->flags & DL_READ_ONLY && g_str_equal (name, "out"))
+    return REFUSE (PyExc_ValueError, "out cannot be written");
+  return read_tensor (array, &from->tensor, name);
 }
 
 static const DlExchange *

@@ -20,6 +20,7 @@ enum {
 };
 
 #define DL_MAJOR 1
+#define DL_READ_ONLY 1
 #define DL_IS_COPIED 2
 
 #define DL_CAPSULE "dltensor"

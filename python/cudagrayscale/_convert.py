@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Arrays of any library to gray. No such library is imported here."""
 
+import contextlib
 import functools
 import math
 import operator
@@ -43,8 +44,16 @@ def _check_values(weights: str, custom: tuple[float, ...] | None, gain: float, o
 
 
 def _library(array: Any) -> Any:
-    """The package that the array's base class comes from."""
-    return sys.modules.get(type(array).__mro__[-2].__module__.partition(".")[0])
+    """The package that gave the array its DLPack."""
+    base = next(kind for kind in reversed(type(array).__mro__)
+                if "__dlpack__" in vars(kind) or kind is type(array))
+    return sys.modules.get(base.__module__.partition(".")[0])
+
+
+def _on_its_device(array: Any) -> Any:
+    """CuPy allocates on the current device, and names that one's stream."""
+    is_cupy = getattr(_library(array), "__name__", None) == "cupy"
+    return array.device if is_cupy else contextlib.nullcontext()
 
 
 def _empty(like: Any, shape: Sequence[int]) -> Any:
@@ -53,7 +62,8 @@ def _empty(like: Any, shape: Sequence[int]) -> Any:
     if hasattr(like, "__array_namespace__"):
         return like.__array_namespace__().empty(shape, dtype=like.dtype, device=like.device)
     if hasattr(_library(like), "empty"):
-        return _library(like).empty(shape, dtype=like.dtype)
+        with _on_its_device(like):
+            return _library(like).empty(shape, dtype=like.dtype)
     raise TypeError(f"No new {type(like).__name__} can be made. Give compact arrays, and out")
 
 
@@ -61,7 +71,8 @@ def _current_stream(array: Any) -> int | None:
     library = _library(array)
     if getattr(library, "__name__", None) == "torch":
         return int(library.cuda.current_stream(array.device).cuda_stream) or _LEGACY_STREAM
-    return getattr(array, "__cuda_array_interface__", {}).get("stream")
+    with _on_its_device(array):
+        return getattr(array, "__cuda_array_interface__", {}).get("stream")
 
 
 def _lend(array: Any, stream: int) -> object:
@@ -99,8 +110,10 @@ def _check_array(name: str, array: Any) -> None:
 
 
 def _check_writable(out: Any) -> None:
+    """JAX lends its arrays as if they could be written."""
     try:
-        out[:0] = 0
+        if getattr(out, "ndim", 0) > 0:
+            out[:0] = 0
     except (TypeError, ValueError) as error:
         raise ValueError(f"out cannot be written: {error}") from None
 
@@ -116,13 +129,13 @@ def convert(rgb: Array, out: Array | None = None, *, weights: Weights = "auto",
     """
     source, gray = cast(Any, rgb), cast(Any, out)
     values = _check_values(weights, None if custom_weights is None else tuple(custom_weights),
-                           gain, offset, background, input_bits, n_threads)
+                           float(gain), float(offset), background, input_bits, n_threads)
     _check_array("rgb", source)
     if gray is None:
         gray = _empty(source, source.shape[:-1])
     else:
         _check_array("out", gray)
-        if not hasattr(gray, "new_empty") and getattr(gray, "ndim", 0) > 0:
+        if not hasattr(gray, "new_empty") and hasattr(gray, "__setitem__"):
             _check_writable(gray)
     if not _launch(source, gray, values):
         compact, result = _empty(source, source.shape), _empty(gray, gray.shape)

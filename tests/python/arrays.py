@@ -112,6 +112,14 @@ def test_an_unknown_library_needs_only_dlpack():
     expect_gray(gray, rgb)
 
 
+def test_a_subclass_and_an_array_for_gain():
+    class Mixed(np.ndarray, type("Mixin", (), {})):
+        pass
+
+    rgb = random_rgb((4, 9, 3), "float32")
+    expect_gray(convert(rgb.view(Mixed), gain=np.array(2.0)), rgb, gain=2)
+
+
 def test_bad_input_is_named():
     rgb, frozen = random_rgb((4, 5, 3), "uint8"), np.empty((4, 5), np.uint8)
     frozen.flags.writeable = False
