@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "python/pixels.h"
+#include "python/module.h"
 
 #include "gst/memory/cuda/interop.h"
 #include "gst/memory/host-allocator.h"
@@ -20,6 +20,7 @@ typedef struct {
 } Pixels;
 
 static gint n_readers;
+static gint n_alive; /* of pixels */
 
 gsize
 cgs_pixels_bytes (const CgsPixels *pixels)
@@ -51,6 +52,24 @@ free_memory (gpointer data)
     cgs_cache_give_back (cgs_device_open (self->reader, NULL), &self->copy);
 }
 
+static Pixels *
+allocate (void)
+{
+  g_atomic_int_inc (&n_alive);
+  return g_atomic_rc_box_new0 (Pixels);
+}
+
+/* Another library may drop the pixels on any thread, with or without the GIL.
+ * The work that we wait for may need it. */
+static void
+flush_retired (void)
+{
+  if (Py_IsInitialized () && PyGILState_Check ())
+    WITHOUT_GIL (cgs_retired_flush ());
+  else
+    cgs_retired_flush ();
+}
+
 static void
 retire (gpointer data)
 {
@@ -58,15 +77,16 @@ retire (gpointer data)
   /* More samples may come from an active pool, and each one collects. */
   const gboolean more_come =
       self->pool && gst_buffer_pool_is_active (self->pool);
+  gboolean is_due = FALSE;
 
-  if (self->reader == CGS_ON_HOST || !self->parent.is_shared) {
+  if (self->reader == CGS_ON_HOST || !self->parent.is_shared)
     free_memory (self);
-    return;
-  }
-  cgs_retired_add (
-      self->reader, cgs_pixels_bytes (&self->parent), self, free_memory);
-  if (!more_come && g_atomic_int_get (&n_readers) == 0)
-    cgs_retired_flush ();
+  else
+    is_due = cgs_retired_add (
+        self->reader, cgs_pixels_bytes (&self->parent), self, free_memory);
+  is_due |= g_atomic_int_dec_and_test (&n_alive);
+  if (is_due && !more_come && g_atomic_int_get (&n_readers) == 0)
+    flush_retired ();
 }
 
 void
@@ -126,7 +146,7 @@ keep_if (Pixels *self, gboolean ok)
 CgsPixels *
 cgs_pixels_copy (const CgsPixels *pixels, GError **error)
 {
-  Pixels *self = g_atomic_rc_box_new0 (Pixels);
+  Pixels *self = allocate ();
 
   self->parent = *pixels;
   self->parent.is_shared = FALSE;
@@ -207,7 +227,7 @@ CgsPixels *
 cgs_pixels_new (GstSample *sample, GError **error)
 {
   GstBuffer *buffer = gst_sample_get_buffer (sample);
-  Pixels *self = g_atomic_rc_box_new0 (Pixels);
+  Pixels *self = allocate ();
   CgsVideo video;
   gssize stride;
   gboolean keeps, ok;

@@ -33,7 +33,7 @@ compare_device (gconstpointer batch, gconstpointer device)
   return ((const Batch *) batch)->device != GPOINTER_TO_INT (device);
 }
 
-void
+gboolean
 cgs_retired_add (
     gint device, gsize bytes, gpointer owner, GDestroyNotify release)
 {
@@ -41,6 +41,7 @@ cgs_retired_add (
   const GList *link =
       g_queue_find_custom (&filling, GINT_TO_POINTER (device), compare_device);
   Batch *batch = link ? link->data : g_new0 (Batch, 1);
+  gboolean is_full;
 
   if (link)
     g_queue_remove (&filling, batch);
@@ -49,11 +50,9 @@ cgs_retired_add (
       .entries = g_array_new (FALSE, FALSE, sizeof (Entry)) };
   g_array_append_vals (batch->entries, &(Entry){ owner, release }, 1);
   batch->bytes += bytes;
-  g_queue_push_tail (
-      batch->entries->len < BATCH_FRAMES && batch->bytes < BATCH_BYTES
-          ? &filling
-          : &full,
-      batch);
+  is_full = batch->entries->len >= BATCH_FRAMES || batch->bytes >= BATCH_BYTES;
+  g_queue_push_tail (is_full ? &full : &filling, batch);
+  return is_full;
 }
 
 static Batch *

@@ -9,8 +9,9 @@
 
 #include <glib.h>
 
-/* Keeps @owner of so many @bytes until it is safe to @release. */
-void cgs_retired_add (
+/* Keeps @owner of so many @bytes until it is safe to @release. Returns
+ * whether enough has gathered to be worth a wait. */
+gboolean cgs_retired_add (
     gint device, gsize bytes, gpointer owner, GDestroyNotify release);
 
 /* Releases what has become safe. It waits only if very much is kept. Call it
