@@ -113,6 +113,21 @@ select_factory (GstElement *bin, GstPad *pad, GstCaps *caps,
       : SELECT_TRY;
 }
 
+/* Before 1.26, FFmpeg's demuxers are never told of the end of a file, and that
+ * of GIF asks for ever. They stop at any answer but the usual one. */
+static GstPadProbeReturn
+refuse_beyond_end (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  gint64 size;
+
+  return gst_pad_peer_query_duration (pad, GST_FORMAT_BYTES, &size) &&
+          info->offset >= (guint64) size
+      ? GST_PAD_PROBE_HANDLED
+      : GST_PAD_PROBE_PASS;
+}
+
+static void link_first_video (GstElement *bin, CgsDecoding *self);
+
 static void
 adjust_element (
     GstBin *bin, GstBin *parent, GstElement *element, CgsDecoding *self)
@@ -124,6 +139,16 @@ adjust_element (
    * and the stream then never ends. */
   if (class && strstr (class, "Codec/Demuxer"))
     gst_element_set_bus (element, GST_ELEMENT_BUS (self->pipeline));
+  if (g_str_equal (G_OBJECT_TYPE_NAME (element), "avdemux_gif")) {
+    gst_pad_add_probe (element->sinkpads->data,
+        GST_PAD_PROBE_TYPE_BLOCK | GST_PAD_PROBE_TYPE_PULL |
+            GST_PAD_PROBE_TYPE_BUFFER,
+        refuse_beyond_end, NULL, NULL);
+  }
+  /* An RTSP source would wait for all its streams, also a silent one. */
+  if (g_str_equal (G_OBJECT_TYPE_NAME (element), "GstDecodeBin"))
+    g_signal_connect (
+        element, "no-more-pads", G_CALLBACK (link_first_video), self);
   /* A live stream recovers from a loss, but a file would lack frames. */
   if (GST_IS_VIDEO_DECODER (element) && self->is_file && !self->tolerant)
     gst_video_decoder_set_max_errors (GST_VIDEO_DECODER (element), 0);
@@ -133,7 +158,7 @@ adjust_element (
 }
 
 static GstElement *
-add_bin (CgsDecoding *self, const gchar *factory, GCallback link_pad)
+add_bin (CgsDecoding *self, const gchar *factory)
 {
   GstElement *bin =
       gst_element_factory_make_full (factory, "async-handling", TRUE, NULL);
@@ -144,8 +169,7 @@ add_bin (CgsDecoding *self, const gchar *factory, GCallback link_pad)
     return NULL;
   }
   g_object_connect (bin, "signal::autoplug-sort", sort_factories, self,
-      "signal::deep-element-added", adjust_element, self, "signal::pad-added",
-      link_pad, self, NULL);
+      "signal::deep-element-added", adjust_element, self, NULL);
   gst_bin_add (self->pipeline, bin);
   return bin;
 }
@@ -202,28 +226,57 @@ find_decoder (CgsDecoding *self, GstCaps *caps)
     return g_steal_pointer (&pad);
   remove_bin (self, &self->decoder);
   gst_caps_replace (&self->coded, essence);
-  self->decoder = add_bin (self, "decodebin", G_CALLBACK (link_decoded));
+  self->decoder = add_bin (self, "decodebin");
   if (!self->decoder)
     return NULL;
+  g_signal_connect (
+      self->decoder, "pad-added", G_CALLBACK (link_decoded), self);
   gst_element_sync_state_with_parent (self->decoder);
   return gst_element_get_static_pad (self->decoder, "sink");
 }
 
-static void
-link_first_video (GstElement *bin, GstPad *pad, CgsDecoding *self)
+static GstCaps *
+caps_of (GstPad *pad)
 {
-  g_autoptr (GstCaps) current = gst_pad_get_current_caps (pad);
-  g_autoptr (GstCaps) caps =
-      current ? gst_caps_ref (current) : gst_pad_query_caps (pad, NULL);
-  const gboolean is_raw = is_among (caps, &raw_video);
-  g_autoptr (GstPad) next = NULL;
+  GstCaps *current = gst_pad_get_current_caps (pad);
 
-  if (!(is_raw || is_among (caps, &gpu_codecs)) ||
+  return current ? current : gst_pad_query_caps (pad, NULL);
+}
+
+/* Pads come in an order of their own, but stream ids have that of the tracks.
+ */
+static gboolean
+keep_if_earlier (GstElement *bin, GstPad *pad, gpointer data)
+{
+  GstPad **first = data;
+  g_autoptr (GstCaps) caps = caps_of (pad);
+  g_autofree gchar *id = gst_pad_get_stream_id (pad);
+  g_autofree gchar *first_id = *first ? gst_pad_get_stream_id (*first) : NULL;
+
+  if ((is_among (caps, &raw_video) || is_among (caps, &gpu_codecs)) &&
+      (!*first || g_strcmp0 (id, first_id) < 0))
+    gst_object_replace ((GstObject **) first, GST_OBJECT (pad));
+  return TRUE;
+}
+
+static void
+link_first_video (GstElement *bin, CgsDecoding *self)
+{
+  g_autoptr (GstPad) pad = NULL;
+  g_autoptr (GstPad) next = NULL;
+  g_autoptr (GstCaps) caps = NULL;
+
+  gst_element_foreach_src_pad (self->source, keep_if_earlier, &pad);
+  if (!pad ||
       !g_atomic_int_compare_and_exchange (&self->has_video, FALSE, TRUE))
     return;
-  if (is_raw)
+  caps = caps_of (pad);
+  if (is_among (caps, &raw_video)) {
     remove_bin (self, &self->decoder);
-  next = is_raw ? gst_object_ref (self->target) : find_decoder (self, caps);
+    next = gst_object_ref (self->target);
+  } else {
+    next = find_decoder (self, caps);
+  }
   if (next)
     gst_pad_link_full (pad, next, GST_PAD_LINK_CHECK_NOTHING);
 }
@@ -245,6 +298,7 @@ require_video (GstElement *bin, CgsDecoding *self)
 {
   const gchar *type = g_atomic_pointer_get (&self->undecodable);
 
+  link_first_video (bin, self);
   if (g_atomic_int_get (&self->has_video))
     return;
   if (type) {
@@ -265,8 +319,7 @@ cgs_decoding_start (CgsDecoding *decoding, const gchar *uri)
   decoding->is_file = gst_uri_has_protocol (uri, "file");
   decoding->has_video = FALSE;
   decoding->undecodable = NULL;
-  decoding->source =
-      add_bin (decoding, "uridecodebin", G_CALLBACK (link_first_video));
+  decoding->source = add_bin (decoding, "uridecodebin");
   if (!decoding->source)
     return;
   g_object_set (decoding->source, "uri", uri, "caps", raw, NULL);
