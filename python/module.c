@@ -82,5 +82,6 @@ PyInit__native (void)
       PyModule_AddStringConstant (module, "VERSION", VERSION))
     return NULL;
   pthread_atfork (NULL, NULL, cgs_arrays_forget_threads);
+  pthread_atfork (NULL, NULL, cgs_player_note_fork);
   return g_steal_pointer (&module);
 }

@@ -39,4 +39,7 @@ PyObject *cgs_raise (const GError *error);
 /* Takes over the pixels. */
 PyObject *cgs_frame_new (const CgsPlayed *played);
 
+/* Call it in the child of a fork. It needs no GIL. */
+void cgs_player_note_fork (void);
+
 PyObject *cgs_convert (PyObject *module, PyObject *args);

@@ -7,8 +7,24 @@
 typedef struct {
   PyObject base;
   CgsPlayer *player;
-  pid_t process; /* the child of a fork has no thread to stop */
 } Player;
+
+/* GStreamer would wait for threads that only the parent has. */
+static gboolean is_stranded;
+
+void
+cgs_player_note_fork (void)
+{
+  is_stranded = gst_is_initialized ();
+}
+
+static PyObject *
+refuse_fork (void)
+{
+  return PyErr_Format (PyExc_RuntimeError,
+      "GStreamer does not survive a fork, and this process's parent has "
+      "started it. Start workers with multiprocessing's spawn or forkserver");
+}
 
 static CgsPlayer *
 player_of (PyObject *self)
@@ -19,7 +35,7 @@ player_of (PyObject *self)
 static gboolean
 is_running (PyObject *self)
 {
-  return player_of (self) && ((Player *) self)->process == getpid ();
+  return player_of (self) && !is_stranded;
 }
 
 /* A converter for PyArg_ParseTuple (), from a list of strings. */
@@ -55,7 +71,8 @@ player_new (PyTypeObject *type, PyObject *args, PyObject *keywords)
           &uris, &list.caps, read_strings, &properties, &list.device,
           &list.every, &list.newest, &list.tolerant))
     return NULL;
-  ((Player *) self)->process = getpid ();
+  if (is_stranded)
+    return refuse_fork ();
   list.uris = uris;
   list.properties = properties;
   WITHOUT_GIL (((Player *) self)->player = cgs_player_new (&list, &error));
@@ -77,6 +94,8 @@ player_read (PyObject *self, PyObject *unused)
   CgsPlayed played;
   gboolean goes_on;
 
+  if (is_stranded)
+    return refuse_fork ();
   WITHOUT_GIL (goes_on = cgs_player_read (player_of (self), &played, &error));
   if (error)
     return cgs_raise (error);
@@ -88,7 +107,8 @@ player_read (PyObject *self, PyObject *unused)
 static PyObject *
 player_progress (PyObject *self, PyObject *unused)
 {
-  const CgsProgress progress = cgs_player_progress (player_of (self));
+  const CgsProgress progress =
+      is_stranded ? (CgsProgress){ 0 } : cgs_player_progress (player_of (self));
 
   return Py_BuildValue (
       "IK", progress.source, (unsigned long long) progress.frames);

@@ -9,23 +9,12 @@ import weakref
 from collections.abc import Iterable
 
 from . import _native
-from ._sources import Source, locate
+from ._sources import Place, Source, locate
 
 _FORMATS = {"uint8": "GRAY8", "uint16": "GRAY16_LE", "float16": "GRAY_F16LE",
             "float32": "GRAY_F32LE"}
 _ON_HOST = -1
 _MOST_PIXELS_A_SIDE = 32768
-
-# The process in which a reader first ran.
-_first_process: int | None = None
-
-
-def _refuse_fork() -> None:
-    global _first_process
-    _first_process = _first_process or os.getpid()
-    if _first_process != os.getpid():
-        raise RuntimeError("GStreamer does not survive a fork, and this process's parent has read "
-                           "frames. Start workers with multiprocessing's spawn or forkserver")
 
 
 class Reader:
@@ -34,21 +23,24 @@ class Reader:
     Its pipeline stops at the last frame, on a failure, and when the reader is closed or dropped.
     """
 
-    def __init__(self, player: _native.Player, names: list[str], timeout: float | None) -> None:
-        self._player, self._names, self._timeout = player, names, timeout
+    def __init__(self, player: _native.Player, places: list[Place], timeout: float | None) -> None:
+        self._player, self._places, self._timeout = player, places, timeout
         self._close = weakref.finalize(self, player.close)
 
     def __iter__(self) -> "Reader":
         return self
 
     def __next__(self) -> _native.Frame:
-        _refuse_fork()
         try:
             frame = self._wait()
+            while not isinstance(frame, bool) and frame.number and \
+                    self._places[frame.source].is_photo:
+                frame = self._wait()
         except (RuntimeError, ValueError, TimeoutError) as error:
-            name = self._names[self._player.progress()[0]]
+            message = f"{self._places[self._player.progress()[0]].name}: {error}"
             self.close()
-            raise type(error)(f"{name}: {error}") from None
+            # A URI may have a password, in its name and in what GStreamer says.
+            raise type(error)(re.sub(r"(?<=://)[^/\s]*@", "", message)) from None
         if isinstance(frame, bool):
             raise StopIteration
         return frame
@@ -143,9 +135,8 @@ def frames(source: Source | Iterable[Source] | None = None, *, pipeline: str | N
 
     sources = [source] if isinstance(source, (str, bytes, os.PathLike)) else source
     places = [] if sources is None else [locate(each, tolerant) for each in sources]
-    _refuse_fork()
     player = _native.Player(
-        pipeline, [uri for _, uri in places], caps,
+        pipeline, [place.uri for place in places], caps,
         [text for name, value in properties.items() for text in (name, _as_text(value))],
         index, every, newest, tolerant)
-    return Reader(player, [name for name, _ in places] or ["The pipeline"], timeout)
+    return Reader(player, places or [Place("The pipeline", "")], timeout)

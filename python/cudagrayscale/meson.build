@@ -16,8 +16,8 @@ python_package = [python.extension_module('_native', python_sources,
   kwargs: python_place,
 )]
 
-python_files = ['__init__.py', '_convert.py', '_frames.py', '_native.pyi', '_sources.py',
-  'py.typed']
+python_files = ['__init__.py', '_convert.py', '_frames.py', '_headers.py', '_native.pyi',
+  '_sources.py', 'py.typed']
 if 'subdir' in python_place
   python.install_sources(python_files, pure: false, kwargs: python_place)
 else

@@ -177,10 +177,11 @@ def test_a_program_may_end_with_an_open_reader():
 
 
 def test_a_forked_child_is_refused():
-    with run_program("reader = cudagrayscale.frames(pipeline='videotestsrc'); next(reader)\n"
-                     "if os.fork(): os.wait()\n"
-                     "else: cudagrayscale.frames(pipeline='videotestsrc')") as program:
-        assert "spawn or forkserver" in program.communicate(timeout=60)[0]
+    start = "cudagrayscale.frames(pipeline='videotestsrc')"
+    for parent, child in ((f"reader = {start}; next(reader)", "next(reader)"),
+                          ("cudagrayscale.register()", start)):
+        with run_program(f"{parent}\nif os.fork(): os.wait()\nelse: {child}") as program:
+            assert "spawn or forkserver" in program.communicate(timeout=60)[0]
 
 
 ON_GPU = () if DEVICE == "cpu" else (

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """What frames makes of its sources and keywords."""
 
+import http.server
 import os
 import random
 import re
@@ -8,6 +9,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -145,6 +147,8 @@ def test_a_file_that_is_cut_short_is_named():
         Path("video").write_bytes(whole[:-len(whole) // 2])
         with raises(VideoError, f"^video: It is cut short by {-(-len(whole) // 2)} bytes"):
             frames([PHONE, "video"])
+        with raises(VideoError, "cut short"):
+            frames(Path("video").absolute().as_uri())
         assert 15 < len(read("video", tolerant=True)) <= 20
     record("live.mkv", "jpegenc ! matroskamux streamable=true")
     assert len(read("live.mkv")) == 40
@@ -168,6 +172,36 @@ def test_pictures_that_have_no_parser():
         picture.save(name, **options)
         [gray] = read(name)
         assert abs(gray[99, 16::32] - BARS).max() < 3, name
+        Path(name).write_bytes(Path(name).read_bytes()[:-999])
+        with raises(VideoError, f"^{name}: "):
+            read(name)
+    picture.save("c.tiff", tiffinfo={274: 6})
+    with raises(VideoError, "^c.tiff: .* on its side"):
+        read("c.tiff")
+
+
+def test_a_gif_ends():
+    need_elements("avdemux_gif")
+    image = common.need_module("PIL.Image")
+    first, *others = (image.new("L", (32, 16), level) for level in (10, 100, 200))
+    first.save("a.gif", save_all=True, append_images=others, loop=0)
+    assert [gray[0, 0] for gray in read(["a.gif"] * 2, timeout=9)] == [10, 100, 200] * 2
+
+
+def test_the_extras_of_a_photo_are_left_out():
+    need_elements("jpegdec", "jpegparse")
+    photo, preview = ((MEDIA / name).read_bytes() for name in ("tall.jpg", "gray.jpg"))
+    Path("photo.jpg").write_bytes(photo[:2] + b"\xff\xe2\0\x06MPF\0" + photo[2:] + preview)
+    Path("video.mjpeg").write_bytes(photo * 2)
+    assert [len(gray) for gray in read(["photo.jpg", "video.mjpeg", "photo.jpg"])] == [592] * 4
+
+
+def test_the_first_video_track_is_read():
+    need_elements("jpegenc", "vp8enc", "matroskamux")
+    for first, second in ("vp8enc", "jpegenc"), ("jpegenc", "vp8enc"):
+        record("video", f"{first} ! queue ! mux.video_0 videotestsrc num-buffers=40 ! video/x-raw,"
+               f"width=64,height=48 ! {second} ! queue ! mux.video_1 matroskamux name=mux")
+        assert [gray.shape for gray in read("video")] == [(240, 320)] * 40
 
 
 def test_bad_arguments_are_named_at_once():
@@ -238,6 +272,14 @@ def test_a_server_that_is_not_there_is_named_without_its_password():
         read(f"rtsp://user:secret@{place}")
     with raises(VideoError, "No URI handler"):
         read("nothing://at.all")
+
+
+def test_a_password_is_not_shown_in_the_cause():
+    need_elements("souphttpsrc")
+    with http.server.HTTPServer(("127.0.0.1", 0), http.server.SimpleHTTPRequestHandler) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        with raises(VideoError, r"^(?!.*secret)http://127.*404"):
+            read(f"http://user:secret@127.0.0.1:{server.server_port}/missing.mp4")
 
 
 def test_a_slow_reader_gets_the_newest_frame():
