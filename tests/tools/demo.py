@@ -3,21 +3,27 @@
 
 import re
 import shutil
-import struct
 import subprocess
+import sys
 from pathlib import Path
 
 import common
-from common import AWKWARD, BACKEND, BARS, H264_DECODER, MEDIA, SOURCE, decode, need_elements
+from common import (AWKWARD, BACKEND, BARS, H264_DECODER, MEDIA, SOURCE, decode, need_elements,
+                    need_module)
 
 PNG, WEBM = b"\x89PNG", b"\x1a\x45\xdf\xa3"
 
 
 def demo(*arguments):
     """Runs a copy of the script, beside a setup and a build that only say what they were asked."""
-    need_elements("pngenc", "vp8enc", "webmmux")
+    need_elements("pngenc", "vp8enc", "webmmux", "watchdog")
+    need_module("PIL")
     Path("scripts").mkdir(exist_ok=True)
     shutil.copy(SOURCE / "scripts/demo", "scripts")
+    # This interpreter is the one that is known to have Pillow.
+    Path("scripts/read-picture").write_text(
+        f"#!{sys.executable}\n{(SOURCE / 'scripts/read-picture').read_text()}")
+    Path("scripts/read-picture").chmod(0o755)
     for name in ("setup", "build"):
         Path("scripts", name).write_text(f'#!/bin/sh\necho {name} "$@"\n')
         Path("scripts", name).chmod(0o755)
@@ -56,15 +62,31 @@ def test_a_transparent_picture_is_laid_over_white():
     assert list(decode("gray.png", 192, 96)[16:192:32]) == [0, 0, 0, 255, 255, 255]
 
 
-def test_pictures_whose_decoders_are_particular():
-    for encoder, decoder in (("avenc_bmp", "avdec_bmp"), ("avenc_tiff", "avdec_tiff"),
-                             ("openjpegenc ! image/jp2", "openjpegdec")):
-        need_elements(encoder.split()[0], decoder, "videoconvert")
-        with open(MEDIA / "rgb.png", "rb") as picture:
-            subprocess.run(f"gst-launch-1.0 -q fdsrc ! pngdec ! videoconvert ! {encoder} ! "
-                           "filesink location=picture".split(), stdin=picture, check=True)
-        expect(demo("picture"), "gray.png", PNG)
-        assert list(decode("gray.png", 192, 96)[16:192:32]) == BARS, decoder
+def bars():
+    return need_module("PIL.Image").open(MEDIA / "rgb.png")
+
+
+def test_kinds_of_picture_whole_and_cut_short():
+    """GStreamer's decoders hang on the first, refuse the second and make the third black."""
+    for name, mode, options in [
+            ("a.gif", "RGB", {}), ("a.jpg", "CMYK", {"quality": 99}),
+            ("a.tiff", "RGB", {"compression": "jpeg"}), ("a.bmp", "RGB", {}), ("a.jp2", "RGB", {}),
+            ("a.webp", "RGB", {"lossless": True}), ("a.png", "P", {})]:
+        picture = bars().quantize() if mode == "P" else bars().convert(mode)
+        picture.save(name, **options)
+        expect(demo(name), "gray.png", PNG)
+        row = decode("gray.png", 192, 96)[16:192:32]
+        assert all(abs(a - b) <= 2 for a, b in zip(row, BARS)), (name, list(row))
+        Path(name).write_bytes(Path(name).read_bytes()[:-Path(name).stat().st_size // 3])
+        assert "demo: could not read" in demo(name).stderr, name
+
+
+def test_deep_pictures_keep_their_levels():
+    for name in "gray16.png", "rgb16.png":
+        expect(demo(MEDIA / name), "gray.png", PNG)
+        assert list(decode("gray.png", 192, 96)[16:192:32]) == BARS, name
+    bars().convert("F").save("float.tiff")
+    assert "no known black and white" in demo("float.tiff").stderr
 
 
 def test_a_video():
@@ -83,14 +105,12 @@ def test_a_phone_video_is_turned_upright_and_its_sound_is_mentioned():
 
 
 def test_a_photo_is_turned_upright():
-    need_elements("jpegparse")
-    # EXIF with one entry: tag 0x112, the orientation, is 6.
-    exif = b"Exif\0\0II*\0" + struct.pack("<IHHHIII", 8, 1, 0x112, 3, 1, 6, 0)
-    photo = (MEDIA / "colour.jpg").read_bytes()
-    Path("photo.jpg").write_bytes(
-        photo[:2] + struct.pack(">HH", 0xFFE1, len(exif) + 2) + exif + photo[2:])
-    expect(demo("photo.jpg"), "gray.png", PNG)
-    expect_turned_clockwise("gray.png")
+    exif = bars().getexif()
+    exif[274] = 6  # the orientation
+    for name in "photo.jpg", "photo.tiff", "photo.png":
+        bars().save(name, exif=exif.tobytes())
+        expect(demo(name), "gray.png", PNG)
+        expect_turned_clockwise("gray.png")
 
 
 def test_a_failure_loses_nothing():
@@ -98,8 +118,10 @@ def test_a_failure_loses_nothing():
     Path("gray.png").write_text("precious")
     shutil.copy(MEDIA / "rgb.png", ".")
     common.write_sound("sound.wav")
+    Path("head.webm").write_bytes((MEDIA / "vp8.webm").read_bytes()[:500])
     for arguments in (["notes.png", "gray.png"], ["missing.png"], ["rgb.png", "./rgb.png"],
-                      ["rgb.png", "out.tiff"], ["sound.wav", "gray.png"]):
+                      ["rgb.png", "out.tiff"], ["sound.wav", "gray.png"],
+                      ["head.webm", "gray.png"]):
         result = demo(*arguments)
         assert result.returncode != 0 and "demo: " in result.stderr, arguments
     assert Path("gray.png").read_text() == "precious"
