@@ -44,8 +44,14 @@ if have_cuda
   cuda_headers_dep = declare_dependency(compile_args: cuda_include_args)
 
   known_archs = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+  wanted_archs = get_option('cuda-archs')
+  if wanted_archs.length() == 0
+    # A GPU runs the code of its major version, except Jetson Orin, which is 87.
+    wanted_archs = ['75', '80'] + (host_machine.cpu_family() == 'aarch64' ? ['87'] : [])
+    wanted_archs += ['90', '100', '110', '120']
+  endif
   cuda_archs = []
-  foreach arch : get_option('cuda-archs')
+  foreach arch : wanted_archs
     if arch.version_compare('< ' + lowest_arch)
       error(f'cuda-archs has @arch@, but the kernels need sm_@lowest_arch@ or later. For an older GPU, use the CPU back end')
     elif 'sm_' + arch in known_archs

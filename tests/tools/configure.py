@@ -13,7 +13,7 @@ FAKE_NVCC = """#!/bin/sh
 case $1 in
   --version) printf '%s\\n' 'Copyright (c) 2005-2022' {banner} ;;
   --dryrun) echo "#$ _HERE_=${{0%/*}}" >&2 ;;
-  --list-gpu-code) printf 'sm_%s\\n' 61 70 72 75 80 ;;
+  --list-gpu-code) printf 'sm_%s\\n' 61 70 72 75 80 87 ;;
   *) exit 1 ;;
 esac
 """
@@ -64,6 +64,15 @@ def test_oldest_nvcc_and_lowest_arch_are_taken():
     succeeded, output = configure("11.8", "-Dcuda-archs=72,80,120")
     assert succeeded and "yes, for sm_72, sm_80\n" in output, output
     assert "cuda/launch.c" in compile_commands()
+
+
+def test_orin_is_a_default_on_aarch64():
+    """Nothing is compiled for the host, so this machine's tools serve."""
+    Path("arm.ini").write_text(
+        "[binaries]\nc = 'cc'\npkgconfig = 'pkg-config'\n[host_machine]\nsystem = 'linux'\n"
+        "cpu_family = 'aarch64'\ncpu = 'aarch64'\nendian = 'little'\n")
+    succeeded, output = configure("12.0", "--cross-file=arm.ini", "-Dpython=disabled")
+    assert succeeded and "yes, for sm_75, sm_80, sm_87\n" in output, output
 
 
 def test_ready_fatbin_is_not_compiled_again():
