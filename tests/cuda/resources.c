@@ -11,6 +11,9 @@
 
 #define MIB ((gint64) 1 << 20)
 #define N_PIPELINES 16
+/* These need every step of a frame, and so extra memory and tables. */
+#define VIEW "video-direction=90r transfer=srgb background=black resize=area"
+#define SQUARE "pixel-aspect-ratio=1/1"
 
 #ifdef HAVE_GST_CUDA
 #include "tests/support/gpu.h"
@@ -135,7 +138,9 @@ GST_START_TEST (restarts_leave_usage_flat)
 {
   GstElement *pipeline = rig_pipeline_new (
       "videotestsrc num-buffers=4 pattern=red ! "
-      "video/x-raw,width=1280,height=720 ! tee name=t "
+      "video/x-raw,format=RGBA,width=1280,height=720 ! tee name=t "
+      "t. ! queue max-size-buffers=1 ! cudagrayscale " VIEW " ! video/x-raw, "
+      "format=I420_10LE, width=1400, height=1400, " SQUARE " ! fakesink "
       "t. ! queue max-size-buffers=1 ! cudagrayscale pin-input=true gain=2 "
       "crop-top=7 ! fakesink "
       "t. ! queue max-size-buffers=1 ! cudagrayscale resize=area ! "
@@ -194,9 +199,31 @@ GST_START_TEST (a_full_gpu_is_a_clear_error_and_passes)
 GST_END_TEST;
 
 typedef struct {
+  const gchar *properties, *size;
+  Recipe recipe;
+} Task;
+
+static const Task tasks[] = {
+  { "", "", { .row_step = 61 } },
+  { "crop-left=7 resize=area gain=-1 offset=1 pin-input=true", ", width=224",
+      { .left = 7,
+          .resizes = TRUE,
+          .adjusts = TRUE,
+          .gain = -1,
+          .offset = 1,
+          .row_step = 61 } },
+  { VIEW, ", width=224, height=224, " SQUARE,
+      { .direction = "90r",
+          .transfer = "srgb",
+          .background = "black",
+          .resizes = TRUE,
+          .row_step = 61 } },
+};
+
+typedef struct {
   Rig *rig;
   Picture **inputs;
-  gboolean adjusts; /* it crops, resizes, inverts, and pins host input */
+  const Task *task;
   gboolean ordered; /* it is stream-ordered, and its input is on the GPU */
   gint64 until;
   guint64 frames;
@@ -221,30 +248,22 @@ start_turn (const Soaker *self, const Picture *in, const gchar *out)
   }
 #endif
   rig_negotiate (self->rig, in->caps, out);
-  return self->adjusts ? gst_buffer_new_memdup (in->data, in->size)
-                       : picture_wrap (in);
+  return self->task->recipe.adjusts ? gst_buffer_new_memdup (in->data, in->size)
+                                    : picture_wrap (in);
 }
 
 /* Ends on the same size each time, so that the pools compare. */
 static gpointer
 soak (gpointer data)
 {
-  const Recipe plain = { .row_step = 61 };
-  const Recipe adjusted = { .left = 7,
-    .resizes = TRUE,
-    .adjusts = TRUE,
-    .gain = -1,
-    .offset = 1,
-    .row_step = 61 };
   Soaker *self = data;
 
   for (guint turn = 0; !self->fault &&
        (g_get_monotonic_time () < self->until || turn % (2 * N_SIZES));
        turn++) {
     const Picture *in = self->inputs[turn % N_SIZES];
-    g_autofree gchar *caps =
-        g_strconcat (turn / N_SIZES % 2 ? DEVICE_OUTPUT : "GRAY8",
-            self->adjusts ? ", width=224" : "", NULL);
+    g_autofree gchar *caps = g_strconcat (
+        turn / N_SIZES % 2 ? DEVICE_OUTPUT : "GRAY8", self->task->size, NULL);
     g_autoptr (GstBuffer) buffer = start_turn (self, in, caps);
 
     for (gint i = 0; i < 10 && !self->fault; i++, self->frames++) {
@@ -252,8 +271,7 @@ soak (gpointer data)
 
       gst_harness_push (self->rig->harness, gst_buffer_ref (buffer));
       out = rig_pull (self->rig);
-      self->fault =
-          reference_compare (in, out, self->adjusts ? &adjusted : &plain);
+      self->fault = reference_compare (in, out, &self->task->recipe);
     }
     for (GstEvent *event;
          (event = gst_harness_try_pull_upstream_event (self->rig->harness));)
@@ -297,22 +315,21 @@ GST_START_TEST (a_soak_leaves_usage_flat)
   const gchar *seconds = g_getenv ("CUDAGRAYSCALE_SOAK_SECONDS");
   Picture *inputs[N_SIZES] = { picture_new_random ("RGB", 640, 360, NULL),
     picture_new_random ("RGB", 1280, 720, NULL),
-    picture_new_random ("RGB", 641, 361, NULL),
+    picture_new_random ("RGBA", 641, 361, NULL),
     picture_new_random ("RGB", 1920, 1080, NULL) };
   Soaker soakers[N_PIPELINES];
   guint64 frames = 0;
   Usage before;
 
   for (gint i = 0; i < N_PIPELINES; i++) {
-    const gboolean adjusts = i % 2, ordered = i % 8 < 2;
-    g_autofree gchar *properties = g_strconcat (adjusts
-            ? "crop-left=7 resize=area gain=-1 offset=1 pin-input=true"
-            : "",
-        ordered ? " stream-ordered=true" : "", NULL);
+    const Task *task = &tasks[i % G_N_ELEMENTS (tasks)];
+    const gboolean ordered = i % 8 < 2;
+    g_autofree gchar *properties = g_strconcat (
+        task->properties, ordered ? " stream-ordered=true" : "", NULL);
 
     soakers[i] = (Soaker){ .rig = rig_new (properties),
       .inputs = inputs,
-      .adjusts = adjusts,
+      .task = task,
       .ordered = ordered };
     reach_peak (&soakers[i]);
   }
