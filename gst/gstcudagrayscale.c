@@ -25,6 +25,7 @@
 #include "gst/converter.h"
 #include "gst/memory/allocation.h"
 #include "gst/memory/cuda/interop.h"
+#include "gst/properties.h"
 #include "gst/report.h"
 
 struct _GstCudaGrayscale {
@@ -579,7 +580,7 @@ gst_cuda_grayscale_class_init (GstCudaGrayscaleClass *klass)
   object_class->get_property = gst_cuda_grayscale_get_property;
   object_class->dispatch_properties_changed =
       gst_cuda_grayscale_dispatch_properties_changed;
-  stats_id = cgs_settings_install (object_class);
+  stats_id = cgs_properties_install (object_class);
   /**
    * GstCudaGrayscale:stats:
    *

@@ -30,6 +30,7 @@ element_sources = files(
   'memory/host-pool.c',
   'memory/pins.c',
   'plugin.c',
+  'properties.c',
   'report.c',
   'settings.c',
 )

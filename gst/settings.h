@@ -44,9 +44,6 @@ typedef struct {
   GThread *syncing; /* the thread that is setting controlled values, if any */
 } CgsWanted;
 
-/* Returns the first property id that is left free. */
-guint cgs_settings_install (GObjectClass *klass);
-
 void cgs_settings_init (CgsWanted *wanted, GstElement *element);
 void cgs_settings_clear (CgsWanted *wanted);
 
