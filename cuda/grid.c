@@ -39,15 +39,9 @@ bayer_is_aligned (const CgsJob *job, int32_t x, int pixels)
 }
 
 static uint32_t
-divide_up (uint32_t a, uint32_t b)
-{
-  return (a + b - 1) / b;
-}
-
-static uint32_t
 blocks_for (uint32_t threads)
 {
-  return divide_up (threads, CGS_BLOCK_THREADS);
+  return cgs_divide_up (threads, CGS_BLOCK_THREADS);
 }
 
 static void
@@ -75,7 +69,7 @@ deal_groups (CgsGrid *grid, int pixels)
     groups = groups > 2 ? groups - 2 : 0;
   }
   grid->groups_per_row = groups;
-  grid->groups = groups * divide_up (lead + grid->rows, rows);
+  grid->groups = groups * cgs_divide_up (lead + grid->rows, rows);
   grid->edge_blocks = blocks_for ((job->width - groups * pixels) * grid->rows);
   grid->blocks = grid->edge_blocks + blocks_for (grid->groups);
   /* Exact for 2^28 groups in rows of 2^13, which the largest frame has. */
@@ -100,8 +94,9 @@ tile_columns (CgsTiling *tiling, const CgsJob *job, uint32_t group_pixels)
   /* Only teams share rows, and store at any address. */
   if ((tiling->share_bits > 0 || !stores_aligned) && most > row_threads)
     most = row_threads;
-  tiling->width =
-      most > 0 ? divide_up (job->width, divide_up (job->width, most)) : 1;
+  tiling->width = most > 0
+      ? cgs_divide_up (job->width, cgs_divide_up (job->width, most))
+      : 1;
   length = tiling->width * axis->out_length;
   tiling->in_width =
       length / axis->in_length + (length % axis->in_length ? 2 : 0);
@@ -125,7 +120,7 @@ tile_rows (
   if (ratio > SHARED_ROWS && !cgs_is_float (job->plan.in))
     tiling->share_bits = CGS_STRIP_BITS;
   /* A pixel may cover a part of a row at either end. */
-  tiling->strip_rows = divide_up (ratio + 2, 1U << tiling->share_bits);
+  tiling->strip_rows = cgs_divide_up (ratio + 2, 1U << tiling->share_bits);
   tiling->step = 1 + job->interlaced;
   for (int i = 0; i <= job->interlaced; i++) {
     tiling->field[i] = (CgsFieldRows){ .axis = job->area.field[i].rows,
@@ -134,7 +129,7 @@ tile_rows (
       .in_y = job->top + i,
       .out_y = i };
   }
-  return divide_up (end_row - first_row, tiling->step);
+  return cgs_divide_up (end_row - first_row, tiling->step);
 }
 
 static bool
@@ -187,8 +182,8 @@ deal_tiles (CgsGrid *grid, int32_t first_row, int32_t end_row)
   if (aligned)
     choose_shortcut (&tiling, job);
   grid->aligned = aligned;
-  grid->blocks = divide_up (job->width, tiling.width);
-  grid->block_rows = divide_up (rows << tiling.share_bits, CGS_TILE_STRIPS);
+  grid->blocks = cgs_divide_up (job->width, tiling.width);
+  grid->block_rows = cgs_divide_up (rows << tiling.share_bits, CGS_TILE_STRIPS);
   grid->layers = tiling.step;
   grid->tiling = tiling;
 }

@@ -17,6 +17,12 @@
 #define CGS_VECTOR_BYTES 16
 #define CGS_RECIPROCAL_BITS 44
 
+static inline uint32_t
+cgs_divide_up (uint32_t a, uint32_t b)
+{
+  return (a + b - 1) / b;
+}
+
 /* A tone step has groups only for these loaders, which take video's YUV and the
  * gray between two steps. Its blocks are larger, and only a few stay on each
  * multiprocessor. */

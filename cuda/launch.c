@@ -135,12 +135,6 @@ cgs_kernels_launch (const CgsKernels *kernels, const CgsJob *job,
       stream, error);
 }
 
-static guint
-divide_up (guint a, guint b)
-{
-  return (a + b - 1) / b;
-}
-
 /* The kernels with groups decode YUV or give gray a curve, and know no alpha.
  */
 static Launch
@@ -160,7 +154,7 @@ plan_tone (const CgsKernels *kernels, const CgsStep *step, CgsGrid *grid,
     launch.function = function;
     launch.threads = CGS_TONE_THREADS;
     launch.blocks[0] =
-        MIN (divide_up (grid->blocks, CGS_TONE_THREADS / CGS_BLOCK_THREADS),
+        MIN (cgs_divide_up (grid->blocks, CGS_TONE_THREADS / CGS_BLOCK_THREADS),
             (guint) kernels->multiprocessors * CGS_TONE_BLOCKS);
   }
   return launch;
@@ -178,20 +172,20 @@ plan_placing (const CgsKernels *kernels, const CgsStep *step)
     const guint side = CGS_TILE_BYTES / cgs_sample_bytes (job->store.out);
     const guint across = cgs_turn_tiles_across (job->transposes);
 
-    launch.blocks[0] = divide_up (job->width, side * across);
+    launch.blocks[0] = cgs_divide_up (job->width, side * across);
     launch.blocks[1] =
-        divide_up (job->height, side * CGS_BLOCK_THREADS / across);
+        cgs_divide_up (job->height, side * CGS_BLOCK_THREADS / across);
   } else if (step->kind == CGS_STEP_ENLARGE) {
-    launch.blocks[0] = divide_up (job->width, CGS_BLOCK_THREADS);
-    launch.blocks[1] = divide_up (job->height, CGS_ENLARGED_ROWS);
+    launch.blocks[0] = cgs_divide_up (job->width, CGS_BLOCK_THREADS);
+    launch.blocks[1] = cgs_divide_up (job->height, CGS_ENLARGED_ROWS);
   } else {
     const CgsRectangle *bar = &step->borders.bar[1];
 
     launch.arguments[0] = &step->borders;
-    launch.blocks[0] = divide_up (bar->width * step->borders.pixel_bytes,
+    launch.blocks[0] = cgs_divide_up (bar->width * step->borders.pixel_bytes,
         CGS_WARP_THREADS * CGS_VECTOR_BYTES);
     launch.blocks[1] =
-        divide_up (bar->height, CGS_BLOCK_THREADS / CGS_WARP_THREADS);
+        cgs_divide_up (bar->height, CGS_BLOCK_THREADS / CGS_WARP_THREADS);
     launch.blocks[2] = G_N_ELEMENTS (step->borders.bar);
   }
   return launch;

@@ -28,6 +28,22 @@ static GstStaticCaps outputs = GST_STATIC_CAPS (
     "video/x-raw, format={I420_10LE,P010_10LE}; "
     "video/x-raw, format={RGBx,BGRx,RGBA,BGRA}");
 
+const gchar *const *
+cgs_output_order (gint precision, gboolean is_float)
+{
+#define GRAY16 "GRAY16_LE", "GRAY16_BE"
+#define NOT_GRAY \
+  "NV12", "I420", "P010_10LE", "I420_10LE", "RGBx", "BGRx", "RGBA", "BGRA", NULL
+  static const gchar *const orders[][14] = {
+    { "GRAY8", GRAY16, "GRAY_F32LE", "GRAY_F16LE", NOT_GRAY },
+    { GRAY16, "GRAY_F32LE", "GRAY_F16LE", "GRAY8", NOT_GRAY },
+    { "GRAY_F16LE", "GRAY_F32LE", GRAY16, "GRAY8", NOT_GRAY },
+    { "GRAY_F32LE", GRAY16, "GRAY_F16LE", "GRAY8", NOT_GRAY },
+  };
+
+  return is_float ? orders[2 + (precision > 16)] : orders[precision > 8];
+}
+
 gint
 cgs_format_precision (const CgsFormat *format)
 {

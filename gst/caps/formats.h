@@ -15,6 +15,10 @@
 GstCaps *cgs_input_formats (gint precision);
 GstCaps *cgs_output_formats (void);
 
+/* The outputs for input of @precision, best first: the nearest gray that loses
+ * nothing, the gray that loses least, YUV and then colour. */
+const gchar *const *cgs_output_order (gint precision, gboolean is_float);
+
 /* The significant bits of a sample, which are at most 24. */
 gint cgs_format_precision (const CgsFormat *format);
 

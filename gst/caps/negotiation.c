@@ -122,29 +122,11 @@ find_format (const GstCaps *caps, const gchar *format, gboolean cuda)
   return -1;
 }
 
-/* The outputs for input of @precision, best first: the nearest gray that loses
- * nothing, the gray that loses least, YUV and then colour. */
-static const gchar *const *
-outputs_for (gint precision, gboolean is_float)
-{
-#define GRAY16 "GRAY16_LE", "GRAY16_BE"
-#define NOT_GRAY \
-  "NV12", "I420", "P010_10LE", "I420_10LE", "RGBx", "BGRx", "RGBA", "BGRA", NULL
-  static const gchar *const orders[][14] = {
-    { "GRAY8", GRAY16, "GRAY_F32LE", "GRAY_F16LE", NOT_GRAY },
-    { GRAY16, "GRAY_F32LE", "GRAY_F16LE", "GRAY8", NOT_GRAY },
-    { "GRAY_F16LE", "GRAY_F32LE", GRAY16, "GRAY8", NOT_GRAY },
-    { "GRAY_F32LE", GRAY16, "GRAY_F16LE", "GRAY8", NOT_GRAY },
-  };
-
-  return is_float ? orders[2 + (precision > 16)] : orders[precision > 8];
-}
-
 /* The precision of the output that even 8-bit input would get, of @outputs. */
 static gint
 least_precision (const GstCaps *outputs)
 {
-  for (const gchar *const *name = outputs_for (8, FALSE); *name; name++) {
+  for (const gchar *const *name = cgs_output_order (8, FALSE); *name; name++) {
     CgsFormat format;
 
     if (find_format (outputs, *name, FALSE) >= 0 ||
@@ -236,8 +218,8 @@ static GstCaps *
 choose_format (const CgsView *view, const CgsVideo *in, GstCaps *allowed,
     GstCaps *downstream, const CgsNeeds *needs)
 {
-  const gchar *const *name =
-      outputs_for (cgs_format_precision (&in->format), in->format.is_float);
+  const gchar *const *name = cgs_output_order (
+      cgs_format_precision (&in->format), in->format.is_float);
   CgsFormat format;
 
   for (; *name; name++) {

@@ -246,9 +246,7 @@ cgs_sizes_fixate (const CgsView *view, const CgsVideo *in, const CgsFormat *out,
     GstStructure *s)
 {
   const CgsSize picture = cgs_view_size (view, in);
-  const CgsSize pixel =
-      cgs_size_turned ((CgsSize){ MAX (in->par_n, 1), MAX (in->par_d, 1) },
-          cgs_view_orientation (view));
+  const CgsSize pixel = cgs_view_pixel (view, in);
   gint par_n = pixel.width, par_d = pixel.height;
   gdouble shape;
   CgsSize size;

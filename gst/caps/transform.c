@@ -36,13 +36,18 @@ cgs_view_size (const CgsView *view, const CgsVideo *in)
     remainder_of (upright.height, view->top, view->bottom) };
 }
 
+CgsSize
+cgs_view_pixel (const CgsView *view, const CgsVideo *in)
+{
+  return cgs_size_turned ((CgsSize){ MAX (in->par_n, 1), MAX (in->par_d, 1) },
+      cgs_view_orientation (view));
+}
+
 gdouble
 cgs_view_shape (const CgsView *view, const CgsVideo *in, gint par_n, gint par_d)
 {
   const CgsSize size = cgs_view_size (view, in);
-  const CgsSize pixel =
-      cgs_size_turned ((CgsSize){ MAX (in->par_n, 1), MAX (in->par_d, 1) },
-          cgs_view_orientation (view));
+  const CgsSize pixel = cgs_view_pixel (view, in);
 
   return (gdouble) size.width * pixel.width / pixel.height * MAX (par_d, 1) /
       MAX (par_n, 1) / size.height;

@@ -35,6 +35,9 @@ CgsOrientation cgs_view_orientation (const CgsView *view);
  * pixel, also for a crop that leaves nothing. */
 CgsSize cgs_view_size (const CgsView *view, const CgsVideo *in);
 
+/* The pixel aspect ratio of the turned picture. */
+CgsSize cgs_view_pixel (const CgsView *view, const CgsVideo *in);
+
 /* The width over the height that shows that picture true to shape, in pixels
  * with the aspect ratio @par_n over @par_d. */
 gdouble cgs_view_shape (
