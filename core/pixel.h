@@ -229,7 +229,7 @@ cgs_sum_flattened (
 }
 
 CGS_INLINE float
-cgs_field (uint32_t bits, uint32_t position, uint32_t mask, int32_t centre)
+cgs_bit_field (uint32_t bits, uint32_t position, uint32_t mask, int32_t centre)
 {
   return (float) ((int32_t) ((bits >> position) & mask) - centre);
 }
@@ -240,9 +240,11 @@ cgs_sum_fields (const CgsPlan *plan, const uint8_t *line, ptrdiff_t x)
   const uint32_t bits = cgs_load_u32 (line, x);
 
   return cgs_dot (plan,
-      cgs_field (bits, plan->position[0], plan->field_mask[0], plan->centre[0]),
-      cgs_field (bits, plan->position[1], plan->field_mask[1], plan->centre[1]),
-      cgs_field (
+      cgs_bit_field (
+          bits, plan->position[0], plan->field_mask[0], plan->centre[0]),
+      cgs_bit_field (
+          bits, plan->position[1], plan->field_mask[1], plan->centre[1]),
+      cgs_bit_field (
           bits, plan->position[2], plan->field_mask[2], plan->centre[2]));
 }
 
@@ -252,9 +254,9 @@ cgs_sum_422_bytes (const CgsPlan *plan, const uint8_t *line, ptrdiff_t x)
   const uint32_t bits = cgs_load_u32 (line, x >> 1);
 
   return cgs_dot (plan,
-      cgs_field (bits, plan->position[0] + ((x & 1) ? 16 : 0), 0xff, 0),
-      cgs_field (bits, plan->position[1], 0xff, plan->centre[1]),
-      cgs_field (bits, plan->position[2], 0xff, plan->centre[2]));
+      cgs_bit_field (bits, plan->position[0] + ((x & 1) ? 16 : 0), 0xff, 0),
+      cgs_bit_field (bits, plan->position[1], 0xff, plan->centre[1]),
+      cgs_bit_field (bits, plan->position[2], 0xff, plan->centre[2]));
 }
 
 /* Sample 2 @pair, or the next. It loads both, since a kernel cannot index its
@@ -283,7 +285,7 @@ cgs_sum_422_words (
 CGS_INLINE float
 cgs_load_v210 (const uint8_t *line, uint32_t i, int32_t centre)
 {
-  return cgs_field (cgs_load_u32 (line, i / 3), i % 3 * 10, 0x3ff, centre);
+  return cgs_bit_field (cgs_load_u32 (line, i / 3), i % 3 * 10, 0x3ff, centre);
 }
 
 /* The samples come as U, Y, V, Y. */

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* The steps that convert a frame. Opaque, upright SDR video takes only the
- * pass, unless it grows or becomes tiny. Any other leaves out those that would
- * do nothing:
+ * pass, unless it grows, becomes tiny, or gets borders or 10 bits. Any other
+ * leaves out those that would do nothing:
  *
  *   tone -> pass -> pass -> tone (the curve) -> turn or enlarge -> borders
  *

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The CPU back end. It takes host memory only, and cannot fail. */
+/* The CPU back end. It takes host memory only, and fails only if that is full.
+ */
 
 #pragma once
 

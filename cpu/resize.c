@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The two steps of core/mean.h, a row at a time. The total of a column is a
+/* The two phases of core/mean.h, a row at a time. The total of a column is a
  * double, which holds every total in fixed point exactly. */
 
 #include "cpu/resize.h"

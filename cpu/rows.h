@@ -21,7 +21,7 @@ CgsDivision cgs_divide_rows (const CgsJob *job, CgsCpuFlags flags);
 void cgs_convert_row (
     const CgsJob *job, const CgsDivision *division, int32_t y);
 
-/* The first step of resizing: adds rows, times their weights, to the totals of
+/* The first phase of resizing: adds rows, times their weights, to the totals of
  * the source's columns. */
 void cgs_add_rows (const CgsJob *job, const CgsDivision *division,
     CgsStack stack, double *totals);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A frame in host memory crosses in bands, so that the steps overlap:
+/* A frame in host memory crosses in bands, so that its phases overlap:
  *
  *   host threads    stage 0 | stage 1  | stage 2
  *   upload stream           | upload 0 | upload 1    | upload 2

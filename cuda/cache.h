@@ -13,7 +13,7 @@
 #include "cuda/context.h"
 
 typedef struct {
-  CgsMemory memory; /* pinned or device */
+  CgsMemory memory; /* the cache has only pinned and device memory */
   guint8 *data; /* NULL while the chunk is empty */
   gsize size;
 } CgsChunk;

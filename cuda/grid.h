@@ -50,7 +50,7 @@ typedef struct {
   int32_t rows; /* of the output */
   uint32_t blocks, block_rows, layers; /* of the whole launch */
   union {
-    CgsTiling tiling; /* takes the place of the groups if the job resizes */
+    CgsTiling tiling; /* takes the point of the groups if the job resizes */
     CgsMosaic mosaic; /* for groups of Bayer */
   };
 } CgsGrid;
@@ -113,37 +113,37 @@ cgs_turn_tiles_across (bool transposes)
 typedef struct {
   uint32_t x;
   int32_t y;
-} CgsPlace;
+} CgsPoint;
 
 /* Returns whether @thread converts a group. A group has @rows of @pixels,
- * but those at the bottom may be cut short. Bayer groups lie higher than @place
+ * but those at the bottom may be cut short. Bayer groups lie higher than @point
  * by the mosaic's lead, so those at the top may be too. */
 CGS_INLINE bool
 cgs_grid_group (const CgsGrid *grid, uint32_t thread, uint32_t pixels, int rows,
-    CgsPlace *place)
+    CgsPoint *point)
 {
   /* In the edge blocks this wraps around, to more than any count. */
   const uint32_t group = thread - grid->edge_blocks * CGS_BLOCK_THREADS;
   const uint32_t nth_row = group * grid->reciprocal >> CGS_RECIPROCAL_BITS;
 
-  place->x = grid->first_x + (group - nth_row * grid->groups_per_row) * pixels;
-  place->y = grid->first_y + (int32_t) nth_row * rows;
+  point->x = grid->first_x + (group - nth_row * grid->groups_per_row) * pixels;
+  point->y = grid->first_y + (int32_t) nth_row * rows;
   return group < grid->groups;
 }
 
 /* Returns whether @thread converts a single pixel. */
 CGS_INLINE bool
 cgs_grid_edge (
-    const CgsGrid *grid, uint32_t thread, uint32_t pixels, CgsPlace *place)
+    const CgsGrid *grid, uint32_t thread, uint32_t pixels, CgsPoint *point)
 {
   const uint32_t grouped = grid->groups_per_row * pixels;
   const uint32_t per_row = grid->job.width - grouped;
 
   if (thread >= per_row * grid->rows)
     return false;
-  place->x = grid->job.left + thread % per_row;
-  place->x += place->x < grid->first_x ? 0 : grouped;
-  place->y = grid->first_y + (int32_t) (thread / per_row);
+  point->x = grid->job.left + thread % per_row;
+  point->x += point->x < grid->first_x ? 0 : grouped;
+  point->y = grid->first_y + (int32_t) (thread / per_row);
   return true;
 }
 

@@ -45,20 +45,20 @@ convert (const CgsGrid &grid)
   constexpr int pixels = cgs_group_pixels (SHAPE, IN, OUT);
   const uint32_t thread = blockIdx.x * CGS_BLOCK_THREADS + threadIdx.x;
   const CgsJob &job = grid.job;
-  CgsPlace place;
+  CgsPoint point;
 
   if (__builtin_expect (cgs_grid_group (&grid, thread, pixels,
-                            cgs_group_rows (SHAPE, IN), &place),
+                            cgs_group_rows (SHAPE, IN), &point),
           1)) {
     if constexpr (SHAPE == CGS_BAYER)
-      convert_bayer<IN, OUT> (grid, place.x, place.y);
+      convert_bayer<IN, OUT> (grid, point.x, point.y);
     else
-      convert_group<SHAPE, IN, OUT> (grid, place.x, place.y);
-  } else if (cgs_grid_edge (&grid, thread, pixels, &place)) {
-    const CgsRow row = cgs_row (SHAPE, &job, place.y);
+      convert_group<SHAPE, IN, OUT> (grid, point.x, point.y);
+  } else if (cgs_grid_edge (&grid, thread, pixels, &point)) {
+    const CgsRow row = cgs_row (SHAPE, &job, point.y);
 
     cgs_convert_pixel (SHAPE, IN, job.plan.out == OUT ? OUT : twin<OUT>, &job,
-        &row, job.out + (place.y - job.top) * job.out_stride, place.x);
+        &row, job.out + (point.y - job.top) * job.out_stride, point.x);
   }
 }
 

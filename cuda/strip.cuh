@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The first step of resizing on the GPU: a warp adds up the columns of a strip,
- * and leaves their totals in shared memory. */
+/* The first phase of resizing on the GPU: a warp adds up the columns of a
+ * strip, and leaves their totals in shared memory. */
 
 #pragma once
 

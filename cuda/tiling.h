@@ -3,7 +3,7 @@
 /* How a job that resizes is dealt out to GPU threads: the contract between the
  * host and those kernels.
  *
- * A block makes a tile of the output, in the two steps of core/mean.h. First
+ * A block makes a tile of the output, in the two phases of core/mean.h. First
  * each warp adds up a strip of input columns, a group of them for each thread.
  * Then the block adds across the strips.
  *

@@ -30,9 +30,9 @@ sum_of_any (const CgsJob &job, const CgsPlan &plan, ptrdiff_t x, int32_t y)
 /* @sum gives the sum of the pixel for a plan. */
 template <typename Sum>
 CGS_INLINE void
-tone_pixel (const CgsJob &job, const CgsTone &tone, CgsPlace place, Sum sum)
+tone_pixel (const CgsJob &job, const CgsTone &tone, CgsPoint point, Sum sum)
 {
-  uint8_t *line = job.out + (place.y - job.top) * job.out_stride;
+  uint8_t *line = job.out + (point.y - job.top) * job.out_stride;
   float value = 0;
 
 #pragma unroll 1
@@ -49,24 +49,24 @@ tone_pixel (const CgsJob &job, const CgsTone &tone, CgsPlace place, Sum sum)
   if (tone.alpha.step > 0) {
     value = cgs_flatten (value,
         cgs_load_alpha (
-            &tone.alpha, cgs_alpha_row (&tone.alpha, &job, place.y), place.x),
+            &tone.alpha, cgs_alpha_row (&tone.alpha, &job, point.y), point.x),
         tone.alpha.background);
   }
   if (tone.to_fixed > 0)
-    cgs_store_fixed (&tone, line, place.x - job.left, value);
+    cgs_store_fixed (&tone, line, point.x - job.left, value);
   else
-    cgs_store (tone.store.out, &tone.store, line, place.x - job.left, value);
+    cgs_store (tone.store.out, &tone.store, line, point.x - job.left, value);
 }
 
 CGS_INLINE void
 tone_any (const CgsGrid &grid, const CgsTone &tone)
 {
-  CgsPlace place;
+  CgsPoint point;
 
   if (cgs_grid_edge (
-          &grid, blockIdx.x * CGS_BLOCK_THREADS + threadIdx.x, 0, &place)) {
-    tone_pixel (grid.job, tone, place, [&] (const CgsPlan &plan) {
-      return sum_of_any (grid.job, plan, place.x, place.y);
+          &grid, blockIdx.x * CGS_BLOCK_THREADS + threadIdx.x, 0, &point)) {
+    tone_pixel (grid.job, tone, point, [&] (const CgsPlan &plan) {
+      return sum_of_any (grid.job, plan, point.x, point.y);
     });
   }
 }
@@ -106,17 +106,17 @@ channel_level (const Pixels &group, const CgsJob &job, const CgsTone &tone,
 template <CgsShape SHAPE, CgsSample IN>
 CGS_INLINE void
 tone_group (const CgsGrid &grid, const CgsTone &tone, const CgsSegment *decode,
-    const CgsSegment *curve, CgsPlace place)
+    const CgsSegment *curve, CgsPoint point)
 {
   const CgsJob &job = grid.job;
-  uint8_t *line = job.out + (place.y - job.top) * job.out_stride;
+  uint8_t *line = job.out + (point.y - job.top) * job.out_stride;
   Group<SHAPE, IN, CGS_TONE_PIXELS> group;
   float values[CGS_TONE_PIXELS] = {};
 
   if (__builtin_expect (grid.aligned, 1))
-    group.template load<true> (job, place.x, place.y);
+    group.template load<true> (job, point.x, point.y);
   else
-    group.template load<false> (job, place.x, place.y);
+    group.template load<false> (job, point.x, point.y);
   group.finish (job.plan);
 
 #pragma unroll
@@ -140,11 +140,11 @@ tone_group (const CgsGrid &grid, const CgsTone &tone, const CgsSegment *decode,
     values[x] = cgs_level (&tone.store, values[x]);
 
   if (tone.store.out == CGS_U8)
-    store_tone_group<CGS_U8> (tone.store, values, line, place.x - job.left);
+    store_tone_group<CGS_U8> (tone.store, values, line, point.x - job.left);
   else if (cgs_sample_bytes (tone.store.out) == 2)
-    store_tone_group<CGS_U16> (tone.store, values, line, place.x - job.left);
+    store_tone_group<CGS_U16> (tone.store, values, line, point.x - job.left);
   else
-    store_tone_group<CGS_F32> (tone.store, values, line, place.x - job.left);
+    store_tone_group<CGS_F32> (tone.store, values, line, point.x - job.left);
 }
 
 template <int COUNT>
@@ -174,18 +174,18 @@ tone_groups (const CgsGrid &grid, const CgsTone &tone)
   for (uint32_t thread = blockIdx.x * CGS_TONE_THREADS + threadIdx.x;
        thread < grid.blocks * CGS_BLOCK_THREADS;
        thread += gridDim.x * CGS_TONE_THREADS) {
-    CgsPlace place;
+    CgsPoint point;
 
     if (__builtin_expect (
-            cgs_grid_group (&grid, thread, CGS_TONE_PIXELS, 1, &place), 1)) {
+            cgs_grid_group (&grid, thread, CGS_TONE_PIXELS, 1, &point), 1)) {
       tone_group<SHAPE, IN> (grid, tone,
           reinterpret_cast<CgsSegment *> (decode),
-          reinterpret_cast<CgsSegment *> (curve), place);
-    } else if (cgs_grid_edge (&grid, thread, CGS_TONE_PIXELS, &place)) {
-      const CgsRow row = cgs_row (SHAPE, &grid.job, place.y);
+          reinterpret_cast<CgsSegment *> (curve), point);
+    } else if (cgs_grid_edge (&grid, thread, CGS_TONE_PIXELS, &point)) {
+      const CgsRow row = cgs_row (SHAPE, &grid.job, point.y);
 
-      tone_pixel (grid.job, tone, place, [&] (const CgsPlan &plan) {
-        return cgs_sum (SHAPE, IN, &plan, &row, 0, place.x, 0);
+      tone_pixel (grid.job, tone, point, [&] (const CgsPlan &plan) {
+        return cgs_sum (SHAPE, IN, &plan, &row, 0, point.x, 0);
       });
     }
   }

@@ -40,9 +40,9 @@ pixels_of (PyObject *frame)
 }
 
 PyObject *
-cgs_frame_new (const CgsPlayed *played)
+cgs_py_frame_new (const CgsPlayed *played)
 {
-  Frame *self = PyObject_New (Frame, &cgs_frame_type);
+  Frame *self = PyObject_New (Frame, &cgs_py_frame_type);
   CgsPixels *pixels = played->pixels;
 
   if (!self) {
@@ -79,7 +79,7 @@ frame_from_sample (PyObject *type, PyObject *object)
   if (error)
     return cgs_raise (error);
   played.time = cgs_sample_time (boxed->value);
-  return cgs_frame_new (&played);
+  return cgs_py_frame_new (&played);
 }
 
 /* DLPack */
@@ -304,7 +304,7 @@ static PyGetSetDef attributes[] = {
 
 static PyBufferProcs buffer = { frame_get_buffer, NULL };
 
-PyTypeObject cgs_frame_type = {
+PyTypeObject cgs_py_frame_type = {
   .ob_base = { PyObject_HEAD_INIT (NULL) 0 },
   .tp_name = "cudagrayscale.Frame",
   .tp_doc = "A gray frame, which numpy.asarray or any from_dlpack takes with "

@@ -77,7 +77,7 @@ PyInit__native (void)
   video_error = PyErr_NewExceptionWithDoc ("cudagrayscale.VideoError",
       "A source cannot be read to its end.", PyExc_RuntimeError, NULL);
   if (!module || PyModule_AddObjectRef (module, "VideoError", video_error) ||
-      PyModule_AddType (module, &cgs_frame_type) ||
+      PyModule_AddType (module, &cgs_py_frame_type) ||
       PyModule_AddType (module, &cgs_player_type) ||
       PyModule_AddStringConstant (module, "VERSION", VERSION))
     return NULL;

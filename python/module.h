@@ -31,13 +31,13 @@ typedef struct {
 /* Those that are no dtype have no name. */
 extern const CgsDtype cgs_dtypes[CGS_N_SAMPLES];
 
-extern PyTypeObject cgs_frame_type, cgs_player_type;
+extern PyTypeObject cgs_py_frame_type, cgs_player_type;
 
 /* Raises the exception that suits @error, and returns NULL. */
 PyObject *cgs_raise (const GError *error);
 
 /* Takes over the pixels. */
-PyObject *cgs_frame_new (const CgsPlayed *played);
+PyObject *cgs_py_frame_new (const CgsPlayed *played);
 
 /* Call it in the child of a fork. It needs no GIL. */
 void cgs_player_note_fork (void);

@@ -12,7 +12,7 @@
 
 typedef struct {
   CgsPixels parent;
-  gint reader; /* the GPU that can read the memory by itself, or CGS_ON_HOST */
+  gint gpu; /* the GPU that can read the memory by itself, or CGS_ON_HOST */
   GstBufferPool *pool; /* that the sample came from, or NULL */
   GstBuffer *buffer; /* mapped; NULL for a copy */
   GstMapInfo map;
@@ -49,7 +49,7 @@ free_memory (gpointer data)
   if (self->parent.device == CGS_ON_HOST)
     g_free (self->copy.data);
   else if (self->copy.data)
-    cgs_cache_give_back (cgs_device_open (self->reader, NULL), &self->copy);
+    cgs_cache_give_back (cgs_device_open (self->gpu, NULL), &self->copy);
 }
 
 static Pixels *
@@ -79,11 +79,11 @@ retire (gpointer data)
       self->pool && gst_buffer_pool_is_active (self->pool);
   gboolean is_due = FALSE;
 
-  if (self->reader == CGS_ON_HOST || !self->parent.is_shared)
+  if (self->gpu == CGS_ON_HOST || !self->parent.is_shared)
     free_memory (self);
   else
     is_due = cgs_retired_add (
-        self->reader, cgs_pixels_bytes (&self->parent), self, free_memory);
+        self->gpu, cgs_pixels_bytes (&self->parent), self, free_memory);
   is_due |= g_atomic_int_dec_and_test (&n_alive);
   if (is_due && !more_come && g_atomic_int_get (&n_readers) == 0)
     flush_retired ();
@@ -116,7 +116,7 @@ pack (Pixels *self, gssize stride, GError **error)
   const CgsPlane from = { pixels->data, stride,
     pixels->width * cgs_sample_bytes (pixels->sample), pixels->height, NULL };
 
-  self->reader = pixels->device;
+  self->gpu = pixels->device;
   if (pixels->device != CGS_ON_HOST) {
     const gboolean ok =
         cgs_device_pack (pixels->device, &self->copy, &from, error);
@@ -187,15 +187,15 @@ map_buffer (Pixels *self, const CgsVideo *video, GstBuffer *buffer,
   const gssize top = meta ? (gssize) meta->offset[0] : 0;
   gssize bottom;
 
-  if (on_gpu ? !cgs_interop_memory_read (first, &self->map, &self->reader)
+  if (on_gpu ? !cgs_interop_memory_read (first, &self->map, &self->gpu)
              : !gst_buffer_map (buffer, &self->map, GST_MAP_READ))
     return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_FAILED,
         "The frame's memory could not be mapped");
   self->buffer = gst_buffer_ref (buffer);
   if (on_gpu)
-    self->parent.device = self->reader;
+    self->parent.device = self->gpu;
   else
-    self->reader = cgs_host_memory_device (self->map.memory);
+    self->gpu = cgs_host_memory_device (self->map.memory);
   self->parent.data = self->map.data + top;
 
   *stride = on_gpu ? on_gpu->stride[0] : video->default_layout.stride[0];
@@ -207,7 +207,7 @@ map_buffer (Pixels *self, const CgsVideo *video, GstBuffer *buffer,
     return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
         "The buffer is too small for a %dx%d frame", video->width, video->rows);
   }
-  return self->reader == CGS_ON_HOST || cgs_device_open (self->reader, error);
+  return self->gpu == CGS_ON_HOST || cgs_device_open (self->gpu, error);
 }
 
 /* Gray that passed through the element may be one of a camera's few buffers, or
@@ -232,7 +232,7 @@ cgs_pixels_new (GstSample *sample, GError **error)
   gssize stride;
   gboolean keeps, ok;
 
-  self->reader = self->parent.device = CGS_ON_HOST;
+  self->gpu = self->parent.device = CGS_ON_HOST;
   if (!buffer || gst_buffer_n_memory (buffer) == 0) {
     return keep_if (self,
         CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,

@@ -38,7 +38,8 @@ gboolean cgs_player_register (GError **error);
 /* The time of a sample in its stream. */
 GstClockTime cgs_sample_time (GstSample *sample);
 
-/* A bad property or description is a GST_LIBRARY_ERROR_SETTINGS. */
+/* An unknown property is a GST_PARSE_ERROR, and a bad value or description a
+ * GST_LIBRARY_ERROR_SETTINGS. */
 CgsPlayer *cgs_player_new (const CgsPlaylist *playlist, GError **error);
 
 /* Waits briefly for a frame, whose pixels stay NULL if none comes. Returns

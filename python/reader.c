@@ -100,7 +100,7 @@ player_read (PyObject *self, PyObject *unused)
   if (error)
     return cgs_raise (error);
   if (played.pixels)
-    return cgs_frame_new (&played);
+    return cgs_py_frame_new (&played);
   return PyBool_FromLong (goes_on);
 }
 

@@ -271,7 +271,7 @@ cgs_sizes_fixate (const CgsView *view, const CgsVideo *in, const CgsFormat *out,
 }
 
 static gboolean
-is_woven (const CgsVideo *video)
+may_be_woven (const CgsVideo *video)
 {
   return video->interlace_mode == GST_VIDEO_INTERLACE_MODE_INTERLEAVED ||
       video->interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED;
@@ -288,7 +288,7 @@ cgs_sizes_check_direction (
         "video-direction=custom means nothing to this element");
   }
   if (in->interlace_mode != GST_VIDEO_INTERLACE_MODE_PROGRESSIVE &&
-      (turn.transposes || (turn.mirrors_y && !is_woven (in)))) {
+      (turn.transposes || (turn.mirrors_y && !may_be_woven (in)))) {
     return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
         "This video-direction would mix the fields of %s video. Put "
         "deinterlace ahead",
@@ -326,7 +326,7 @@ check_fields (const CgsView *view, const CgsVideo *in, const CgsVideo *out,
   const CgsTransform transform = cgs_transform_new (view, in, out);
   const gint height = transform.source.height;
 
-  if ((is_woven (in) && out->height == 1 && height > 1) ||
+  if ((may_be_woven (in) && out->height == 1 && height > 1) ||
       (in->interlace_mode == GST_VIDEO_INTERLACE_MODE_FIELDS &&
           (out->height != height || transform.destination.height != height))) {
     return CGS_FAIL (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,

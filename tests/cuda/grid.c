@@ -9,12 +9,12 @@
 
 static void
 count_rectangle (
-    const CgsGrid *grid, guint8 *counts, CgsPlace place, guint width, gint rows)
+    const CgsGrid *grid, guint8 *counts, CgsPoint point, guint width, gint rows)
 {
   const CgsJob *job = &grid->job;
 
-  for (gint y = place.y; y < place.y + rows; y++) {
-    for (guint i = 0, x = place.x - job->left; i < width; i++, x++) {
+  for (gint y = point.y; y < point.y + rows; y++) {
+    for (guint i = 0, x = point.x - job->left; i < width; i++, x++) {
       g_assert_true (x < (guint) job->width && y >= grid->first_y &&
           y < grid->first_y + grid->rows);
       counts[(gsize) y * job->width + x]++;
@@ -32,17 +32,17 @@ count_pixels (const CgsGrid *grid, guint8 *counts)
       cgs_group_pixels (job->plan.shape, job->plan.in, job->plan.out);
 
   for (guint thread = 0; thread < grid->blocks * CGS_BLOCK_THREADS; thread++) {
-    CgsPlace place;
+    CgsPoint point;
 
-    if (cgs_grid_group (grid, thread, pixels, rows, &place)) {
-      const gint top = place.y - lead;
+    if (cgs_grid_group (grid, thread, pixels, rows, &point)) {
+      const gint top = point.y - lead;
       const gint end = MIN (top + rows, grid->first_y + grid->rows);
 
-      place.y = MAX (top, grid->first_y);
-      g_assert_cmpint (place.y, <, end);
-      count_rectangle (grid, counts, place, pixels, end - place.y);
-    } else if (cgs_grid_edge (grid, thread, pixels, &place)) {
-      count_rectangle (grid, counts, place, 1, 1);
+      point.y = MAX (top, grid->first_y);
+      g_assert_cmpint (point.y, <, end);
+      count_rectangle (grid, counts, point, pixels, end - point.y);
+    } else if (cgs_grid_edge (grid, thread, pixels, &point)) {
+      count_rectangle (grid, counts, point, 1, 1);
     }
   }
 }
@@ -101,15 +101,15 @@ the_tallest_frames_find_their_rows (void)
 
   for (job.width = 4; job.width <= 32768; job.width += 4) {
     CgsGrid grid;
-    CgsPlace place;
+    CgsPoint point;
 
     cgs_grid_deal (&grid, &job, 0, job.height);
     g_assert_true (cgs_grid_group (
-        &grid, grid.groups - grid.groups_per_row, 4, 1, &place));
-    g_assert_true (place.x == 0 && place.y == job.height - 1);
-    g_assert_true (cgs_grid_group (&grid, grid.groups - 1, 4, 1, &place));
+        &grid, grid.groups - grid.groups_per_row, 4, 1, &point));
+    g_assert_true (point.x == 0 && point.y == job.height - 1);
+    g_assert_true (cgs_grid_group (&grid, grid.groups - 1, 4, 1, &point));
     g_assert_true (
-        place.x == (guint) job.width - 4 && place.y == job.height - 1);
+        point.x == (guint) job.width - 4 && point.y == job.height - 1);
   }
 }
 
@@ -141,7 +141,7 @@ count_resized (const CgsGrid *grid, const CgsTile *tile, guint x, guint row,
     guint8 *counts)
 {
   const CgsJob *job = &grid->job;
-  const CgsPlace place = { job->left + tile->x + x,
+  const CgsPoint point = { job->left + tile->x + x,
     job->top + cgs_tile_y (&grid->tiling, tile, row) };
 
   if (!cgs_tile_has (&grid->tiling, job, tile, x, row))
@@ -151,7 +151,7 @@ count_resized (const CgsGrid *grid, const CgsTile *tile, guint x, guint row,
   g_assert_cmpuint (
       job->left + cgs_axis_ceiling (&job->area.columns, tile->x + x + 1), <=,
       tile->end);
-  count_rectangle (grid, counts, place, 1, 1);
+  count_rectangle (grid, counts, point, 1, 1);
 }
 
 static void
