@@ -50,7 +50,7 @@ typedef struct {
   int32_t rows; /* of the output */
   uint32_t blocks, block_rows, layers; /* of the whole launch */
   union {
-    CgsTiling tiling; /* takes the point of the groups if the job resizes */
+    CgsTiling tiling; /* takes the place of the groups if the job resizes */
     CgsMosaic mosaic; /* for groups of Bayer */
   };
 } CgsGrid;

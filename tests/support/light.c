@@ -43,7 +43,8 @@ class_of (GstVideoTransferFunction curve)
   }
 }
 
-LightClass
+/* The class of the curve that a picture's caps name. */
+static LightClass
 light_class_of (const Picture *picture)
 {
   return class_of (tag_of (picture).transfer);

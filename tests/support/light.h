@@ -22,9 +22,6 @@ typedef struct {
   Triple luminance; /* the weights of the input's primaries */
 } Light;
 
-/* The class of the curve that a picture's caps name. */
-LightClass light_class_of (const Picture *picture);
-
 /* What the nick @transfer does. For auto, the tag of @out tells. Returns FALSE
  * if that tag cannot be true. */
 gboolean light_init (

@@ -170,7 +170,7 @@ allocate (Picture *self)
   self->data = memset (g_malloc (self->size), PICTURE_POISON, self->size);
 }
 
-Picture *
+static Picture *
 picture_new_for_caps (GstCaps *caps)
 {
   Picture *self = describe (caps);

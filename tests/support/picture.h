@@ -35,7 +35,6 @@ typedef struct {
 /* A poisoned picture in the default layout. @fields are more caps, or NULL. */
 Picture *picture_new (
     const gchar *format, gint width, gint height, const gchar *fields);
-Picture *picture_new_for_caps (GstCaps *caps);
 
 /* As picture_new (), and filled by picture_randomise (). */
 Picture *picture_new_random (
