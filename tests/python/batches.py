@@ -141,6 +141,17 @@ def shapes_of_recipe(words):
     return shapes
 
 
+def test_the_readme():
+    torch, _ = load()
+    [recipe] = (text for place, language, text in common.manual_blocks()
+                if place.startswith("README") and language == "python")
+    shutil.copy(MOVING, "video.mp4")
+    names = {"cudagrayscale": need_module("cudagrayscale"), "rgb": torch.ones(4, 6, 3).cuda()}
+    exec(recipe, names)
+    assert (names["gray"] - 0.9999).abs().max() < 1e-6
+    assert [frame.shape for frame in names["frames"]] == [(224, 224)] * 23
+
+
 def test_the_manual():
     assert shapes_of_recipe("import gray_batches") == [(32, 1, 112, 112), (14, 1, 112, 112)]
     assert shapes_of_recipe("model(torch.from_dlpack") == [(1, 1, 224, 224)] * 23

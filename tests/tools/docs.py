@@ -80,10 +80,32 @@ def expect_small_floats(path):
     assert all(abs(255 * a - b) <= 1 for a, b in zip(values[5:64:11], BARS)), list(values[:64])
 
 
-def expect_normalised(path):
-    values = struct.unpack(f"<{5 * 64 * 64}e", Path(path).read_bytes())
-    assert all(abs(255 * (0.226 * a + 0.449) - b) <= 1.5
-               for a, b in zip(values[5:64:11], BARS)), values[:64]
+def expect_letterbox(path):
+    values = [255 * (0.226 * value + 0.449)
+              for value in struct.unpack(f"<{5 * 64 * 64}e", Path(path).read_bytes())]
+    assert all(abs(a - b) <= 1.5 for a, b in zip(values[16 * 64 + 5:17 * 64:11], BARS)), values
+    assert all(abs(value) < 0.1 for value in values[:16 * 64] + values[48 * 64:64 * 64])
+
+
+def expect_profile(path, profile):
+    assert Path(path).read_bytes().split(b"avcC")[1][1] == profile
+
+
+def expect_upright(path):
+    expect_profile(path, 100)
+    column = decode(path, 96, 192)[16 * 96 + 48:192 * 96:32 * 96]
+    assert all(abs(a - b) <= 3 for a, b in zip(column, BARS, strict=True)), list(column)
+
+
+def write_gray_card(path):
+    """It reflects 18%, and the sensor has the recipe's black level and white balance."""
+    red, green, blue = (round(256 + 0.18 * (4095 - 256) / gain) for gain in (2, 1, 1.5))
+    rows = struct.pack("<2H", red, green) * 320 + struct.pack("<2H", green, blue) * 320
+    Path(path).write_bytes(rows * 240)
+
+
+def expect_mid_gray(path):
+    assert set(decode(path, 640, 480)) == {118}
 
 
 # What a recipe must have written, by the name of its output.
@@ -91,8 +113,11 @@ CHECKS = {
     "region.png": expect_region,
     "record.webm": lambda path: expect_bars(decode(path, 192, 96), 5, tolerance=3),
     "small.f32": expect_small_floats,
-    "input.f16": expect_normalised,
-    "received.raw": lambda path: expect_bars(Path(path).read_bytes(), 5),
+    "input.f16": expect_letterbox,
+    "upright.mp4": expect_upright,
+    "deep.mp4": lambda path: expect_profile(path, 110),
+    "preview.png": expect_mid_gray,
+    "gray.raw": lambda path: expect_bars(Path(path).read_bytes(), 5),
     "gray.bgrx": lambda path: expect_bars(Path(path).read_bytes(), 1, tolerance=0, step=4),
     "luma.raw": lambda path: expect_bars(Path(path).read_bytes(), 5, [81, 145, 41, 235, 16, 126]),
 }
@@ -103,21 +128,30 @@ def test_every_check_has_a_recipe():
     assert all(f"location={name}" in manual for name in CHECKS)
 
 
+def test_links_lead_somewhere():
+    for page in [*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), (page, name)
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w-]", "", heading.lower().replace(" ", "-"))
+                              for heading in headings], (page, name, anchor)
+
+
 def shell_recipe(script):
     if "v4l2src" in script:
         raise Skip("it needs a camera")
-    if "cuda-device-id=1" in script and not Path("/dev/nvidia1").exists():
-        raise Skip("it needs a second GPU")
-    if BACKEND != "cuda" and re.search("cuda-device-id|CUDAMemory", script):
+    if BACKEND != "cuda" and "CUDAMemory" in script:
         raise Skip("it needs a GPU")
     script = script.replace("autovideosink", "fakesink")
     need_elements(*set(re.findall(r"(?:!|gst-launch-1.0(?: -\w)*)[\s\\]+([a-z]\w+)\s", script)))
-    if "video.mp4" in script:
+    if ".mp4 ! decodebin" in script:
         need_elements(H264_DECODER)
     if ".png" in script:
         need_elements("pngdec")
     shutil.copy(MEDIA / "rgb.png", "photo.png")
-    shutil.copy(MEDIA / "vp8.webm", "video.webm")
+    shutil.copy(MEDIA / "phone.mp4", ".")
+    write_gray_card("sensor.raw")
     shutil.copy(MEDIA / "h264.mp4", "video.mp4")
     Path("frames.rgbf32").write_bytes(bytes(2 * 640 * 480 * 12))
     run("sh", "-ec", script)
