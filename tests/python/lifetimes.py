@@ -116,8 +116,11 @@ def gpu_memory():
 
 
 def in_use():
-    """GLib keeps up to two idle threads."""
+    """GLib keeps idle threads for reuse, and counts one as unused after half a second."""
     gc.collect()
+    time.sleep(0.7)
+    ctypes.CDLL("libglib-2.0.so.0").g_thread_pool_stop_unused_threads()
+    time.sleep(0.2)
     ctypes.CDLL(None).malloc_trim(0)
     resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     return np.array([len(os.listdir("/proc/self/task")), len(os.listdir("/proc/self/fd")),
@@ -145,7 +148,7 @@ def test_readers_that_are_left_early_leave_nothing():
     open_many(1000)
     growth = in_use() - before
     print(f"# threads, files, MiB and GPU memory grew by {growth}")
-    assert (growth <= [2, 0, 8, 0]).all(), growth
+    assert (growth <= [0, 0, 8, 0]).all(), growth
 
 
 def test_close_ends_a_wait_on_another_thread():
