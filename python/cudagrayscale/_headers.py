@@ -5,7 +5,7 @@ import os
 import struct
 from typing import BinaryIO
 
-_TIFF_ORIENTATION = 274
+_TIFF_BITS, _TIFF_ORIENTATION, _TIFF_KIND = 258, 274, 339
 # The tags of the offsets and the lengths, for strips and for tiles.
 _TIFF_PARTS = (273, 279), (324, 325)
 
@@ -77,8 +77,14 @@ def missing_bytes(file: BinaryIO) -> int:
     return max(end - size, 0)
 
 
-def is_sideways_tiff(file: BinaryIO) -> bool:
-    return any(4 < value <= 8 for value in _tiff_tags(file).get(_TIFF_ORIENTATION, ()))
+def odd_tiff(file: BinaryIO) -> str | None:
+    """Says how a TIFF is stored, if its decoder would then give a wrong picture."""
+    tags = _tiff_tags(file)
+    if not set(tags.get(_TIFF_ORIENTATION, ())).isdisjoint((5, 6, 7, 8)):
+        return "on its side"
+    if set(tags.get(_TIFF_BITS, ())) - {1, 2, 4, 8, 16} or {2, 3} & {*tags.get(_TIFF_KIND, ())}:
+        return "with signed or float samples, or with 10, 12, 14 or 32 bits"
+    return None
 
 
 def is_photo_with_extras(file: BinaryIO) -> bool:

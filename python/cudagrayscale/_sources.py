@@ -35,6 +35,6 @@ def locate(source: Source, tolerant: bool) -> Place:
         if not tolerant and (missing := _headers.missing_bytes(file)):
             raise VideoError(f"{name}: It is cut short by {missing} bytes. With tolerant=True it "
                              "gives the frames that it has")
-        if _headers.is_sideways_tiff(file):
-            raise VideoError(f"{name}: GStreamer cannot read a TIFF that is stored on its side")
+        if how := _headers.odd_tiff(file):
+            raise VideoError(f"{name}: GStreamer cannot read a TIFF that is stored {how}")
         return Place(name, path.as_uri(), _headers.is_photo_with_extras(file))

@@ -178,6 +178,9 @@ def test_pictures_that_have_no_parser():
     picture.save("c.tiff", tiffinfo={274: 6})
     with raises(VideoError, "^c.tiff: .* on its side"):
         read("c.tiff")
+    picture.convert("I").save("d.tiff")
+    with raises(VideoError, "^d.tiff: .* 32 bits"):
+        read("d.tiff")
 
 
 def test_a_gif_ends():
