@@ -32,7 +32,7 @@ def demo(*arguments):
 
 def expect(result, path, magic):
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "! cudagrayscale !" in result.stdout and f"back end {BACKEND}" in result.stdout
+    assert "! cudagrayscale " in result.stdout and f"back end {BACKEND}" in result.stdout
     assert Path(path).read_bytes().startswith(magic)
 
 
@@ -71,7 +71,7 @@ def test_kinds_of_picture_whole_and_cut_short():
     for name, mode, options in [
             ("a.gif", "RGB", {}), ("a.jpg", "CMYK", {"quality": 99}),
             ("a.tiff", "RGB", {"compression": "jpeg"}), ("a.bmp", "RGB", {}), ("a.jp2", "RGB", {}),
-            ("a.webp", "RGB", {"lossless": True}), ("a.png", "P", {})]:
+            ("a.webp", "RGB", {"lossless": True}), ("a.png", "P", {}), ("a.tga", "RGB", {})]:
         picture = bars().quantize() if mode == "P" else bars().convert(mode)
         picture.save(name, **options)
         expect(demo(name), "gray.png", PNG)
@@ -85,8 +85,9 @@ def test_deep_pictures_keep_their_levels():
     for name in "gray16.png", "rgb16.png":
         expect(demo(MEDIA / name), "gray.png", PNG)
         assert list(decode("gray.png", 192, 96)[16:192:32]) == BARS, name
-    bars().convert("F").save("float.tiff")
-    assert "no known black and white" in demo("float.tiff").stderr
+    for mode in "FI":
+        bars().convert(mode).save("deep.tiff")
+        assert "deep gray is not supported" in demo("deep.tiff").stderr, mode
 
 
 def test_a_video():
@@ -118,10 +119,11 @@ def test_a_failure_loses_nothing():
     Path("gray.png").write_text("precious")
     shutil.copy(MEDIA / "rgb.png", ".")
     common.write_sound("sound.wav")
+    Path("empty.mp4").touch()
     Path("head.webm").write_bytes((MEDIA / "vp8.webm").read_bytes()[:500])
     for arguments in (["notes.png", "gray.png"], ["missing.png"], ["rgb.png", "./rgb.png"],
                       ["rgb.png", "out.tiff"], ["sound.wav", "gray.png"],
-                      ["head.webm", "gray.png"]):
+                      ["head.webm", "gray.png"], ["empty.mp4", "gray.png"]):
         result = demo(*arguments)
         assert result.returncode != 0 and "demo: " in result.stderr, arguments
     assert Path("gray.png").read_text() == "precious"
