@@ -126,6 +126,13 @@ refuse_beyond_end (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
       : GST_PAD_PROBE_PASS;
 }
 
+static GstPadProbeReturn
+drop_end (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  return GST_EVENT_TYPE (info->data) == GST_EVENT_EOS ? GST_PAD_PROBE_DROP
+                                                      : GST_PAD_PROBE_OK;
+}
+
 static void link_first_video (GstElement *bin, CgsDecoding *self);
 
 static void
@@ -144,6 +151,14 @@ adjust_element (
         GST_PAD_PROBE_TYPE_BLOCK | GST_PAD_PROBE_TYPE_PULL |
             GST_PAD_PROBE_TYPE_BUFFER,
         refuse_beyond_end, NULL, NULL);
+  }
+  /* In 1.28, the end of the alpha overtakes the last frame, which is then lost.
+   */
+  if (g_str_equal (G_OBJECT_TYPE_NAME (element), "GstAlphaCombine")) {
+    g_autoptr (GstPad) alpha = gst_element_get_static_pad (element, "alpha");
+
+    gst_pad_add_probe (
+        alpha, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, drop_end, NULL, NULL);
   }
   /* An RTSP source would wait for all its streams, also a silent one. */
   if (g_str_equal (G_OBJECT_TYPE_NAME (element), "GstDecodeBin"))

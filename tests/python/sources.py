@@ -183,6 +183,11 @@ def test_pictures_that_have_no_parser():
         read("d.tiff")
 
 
+def test_video_with_alpha_keeps_its_last_frame():
+    need_elements("vp8alphadecodebin")
+    assert len(read([MEDIA / "vp8-alpha.webm"] * REPEATS)) == 2 * REPEATS
+
+
 def test_a_gif_ends():
     need_elements("avdemux_gif")
     image = common.need_module("PIL.Image")
