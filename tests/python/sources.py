@@ -184,7 +184,7 @@ def test_pictures_that_have_no_parser():
 
 
 def test_video_with_alpha_keeps_its_last_frame():
-    need_elements("vp8alphadecodebin")
+    need_elements("vp8alphadecodebin", "vp8dec")
     assert len(read([MEDIA / "vp8-alpha.webm"] * REPEATS)) == 2 * REPEATS
 
 
