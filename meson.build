@@ -52,7 +52,8 @@ have_python = false
 if python.found()
   python_dep = python.dependency(version: '>= 3.10', required: python_option,
     include_type: 'system')
-  have_python = python_dep.found()
+  have_python = python_dep.found() and dependency('glib-2.0', version: '>= 2.68',
+    required: python_option).found()
 endif
 if have_python
   subdir('python')
@@ -71,6 +72,6 @@ endif
 summary({
   'CUDA': have_cuda ? 'yes, ' + kernels_note : f'no, so the plugin converts on the CPU only. @no_cuda_reason@: https://developer.nvidia.com/cuda-downloads',
   'CUDAMemory': gst_cuda_dep.found() ? 'yes' : 'no. It needs CUDA and libgstcuda 1.22 or later (libgstreamer-plugins-bad1.0-dev)',
-  'Python package': have_python ? 'yes, for ' + python.full_path() : 'no. It needs the headers of Python 3.10 or later (python3-dev)',
+  'Python package': have_python ? 'yes, for ' + python.full_path() : 'no. It needs the headers of Python 3.10 or later (python3-dev), and GLib 2.68',
   'Installs to': install_note,
 })
