@@ -269,7 +269,9 @@ GST_START_TEST (a_file_does_not_run_into_the_next)
       "");
   for (gint i = 0; i < 2; i++) {
     expect_frames (file, 0, 3);
-    expect_error (file, "5 bytes are left over*");
+    /* Before 1.22, concat's last EOS looks like one that was asked for. */
+    if (i == 0 || GST_CHECK_VERSION (1, 22, 0))
+      expect_error (file, "5 bytes are left over*");
   }
 }
 GST_END_TEST;
