@@ -43,11 +43,16 @@ def _check_values(weights: str, custom: tuple[float, ...] | None, gain: float, o
             _index("background", background, Background), input_bits, n_threads)
 
 
+@functools.lru_cache
+def _package_of(kind: type) -> str:
+    base = next((each for each in reversed(kind.__mro__) if "__dlpack__" in vars(each)), kind)
+    return base.__module__.partition(".")[0]
+
+
 def _library(array: Any) -> Any:
     """The package that gave the array its DLPack."""
-    base = next(kind for kind in reversed(type(array).__mro__)
-                if "__dlpack__" in vars(kind) or kind is type(array))
-    return sys.modules.get(base.__module__.partition(".")[0])
+    kind: type = type(array)
+    return sys.modules.get(_package_of(kind))
 
 
 def _on_its_device(array: Any) -> Any:

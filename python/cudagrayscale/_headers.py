@@ -5,6 +5,8 @@ import os
 import struct
 from typing import BinaryIO
 
+TiffTags = dict[int, tuple[int, ...]]
+
 _TIFF_BITS, _TIFF_ORIENTATION, _TIFF_KIND = 258, 274, 339
 # The tags of the offsets and the lengths, for strips and for tiles.
 _TIFF_PARTS = (273, 279), (324, 325)
@@ -35,10 +37,12 @@ def _matroska_end(head: bytes) -> int:
     return 0 if length == unknown else start + count + length
 
 
-def _tiff_tags(file: BinaryIO) -> dict[int, tuple[int, ...]]:
+def tiff_tags(file: BinaryIO) -> TiffTags:
     """The whole numbers in the first directory, as far as it is there. Other files have none."""
     file.seek(0)
-    order, tags = {b"II*\0": "<", b"MM\0*": ">"}.get(file.read(4)), {}
+    if not (order := {b"II*\0": "<", b"MM\0*": ">"}.get(file.read(4))):
+        return {}
+    tags = {}
 
     def read(offset: int, count: int, letter: str) -> tuple[int, ...]:
         file.seek(offset)
@@ -46,8 +50,8 @@ def _tiff_tags(file: BinaryIO) -> dict[int, tuple[int, ...]]:
         return struct.unpack(layout, file.read(struct.calcsize(layout)))
 
     try:
-        start = read(4, 1, "I")[0] if order else 0
-        for place in range(start + 2, start + 2 + 12 * read(start, 1, "H")[0], 12) if order else ():
+        start = read(4, 1, "I")[0]
+        for place in range(start + 2, start + 2 + 12 * read(start, 1, "H")[0], 12):
             (tag, kind), (count, offset) = read(place, 2, "H"), read(place + 4, 2, "I")
             if letter := {3: "H", 4: "I"}.get(kind):
                 inline = count * struct.calcsize(letter) <= 4
@@ -57,7 +61,7 @@ def _tiff_tags(file: BinaryIO) -> dict[int, tuple[int, ...]]:
     return tags
 
 
-def missing_bytes(file: BinaryIO) -> int:
+def missing_bytes(file: BinaryIO, tags: TiffTags) -> int:
     """GStreamer takes the end of a file that is cut short for that of the video or the picture."""
     file.seek(0)
     size, head = os.fstat(file.fileno()).st_size, file.read(128)
@@ -70,16 +74,14 @@ def missing_bytes(file: BinaryIO) -> int:
     elif head.startswith(b"BM") and not any(head[6:10]):
         end = int.from_bytes(head[2:6], "little")
     else:
-        tags = _tiff_tags(file)
         end = max((offset + length for offsets, lengths in _TIFF_PARTS
                    for offset, length in zip(tags.get(offsets, ()), tags.get(lengths, ()))),
                   default=0)
     return max(end - size, 0)
 
 
-def odd_tiff(file: BinaryIO) -> str | None:
+def odd_tiff(tags: TiffTags) -> str | None:
     """Says how a TIFF is stored, if its decoder would then give a wrong picture."""
-    tags = _tiff_tags(file)
     if not set(tags.get(_TIFF_ORIENTATION, ())).isdisjoint((5, 6, 7, 8)):
         return "on its side"
     if set(tags.get(_TIFF_BITS, ())) - {1, 2, 4, 8, 16} or {2, 3} & {*tags.get(_TIFF_KIND, ())}:

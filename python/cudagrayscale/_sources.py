@@ -32,9 +32,10 @@ def locate(source: Source, tolerant: bool) -> Place:
     if stat.S_ISFIFO(mode):
         raise ValueError(f'{name} is a pipe. Open it, and give pipeline="fdsrc fd=N ! decodebin"')
     with open(name, "rb") as file:
-        if not tolerant and (missing := _headers.missing_bytes(file)):
+        tags = _headers.tiff_tags(file)
+        if not tolerant and (missing := _headers.missing_bytes(file, tags)):
             raise VideoError(f"{name}: It is cut short by {missing} bytes. With tolerant=True it "
                              "gives the frames that it has")
-        if how := _headers.odd_tiff(file):
+        if how := _headers.odd_tiff(tags):
             raise VideoError(f"{name}: GStreamer cannot read a TIFF that is stored {how}")
         return Place(name, path.as_uri(), _headers.is_photo_with_extras(file))
