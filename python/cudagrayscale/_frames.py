@@ -37,10 +37,11 @@ class Reader:
                     self._places[frame.source].is_photo:
                 frame = self._wait()
         except (RuntimeError, ValueError, TimeoutError) as error:
-            message = f"{self._places[self._player.progress()[0]].name}: {error}"
-            self.close()
             # A URI may have a password, in its name and in what GStreamer says.
-            raise type(error)(re.sub(r"(?<=://)[^/\s]*@", "", message)) from None
+            name, cause = (re.sub(r"(?<=://)[^/]*@", "", text) for text in (
+                self._places[self._player.progress()[0]].name, str(error)))
+            self.close()
+            raise type(error)(f"{name}: {cause}") from None
         if isinstance(frame, bool):
             raise StopIteration
         return frame

@@ -290,6 +290,11 @@ def test_a_password_is_not_shown_in_the_cause():
             read(f"http://user:secret@127.0.0.1:{server.server_port}/missing.mp4")
 
 
+def test_a_password_may_have_a_space():
+    with raises(VideoError, r"^(?!.*secret)unknown://127.0.0.1/"):
+        read("unknown://user:my secret@127.0.0.1/camera")
+
+
 def test_a_slow_reader_gets_the_newest_frame():
     with frames(pipeline="videotestsrc is-live=true", device=DEVICE, newest=True) as reader:
         numbers = []
