@@ -160,9 +160,7 @@ def test_a_forked_child_converts():
 
 
 def test_the_manual():
-    [recipe] = (text for place, _, text in common.manual_blocks()
-                if place.startswith("python.md") and "convert(" in text)
-    exec(recipe, names := {})
+    exec(common.manual_block("convert(rgb, out="), names := {})
     assert names["gray"].shape == (2, 480, 640) and (names["gray"] == 54).all()
 
 

@@ -133,21 +133,18 @@ def test_the_program():
 def shapes_of_recipe(words):
     """Runs the block of the manual that has these words, and returns what its model got."""
     load()
-    [recipe] = (text for _, _, text in common.manual_blocks() if words in text)
     for name in "a.mp4", "b.mp4", "video.mp4":
         shutil.copy(MOVING, name)
     shapes = []
-    exec(recipe, {"model": lambda frames: shapes.append(tuple(frames.shape))})
+    exec(common.manual_block(words), {"model": lambda frames: shapes.append(tuple(frames.shape))})
     return shapes
 
 
 def test_the_readme():
     torch, _ = load()
-    [recipe] = (text for place, language, text in common.manual_blocks()
-                if place.startswith("README") and language == "python")
     shutil.copy(MOVING, "video.mp4")
     names = {"cudagrayscale": need_module("cudagrayscale"), "rgb": torch.ones(4, 6, 3).cuda()}
-    exec(recipe, names)
+    exec(common.manual_block("frames = cudagrayscale.frames("), names)
     assert (names["gray"] - 0.9999).abs().max() < 1e-6
     assert [frame.shape for frame in names["frames"]] == [(224, 224)] * 23
 

@@ -102,12 +102,24 @@ def manual_blocks():
             yield f"{page.name}:{line}", block[1], block[2]
 
 
+def manual_block(words):
+    """The text of the only block that has these words."""
+    [found] = (text for _, _, text in manual_blocks() if words in text)
+    return found
+
+
 def decode(path, width, height, format_="GRAY8"):
     """Decodes a file, which must have this size. Rows are padded to four bytes."""
     launch(f"filesrc location={path} ! decodebin ! cudagrayscale ! "
            f"video/x-raw,format={format_},width={width},height={height} ! "
            "filesink location=decoded.raw")
     return Path("decoded.raw").read_bytes()
+
+
+def expect_bars_from_the_top(path):
+    """The file must hold the sample bars, turned clockwise."""
+    column = list(decode(path, 96, 192)[16 * 96 + 48:192 * 96:32 * 96])
+    assert all(abs(a - b) <= 3 for a, b in zip(column, BARS, strict=True)), column
 
 
 def write_sound(path):

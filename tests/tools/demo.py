@@ -41,8 +41,7 @@ def expect_turned_clockwise(path):
     tags = subprocess.check_output(
         f"gst-launch-1.0 -t filesrc location={path} ! decodebin ! fakesink".split(), text=True)
     assert not re.search("rotate-[1-9]", tags), tags
-    column = list(decode(path, 96, 192)[16 * 96 + 48:192 * 96:32 * 96])
-    assert all(abs(a - b) <= 3 for a, b in zip(column, BARS, strict=True)), column
+    common.expect_bars_from_the_top(path)
 
 
 def test_a_pattern_by_default():

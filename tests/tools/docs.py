@@ -93,8 +93,7 @@ def expect_profile(path, profile):
 
 def expect_upright(path):
     expect_profile(path, 100)
-    column = decode(path, 96, 192)[16 * 96 + 48:192 * 96:32 * 96]
-    assert all(abs(a - b) <= 3 for a, b in zip(column, BARS, strict=True)), list(column)
+    common.expect_bars_from_the_top(path)
 
 
 def write_gray_card(path):
