@@ -182,6 +182,7 @@ def test_a_program_may_end_with_an_open_reader():
 def test_a_forked_child_is_refused():
     start = "cudagrayscale.frames(pipeline='videotestsrc')"
     for parent, child in ((f"reader = {start}; next(reader)", "next(reader)"),
+                          (f"reader = {start}; next(reader)", start),
                           ("cudagrayscale.register()", start)):
         with run_program(f"{parent}\nif os.fork(): os.wait()\nelse: {child}") as program:
             assert "spawn or forkserver" in program.communicate(timeout=60)[0]

@@ -32,7 +32,8 @@ def demo(*arguments):
 
 def expect(result, path, magic):
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "! cudagrayscale " in result.stdout and f"back end {BACKEND}" in result.stdout
+    assert "! cudagrayscale resize=area !" in result.stdout
+    assert f"back end {BACKEND}" in result.stdout
     assert Path(path).read_bytes().startswith(magic)
 
 
@@ -70,12 +71,14 @@ def test_kinds_of_picture_whole_and_cut_short():
     for name, mode, options in [
             ("a.gif", "RGB", {}), ("a.jpg", "CMYK", {"quality": 99}),
             ("a.tiff", "RGB", {"compression": "jpeg"}), ("a.bmp", "RGB", {}), ("a.jp2", "RGB", {}),
-            ("a.webp", "RGB", {"lossless": True}), ("a.png", "P", {}), ("a.tga", "RGB", {})]:
+            ("a.webp", "RGB", {"lossless": True}), ("a.png", "P", {}), ("a.tga", "RGB", {}),
+            ("b.tiff", "RGB", {})]:
         picture = bars().quantize() if mode == "P" else bars().convert(mode)
         picture.save(name, **options)
         expect(demo(name), "gray.png", PNG)
         row = decode("gray.png", 192, 96)[16:192:32]
-        assert all(abs(a - b) <= 2 for a, b in zip(row, BARS)), (name, list(row))
+        tolerance = 2 if name in ("a.jpg", "a.tiff") else 0  # those two are lossy
+        assert all(abs(a - b) <= tolerance for a, b in zip(row, BARS)), (name, list(row))
         Path(name).write_bytes(Path(name).read_bytes()[:-Path(name).stat().st_size // 3])
         assert "demo: could not read" in demo(name).stderr, name
 
