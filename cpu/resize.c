@@ -129,7 +129,7 @@ total_columns (const CgsBand *band, CgsJob *job, const CgsDivision *division,
     }
     if (band->fetch)
       band->fetch (job, stack.y, band->data);
-    cgs_add_rows (job, division, stack, columns);
+    cgs_add_rows (job, division, &stack, columns);
   }
   return stack.carry != 0;
 }

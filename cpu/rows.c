@@ -77,35 +77,36 @@ cgs_convert_row (const CgsJob *job, const CgsDivision *division, int32_t y)
 }
 
 static void
-add_end (const CgsJob *job, CgsStack row, CgsColumns columns, double *totals)
+add_end (
+    const CgsJob *job, const CgsStack *row, CgsColumns columns, double *totals)
 {
   if (columns.first == columns.end)
     return;
-  for (int i = 0; i <= (row.carry != 0); i++, totals += row.carry) {
-    if (row.starts || i > 0)
+  for (int i = 0; i <= (row->carry != 0); i++, totals += row->carry) {
+    if (row->starts || i > 0)
       memset (totals + (columns.first - job->left), 0,
           (columns.end - columns.first) * sizeof (*totals));
-    cgs_portable_add (job, row.y, columns, (int32_t) row.weights[i], totals);
+    cgs_portable_add (job, row->y, columns, (int32_t) row->weights[i], totals);
   }
 }
 
 void
-cgs_add_rows (const CgsJob *job, const CgsDivision *division, CgsStack stack,
-    double *totals)
+cgs_add_rows (const CgsJob *job, const CgsDivision *division,
+    const CgsStack *stack, double *totals)
 {
   const bool at_once = cgs_sum_is_whole (job->plan.shape, job->plan.in);
 
-  for (int32_t n = 0; n < stack.count; n++) {
-    const int32_t y = stack.y + (n << job->interlaced);
+  for (int32_t n = 0; n < stack->count; n++) {
+    const int32_t y = stack->y + (n << job->interlaced);
     const CgsColumns all = division->all, inner = division->inner[y & 1];
-    const CgsStack row = { y, 1, stack.weights + n, stack.starts && n == 0,
-      n + 1 == stack.count ? stack.carry : 0 };
+    const CgsStack row = { y, 1, stack->weights + n, stack->starts && n == 0,
+      n + 1 == stack->count ? stack->carry : 0 };
 
     if (inner.first < inner.end && (n == 0 || !at_once)) {
-      division->loops->add (job, at_once ? stack : row, inner,
+      division->loops->add (job, at_once ? stack : &row, inner,
           totals + (inner.first - all.first));
     }
-    add_end (job, row, (CgsColumns){ all.first, inner.first }, totals);
-    add_end (job, row, (CgsColumns){ inner.end, all.end }, totals);
+    add_end (job, &row, (CgsColumns){ all.first, inner.first }, totals);
+    add_end (job, &row, (CgsColumns){ inner.end, all.end }, totals);
   }
 }

@@ -24,4 +24,4 @@ void cgs_convert_row (
 /* The first phase of resizing: adds rows, times their weights, to the totals of
  * the source's columns. */
 void cgs_add_rows (const CgsJob *job, const CgsDivision *division,
-    CgsStack stack, double *totals);
+    const CgsStack *stack, double *totals);

@@ -62,8 +62,8 @@ typedef struct {
       const CgsJob *job, int32_t y, CgsColumns columns, uint8_t *to);
   /* Adds whole batches to @totals, which start with the first column. Unless
    * cgs_sum_is_whole (), the stack must be one row. */
-  void (*add) (
-      const CgsJob *job, CgsStack stack, CgsColumns columns, double *totals);
+  void (*add) (const CgsJob *job, const CgsStack *stack, CgsColumns columns,
+      double *totals);
   /* Makes means of totals in fixed point. */
   void (*filter) (const CgsFilter *filter, const double *totals, float to_mean,
       float *means);

@@ -90,25 +90,31 @@ add_whole (CgsShape shape, CgsSample in, const CgsJob *job, CgsStack stack,
   prepare (shape, in, job, stack.y, columns.first, &source);
   for (ptrdiff_t x = columns.first; x < end; x += BATCH, to += BATCH) {
     Totals totals = load_totals (run, to, stack.starts);
-    const uint8_t *line = source.row.line[0];
+    const uint8_t *line = source.row.line[0] + cgs_row_bytes (shape, in, 0, x);
 
     for (ptrdiff_t n = 0; n < stack.count; n++)
-      prefetch (shape, in, 0, line + n * stride, x, stack.count * stride);
-    for (int32_t n = 0; n < count; line += alike[n] * stride, n += alike[n]) {
-#pragma GCC unroll 4
-      for (ptrdiff_t i = 0; i < PARTS; i++) {
-        Ints sums = sum_whole (shape, in, &source, line, x, i);
+      prefetch (shape, in, 0, line + n * stride, 0, stack.count * stride);
+    for (int32_t n = 0; n < count; n += alike[n]) {
+      Ints sums[PARTS];
 
-        for (ptrdiff_t row = 1; row < alike[n]; row++)
-          sums += sum_whole (shape, in, &source, line + row * stride, x, i);
-        add_part (false, run, &totals, i, sums, weights + n, NULL);
+#pragma GCC unroll 4
+      for (ptrdiff_t i = 0; i < PARTS; i++)
+        sums[i] = sum_whole (shape, in, &source, line, 0, i);
+      line += stride;
+      for (ptrdiff_t row = 1; row < alike[n]; row++, line += stride) {
+#pragma GCC unroll 4
+        for (ptrdiff_t i = 0; i < PARTS; i++)
+          sums[i] += sum_whole (shape, in, &source, line, 0, i);
       }
+#pragma GCC unroll 4
+      for (ptrdiff_t i = 0; i < PARTS; i++)
+        add_part (false, run, &totals, i, sums[i], weights + n, NULL);
     }
     if (stack.carry) {
 #pragma GCC unroll 4
       for (ptrdiff_t i = 0; i < PARTS; i++)
         add_part (false, run, &totals, i,
-            sum_whole (shape, in, &source, line, x, i), weights + count,
+            sum_whole (shape, in, &source, line, 0, i), weights + count,
             to + stack.carry);
     }
     store_totals (run, to, &totals);
@@ -278,19 +284,19 @@ halve (CgsShape shape, CgsSample in, const CgsJob *job, int32_t y)
               (CGS_##shape == CGS_PACKED3 || CGS_##shape == CGS_PACKED4 || \
                   CGS_##shape == CGS_ALPHA4))))
 
-#define DEFINE_RESIZING(shape, in)                                           \
-  static void add_##shape##_##in (                                           \
-      const CgsJob *job, CgsStack stack, CgsColumns columns, double *totals) \
-  {                                                                          \
-    if (cgs_sum_is_whole (CGS_##shape, CGS_##in))                            \
-      add_whole (CGS_##shape, CGS_##in, job, stack, columns, totals);        \
-    else                                                                     \
-      add_row (CGS_##shape, CGS_##in, job, stack, columns, totals);          \
-  }                                                                          \
-  static inline void halve_##shape##_##in (const CgsJob *job, int32_t y)     \
-  {                                                                          \
-    if (HALVES (shape, in))                                                  \
-      halve (CGS_##shape, CGS_##in, job, y);                                 \
+#define DEFINE_RESIZING(shape, in)                                          \
+  static void add_##shape##_##in (const CgsJob *job, const CgsStack *stack, \
+      CgsColumns columns, double *totals)                                   \
+  {                                                                         \
+    if (cgs_sum_is_whole (CGS_##shape, CGS_##in))                           \
+      add_whole (CGS_##shape, CGS_##in, job, *stack, columns, totals);      \
+    else                                                                    \
+      add_row (CGS_##shape, CGS_##in, job, *stack, columns, totals);        \
+  }                                                                         \
+  static inline void halve_##shape##_##in (const CgsJob *job, int32_t y)    \
+  {                                                                         \
+    if (HALVES (shape, in))                                                 \
+      halve (CGS_##shape, CGS_##in, job, y);                                \
   }
 #define LIST_RESIZING(shape, in)  \
   add_##shape##_##in, filter_row, \
