@@ -12,6 +12,18 @@
 #define FIXED_BITS 30
 #define DOUBLE_BITS 53
 
+/* The totals and the weights of so many columns fit the first-level cache. */
+#define STRIP_COLUMNS 1024
+/* From this ratio on, reading whole rows gains more than that cache does. */
+#define WHOLE_ROWS_RATIO 4
+
+/* The parts of a band's scratch. */
+typedef struct {
+  double *columns, *next; /* the totals of one output row, and of the next */
+  double *weights;
+  float *means;
+} Scratch;
+
 static ptrdiff_t
 round_up (ptrdiff_t count, ptrdiff_t step)
 {
@@ -25,7 +37,7 @@ size_filter (const CgsJob *job)
   const ptrdiff_t most =
       (axis.out_length + 2 * axis.in_length - 2) / axis.in_length;
 
-  return (CgsFilter){ axis, round_up (job->width, CGS_QUAD),
+  return (CgsFilter){ axis, 0, round_up (job->width, CGS_QUAD),
     most <= 2 ? 2 : round_up (most, CGS_QUAD), NULL };
 }
 
@@ -43,6 +55,20 @@ cgs_resize_scratch (const CgsJob *job)
 
   return (CGS_QUAD + 2 * count_columns (job, &filter)) * sizeof (double) +
       filter.width * (filter.taps * sizeof (double) + sizeof (float));
+}
+
+static Scratch
+divide_scratch (const CgsJob *job, void *scratch)
+{
+  const CgsFilter filter = size_filter (job);
+  const ptrdiff_t count = count_columns (job, &filter);
+  /* Vectors that straddle lines of the cache take twice as long. */
+  double *columns =
+      (double *) round_up ((ptrdiff_t) scratch, CGS_QUAD * sizeof (double));
+  double *weights = columns + 2 * count;
+
+  return (Scratch){ columns, columns + count, weights,
+    (float *) (weights + filter.width * filter.taps) };
 }
 
 /* Whether doubles hold the totals of whole pixels exactly too, so that the
@@ -63,17 +89,19 @@ adds_exactly (const CgsJob *job)
 }
 
 static void
-fill_filter (CgsFilter *filter, int32_t width, double *weights)
+fill_filter (CgsFilter *filter, int32_t first, int32_t width, double *weights)
 {
   static const int places[CGS_QUAD] = { 0, 2, 1, 3 };
   const ptrdiff_t together = filter->taps == 2 ? 2 : CGS_QUAD;
 
+  filter->first = first;
+  filter->width = round_up (width, CGS_QUAD);
   filter->weights =
       memset (weights, 0, filter->width * filter->taps * sizeof (*weights));
   for (int32_t x = 0; x < width; x++) {
     double *own = weights + (x - x % CGS_QUAD) * filter->taps +
         places[x % CGS_QUAD] * together;
-    CgsSpan span = cgs_span (&filter->axis, x);
+    CgsSpan span = cgs_span (&filter->axis, first + x);
 
     for (int32_t tap = 0; span.end > 0; tap++)
       own[(tap - tap % CGS_QUAD) * CGS_QUAD + tap % CGS_QUAD] =
@@ -134,35 +162,34 @@ total_columns (const CgsBand *band, CgsJob *job, const CgsDivision *division,
   return stack.carry != 0;
 }
 
+/* Makes @width pixels of each row, from @first on. Without @loops, that must be
+ * all of them. */
 static void
-shrink_rows (const CgsBand *band, CgsJob *job, const CgsDivision *of_source,
-    CgsCpuFlags flags)
+shrink_strip (const CgsBand *band, CgsJob *job, const CgsDivision *of_rows,
+    const CgsLoops *loops, int32_t first, int32_t width, CgsCpuFlags flags)
 {
-  const CgsLoops *loops = adds_exactly (job) ? of_source->loops : NULL;
-  CgsFilter filter = size_filter (job);
-  /* Vectors that straddle lines of the cache take twice as long. */
-  double *columns = (double *) round_up (
-      (ptrdiff_t) band->scratch, CGS_QUAD * sizeof (double));
-  double *next = columns + count_columns (job, &filter);
-  double *weights = next + count_columns (job, &filter);
-  float *means = (float *) (weights + filter.width * filter.taps);
-  const CgsJob storing = cgs_storing_job (
-      &job->plan, means, job->out, job->out_stride, job->width);
+  const Scratch scratch = divide_scratch (job, band->scratch);
+  const CgsDivision of_source = cgs_divide_strip (*of_rows,
+      (CgsColumns){ job->left + cgs_axis_floor (&job->area.columns, first),
+          job->left + cgs_axis_ceiling (&job->area.columns, first + width) });
+  const CgsJob storing = cgs_storing_job (&job->plan, scratch.means,
+      job->out + first * cgs_sample_bytes (job->plan.out), job->out_stride,
+      width);
   const CgsDivision of_means = cgs_divide_rows (&storing, flags);
+  CgsFilter filter = size_filter (job);
+  double *columns = scratch.columns, *next = scratch.next;
   bool started = false;
 
-  if (loops) {
-    memset (columns, 0, (weights - columns) * sizeof (*columns));
-    fill_filter (&filter, job->width, weights);
-  }
+  if (loops)
+    fill_filter (&filter, first, width, scratch.weights);
   for (int32_t y = band->first; y < band->end; y++) {
     const CgsField *field = cgs_field_of (job, y);
 
-    started = total_columns (band, job, of_source, y, started, columns, next);
+    started = total_columns (band, job, &of_source, y, started, columns, next);
     if (loops)
-      loops->filter (&filter, columns, field->to_mean_float, means);
+      loops->filter (&filter, columns, field->to_mean_float, scratch.means);
     else
-      find_means (job, field, columns, means);
+      find_means (job, field, columns, scratch.means);
     cgs_convert_row (&storing, &of_means, y);
     if (started) {
       double *done = columns;
@@ -170,6 +197,39 @@ shrink_rows (const CgsBand *band, CgsJob *job, const CgsDivision *of_source,
       columns = next;
       next = done;
     }
+  }
+}
+
+/* Only whole sums are so cheap that the cache bounds their speed. A row that
+ * must be fetched is fetched once. */
+static int32_t
+strip_width (const CgsBand *band, const CgsJob *job, const CgsLoops *loops)
+{
+  const int32_t strips = (job->area.source_width - 1) / STRIP_COLUMNS + 1;
+
+  if (!loops || band->fetch ||
+      !cgs_sum_is_whole (job->plan.shape, job->plan.in) ||
+      job->area.field[0].rows.ratio >= WHOLE_ROWS_RATIO)
+    return job->width;
+  return (int32_t) round_up ((job->width - 1) / strips + 1, loops->batch);
+}
+
+static void
+shrink_rows (const CgsBand *band, CgsJob *job, const CgsDivision *division,
+    CgsCpuFlags flags)
+{
+  const CgsLoops *loops = adds_exactly (job) ? division->loops : NULL;
+  const Scratch scratch = divide_scratch (job, band->scratch);
+  const int32_t most = strip_width (band, job, loops);
+
+  /* A total that has a weight of 0 must still be a number. */
+  if (loops) {
+    memset (scratch.columns, 0,
+        (scratch.weights - scratch.columns) * sizeof (double));
+  }
+  for (int32_t x = 0; x < job->width; x += most) {
+    shrink_strip (band, job, division, loops, x,
+        job->width - x < most ? job->width - x : most, flags);
   }
 }
 

@@ -58,6 +58,22 @@ cgs_divide_rows (const CgsJob *job, CgsCpuFlags flags)
   return division;
 }
 
+CgsDivision
+cgs_divide_strip (CgsDivision division, CgsColumns strip)
+{
+  division.all = strip;
+  for (int parity = 0; division.loops && parity < 2; parity++) {
+    const ptrdiff_t batch = division.loops->batch;
+    CgsColumns *inner = &division.inner[parity];
+
+    while (inner->first < inner->end && inner->first + batch <= strip.first)
+      inner->first += batch;
+    while (inner->first < inner->end && inner->end - batch >= strip.end)
+      inner->end -= batch;
+  }
+  return division;
+}
+
 void
 cgs_convert_row (const CgsJob *job, const CgsDivision *division, int32_t y)
 {
@@ -80,7 +96,7 @@ static void
 add_end (
     const CgsJob *job, const CgsStack *row, CgsColumns columns, double *totals)
 {
-  if (columns.first == columns.end)
+  if (columns.first >= columns.end)
     return;
   for (int i = 0; i <= (row->carry != 0); i++, totals += row->carry) {
     if (row->starts || i > 0)
@@ -104,7 +120,7 @@ cgs_add_rows (const CgsJob *job, const CgsDivision *division,
 
     if (inner.first < inner.end && (n == 0 || !at_once)) {
       division->loops->add (job, at_once ? stack : &row, inner,
-          totals + (inner.first - all.first));
+          totals + (inner.first - job->left));
     }
     add_end (job, &row, (CgsColumns){ all.first, inner.first }, totals);
     add_end (job, &row, (CgsColumns){ inner.end, all.end }, totals);

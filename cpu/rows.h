@@ -17,6 +17,10 @@ typedef struct {
 /* Uses no more than the instruction sets in @flags. */
 CgsDivision cgs_divide_rows (const CgsJob *job, CgsCpuFlags flags);
 
+/* The part of a @division that has the columns of a @strip. Its vector loops
+ * may take a few more, to fill their batches. */
+CgsDivision cgs_divide_strip (CgsDivision division, CgsColumns strip);
+
 /* Converts row @y of the output. */
 void cgs_convert_row (
     const CgsJob *job, const CgsDivision *division, int32_t y);

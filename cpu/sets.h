@@ -35,12 +35,12 @@ typedef struct {
  * then their next four. */
 typedef struct {
   CgsAxis axis;
-  ptrdiff_t width; /* a multiple of CGS_QUAD */
+  ptrdiff_t first, width; /* its pixels; both are multiples of CGS_QUAD */
   ptrdiff_t taps; /* the weights of a pixel: 2, or a multiple of CGS_QUAD */
   const double *weights;
 } CgsFilter;
 
-/* Consecutive columns of the input. */
+/* Consecutive columns. */
 typedef struct {
   ptrdiff_t first, end;
 } CgsColumns;

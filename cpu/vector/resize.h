@@ -180,7 +180,7 @@ filter_with (ptrdiff_t taps, const CgsFilter *filter, const double *columns,
   const double *weights = filter->weights;
   const float *end = means + filter->width;
 
-  for (uint64_t at = 0; means < end; means += CGS_QUAD) {
+  for (uint64_t at = filter->first * step; means < end; means += CGS_QUAD) {
     const double *first[CGS_QUAD];
 
 #pragma GCC unroll 4

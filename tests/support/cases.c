@@ -263,8 +263,13 @@ cases_run_on_cpu (const CgsFormat *formats, CaseFunc func, void *data)
    * hold at a time. */
   static const int widths[] = { 2, 3, 19, 31, 35, 36, 37, 38, 63, 64, 65, 66,
     67, 75, 397, 0 };
+  /* Several strips, of which the last may be only one pixel wide. */
+  static const CaseResize wide[] = { { { 2101, 5 }, { 1027, 3 } },
+    { { 2051, 5 }, { 2050, 4 } }, { { 3101, 6 }, { 97, 2 } },
+    { { 0, 0 }, { 0, 0 } } };
 
   return cases_run (formats, widths, func, data) &&
+      cases_resize (formats, wide, func, data) &&
       cases_resize (formats, case_resizes, func, data);
 }
 
