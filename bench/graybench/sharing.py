@@ -233,7 +233,8 @@ def run(baselines: Path | None) -> Iterator[Case]:
     picture = Picture("RGB", *UHD).randomised()
     yield _stream_ordered(picture)
     yield _beside_short_blocks(picture)
-    for source, on_gpu in itertools.product((Memory.PAGEABLE, Memory.CUDA), (False, True)):
+    sources = (Memory.PAGEABLE, Memory.CUDA_OWN_STREAM, Memory.CUDA)
+    for source, on_gpu in itertools.product(sources, (False, True)):
         yield _beside_long_kernel(source, on_gpu)
     try:
         optional_module("torch")
