@@ -174,13 +174,17 @@ def _beside_long_kernel(source: Memory, on_gpu: bool) -> Case:
         frames.append(other.push(1))
         time.sleep(0.001)
 
-    _occupy(1, 0.5)
+    def beside_kernel(action: Callable[[], object]) -> float:
+        _occupy(1, 0.5)
+        seconds = _seconds(action)
+        cuda.wait()
+        return seconds
+
     with meanwhile(play):
-        times = {"start and first frame": _seconds(
+        times = {"start and first frame": beside_kernel(
                      lambda: feeds.append(Feed(description, small, source, buffers=1))),
-                 "change of size": _seconds(lambda: feeds[0].load(large, source, buffers=1)),
-                 "stop": _seconds(feeds[0].stop)}
-    cuda.wait()
+                 "change of size": beside_kernel(lambda: feeds[0].load(large, source, buffers=1)),
+                 "stop": beside_kernel(feeds[0].stop)}
     for name, seconds in (times | {"another's longest frame": max(frames)}).items():
         case.at_most(f"{name}, ms", seconds * 1e3, 50)
     return case
