@@ -14,7 +14,7 @@
 
 /* The totals and the weights of so many columns fit the first-level cache. */
 #define STRIP_COLUMNS 1024
-/* From this ratio on, reading whole rows gains more than that cache does. */
+/* Where the height shrinks this much, whole rows are faster than strips. */
 #define WHOLE_ROWS_RATIO 4
 
 /* The parts of a band's scratch. */
@@ -201,7 +201,7 @@ shrink_strip (const CgsBand *band, CgsJob *job, const CgsDivision *of_rows,
 }
 
 /* Only whole sums are so cheap that the cache bounds their speed. A row that
- * must be fetched is fetched once. */
+ * must be fetched would be fetched again for each strip. */
 static int32_t
 strip_width (const CgsBand *band, const CgsJob *job, const CgsLoops *loops)
 {
