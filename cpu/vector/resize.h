@@ -70,6 +70,22 @@ add_part (bool real, ptrdiff_t run, Totals *totals, ptrdiff_t part, Ints sums,
   }
 }
 
+/* The whole sums of the batch that starts at @line, over @count rows. */
+CGS_INLINE void
+sum_rows (CgsShape shape, CgsSample in, const Source *source,
+    const uint8_t *line, ptrdiff_t stride, int32_t count, Ints *sums)
+{
+#pragma GCC unroll 4
+  for (ptrdiff_t i = 0; i < PARTS; i++)
+    sums[i] = sum_whole (shape, in, source, line, 0, i);
+  for (int32_t row = 1; row < count; row++) {
+    line += stride;
+#pragma GCC unroll 4
+    for (ptrdiff_t i = 0; i < PARTS; i++)
+      sums[i] += sum_whole (shape, in, source, line, 0, i);
+  }
+}
+
 /* Whole sums of one weight are added in 32 bits, and weighted once. */
 CGS_INLINE void
 add_whole (CgsShape shape, CgsSample in, const CgsJob *job, CgsStack stack,
@@ -94,18 +110,10 @@ add_whole (CgsShape shape, CgsSample in, const CgsJob *job, CgsStack stack,
 
     for (ptrdiff_t n = 0; n < stack.count; n++)
       prefetch (shape, in, 0, line + n * stride, 0, stack.count * stride);
-    for (int32_t n = 0; n < count; n += alike[n]) {
+    for (int32_t n = 0; n < count; line += alike[n] * stride, n += alike[n]) {
       Ints sums[PARTS];
 
-#pragma GCC unroll 4
-      for (ptrdiff_t i = 0; i < PARTS; i++)
-        sums[i] = sum_whole (shape, in, &source, line, 0, i);
-      line += stride;
-      for (ptrdiff_t row = 1; row < alike[n]; row++, line += stride) {
-#pragma GCC unroll 4
-        for (ptrdiff_t i = 0; i < PARTS; i++)
-          sums[i] += sum_whole (shape, in, &source, line, 0, i);
-      }
+      sum_rows (shape, in, &source, line, stride, alike[n], sums);
 #pragma GCC unroll 4
       for (ptrdiff_t i = 0; i < PARTS; i++)
         add_part (false, run, &totals, i, sums[i], weights + n, NULL);
