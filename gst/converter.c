@@ -7,7 +7,7 @@
 #include "gst/buffer/metas.h"
 #include "gst/buffer/unpack.h"
 #include "gst/caps/negotiation.h"
-#include "gst/caps/neighbours.h"
+#include "gst/neighbours/neighbours.h"
 #include "gst/memory/allocation.h"
 #include "gst/memory/dispatch.h"
 #include "gst/report.h"

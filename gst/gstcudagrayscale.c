@@ -21,7 +21,7 @@
 #include "cuda/backend.h"
 #include "gst/buffer/metas.h"
 #include "gst/caps/negotiation.h"
-#include "gst/caps/walk.h"
+#include "gst/neighbours/walk.h"
 #include "gst/converter.h"
 #include "gst/memory/allocation.h"
 #include "gst/memory/cuda/interop.h"

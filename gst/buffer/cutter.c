@@ -2,7 +2,7 @@
 
 #include "gst/buffer/cutter.h"
 
-#include "gst/caps/neighbours.h"
+#include "gst/neighbours/neighbours.h"
 
 void
 cgs_cutter_clear (CgsCutter *cutter)

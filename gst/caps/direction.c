@@ -2,8 +2,8 @@
 
 #include "gst/caps/direction.h"
 
-#include "gst/caps/neighbours.h"
-#include "gst/caps/walk.h"
+#include "gst/neighbours/neighbours.h"
+#include "gst/neighbours/walk.h"
 #include "gst/report.h"
 
 #define UPRIGHT GST_VIDEO_ORIENTATION_IDENTITY

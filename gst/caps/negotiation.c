@@ -4,7 +4,7 @@
 
 #include "gst/caps/colorimetry.h"
 #include "gst/caps/formats.h"
-#include "gst/caps/neighbours.h"
+#include "gst/neighbours/neighbours.h"
 #include "gst/caps/transfer.h"
 #include "gst/memory/cuda/interop.h"
 #include "gst/report.h"

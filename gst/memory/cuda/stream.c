@@ -2,7 +2,7 @@
 
 #include "gst/memory/cuda/stream.h"
 
-#include "gst/caps/walk.h"
+#include "gst/neighbours/walk.h"
 #include "gst/memory/cuda/interop.h"
 #include "gst/report.h"
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gst/caps/walk.h"
+#include "gst/neighbours/walk.h"
 
 GstElementFactory *
 cgs_walk_factory (GstPad *pad)

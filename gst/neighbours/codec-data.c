@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gst/caps/codec-data.h"
+#include "gst/neighbours/codec-data.h"
 
 #define GST_USE_UNSTABLE_API
 #include <gst/codecparsers/gsth264parser.h>

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gst/caps/neighbours.h"
+#include "gst/neighbours/neighbours.h"
 
-#include "gst/caps/codec-data.h"
+#include "gst/neighbours/codec-data.h"
 #include "gst/report.h"
-#include "gst/caps/walk.h"
+#include "gst/neighbours/walk.h"
 
 #include <gst/video/gstvideofilter.h>
 
