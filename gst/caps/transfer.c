@@ -78,6 +78,21 @@ curve_of (CgsTransfer target, GstVideoTransferFunction kept)
   return target == CGS_TRANSFER_LINEAR ? LINEAR : SRGB;
 }
 
+/* The curve that makes @in linear on the way to @target. Between SDR input and
+ * SDR output that is the output's own, so neutrals keep their level. */
+static GstVideoTransferFunction
+curve_to_decode (const CgsVideo *in, CgsTransfer target)
+{
+  const GstVideoTransferFunction known = class_of_input (in);
+
+  if (in->format.model == CGS_MODEL_BAYER)
+    return LINEAR;
+  if (!in->is_tagged || known == UNKNOWN ||
+      (known == SRGB && target == CGS_TRANSFER_SRGB))
+    return SRGB;
+  return in->colorimetry.transfer;
+}
+
 gboolean
 cgs_transfer_choose (CgsConversion *conversion, CgsTransfer setting,
     const CgsVideo *in, GstVideoTransferFunction out, GError **error)
@@ -99,11 +114,7 @@ cgs_transfer_choose (CgsConversion *conversion, CgsTransfer setting,
   }
   if (target == CGS_TRANSFER_KEEP)
     return TRUE;
-  if (in->format.model == CGS_MODEL_BAYER)
-    conversion->from = LINEAR;
-  else
-    conversion->from =
-        in->is_tagged && known != UNKNOWN ? in->colorimetry.transfer : SRGB;
+  conversion->from = curve_to_decode (in, target);
   conversion->primaries = in->is_tagged ? in->colorimetry.primaries
                                         : GST_VIDEO_COLOR_PRIMARIES_UNKNOWN;
   conversion->peak_nits = from == PQ && in->peak_nits > 0

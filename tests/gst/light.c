@@ -74,6 +74,44 @@ GST_START_TEST (sdr_has_known_values)
 }
 GST_END_TEST;
 
+GST_START_TEST (sdr_neutrals_keep_their_level_in_srgb)
+{
+  static const guint8 levels[] = { 16, 16, 16, 64, 64, 64, 128, 128, 128 };
+  static const gchar *const outs[] = { "GRAY8", "GRAY8, colorimetry=1:4:5:1" };
+  g_autoptr (Twins) twins = twins_new ("");
+
+  twins_set (twins, "transfer=srgb");
+  for (gint curve = GST_VIDEO_TRANSFER_GAMMA18;
+       curve <= GST_VIDEO_TRANSFER_BT601; curve++) {
+    g_autofree gchar *tag = g_strdup_printf ("colorimetry=1:1:%d:1", curve);
+    g_autoptr (Picture) in = picture_new ("RGB", 72, 2, tag);
+
+    picture_fill (in, 0, levels, sizeof (levels));
+    if (curve != GST_VIDEO_TRANSFER_SMPTE2084 &&
+        curve != GST_VIDEO_TRANSFER_ARIB_STD_B67)
+      twins_expect_row (twins, in, outs[__i__], TWINS_ROW (16, 64, 128));
+  }
+}
+GST_END_TEST;
+
+GST_START_TEST (only_sdr_into_srgb_is_decoded_as_srgb)
+{
+  static const guint8 pixels[] = { 128, 128, 128, 255, 0, 0, 0, 0, 128 };
+  g_autoptr (Twins) twins = twins_new ("");
+  g_autoptr (Picture) bt709 = picture_new ("RGB", 72, 2, "colorimetry=1:1:5:1");
+  g_autoptr (Picture) linear =
+      picture_new ("RGB", 72, 2, "colorimetry=1:1:1:1");
+
+  picture_fill (bt709, 0, pixels, sizeof (pixels));
+  picture_fill (linear, 0, pixels, sizeof (pixels));
+  twins_set (twins, "transfer=linear");
+  twins_expect_row (twins, bt709, "GRAY8", TWINS_ROW (67, 54, 5));
+  twins_set (twins, "transfer=srgb");
+  twins_expect_row (twins, linear, "GRAY8", TWINS_ROW (188, 127, 53));
+  twins_expect_row (twins, bt709, "GRAY8", TWINS_ROW (128, 127, 33));
+}
+GST_END_TEST;
+
 GST_START_TEST (every_code_is_within_the_tolerance)
 {
   static const gchar *const tags[] = { "colorimetry=1:4:14:7",
@@ -252,6 +290,8 @@ add_tests (TCase *tcase)
 {
   tcase_add_test (tcase, hdr_neutrals_have_known_values);
   tcase_add_test (tcase, sdr_has_known_values);
+  tcase_add_loop_test (tcase, sdr_neutrals_keep_their_level_in_srgb, 0, 2);
+  tcase_add_test (tcase, only_sdr_into_srgb_is_decoded_as_srgb);
   tcase_add_test (tcase, every_code_is_within_the_tolerance);
   tcase_add_test (tcase, linear_floats_are_not_clamped);
   tcase_add_test (tcase, other_weights_apply_in_linear_light);

@@ -110,6 +110,8 @@ light_init (
 
     light->converts = TRUE;
     light->to = linear ? LIGHT_LINEAR : LIGHT_SDR;
+    if (light->from == LIGHT_SDR && light->to == LIGHT_SDR)
+      light->curve = GST_VIDEO_TRANSFER_SRGB;
     return tagged == LIGHT_UNKNOWN || tagged == light->to;
   }
   if (g_strcmp0 (transfer, "keep") == 0)

@@ -17,7 +17,7 @@ typedef enum {
 typedef struct {
   gboolean converts; /* or else coded values are weighed as they are */
   LightClass from, to;
-  GstVideoTransferFunction curve; /* the input's */
+  GstVideoTransferFunction curve; /* that the input is decoded with */
   gdouble peak; /* in nits */
   Triple luminance; /* the weights of the input's primaries */
 } Light;
