@@ -13,6 +13,12 @@
 /* GStreamer lays a palette out as a plane with one entry in each row. */
 #define PALETTE_ENTRIES 256
 
+/* Caps count a mastering display's luminance in parts of a nit. SMPTE ST 2086
+ * sets the limits of its peak. */
+#define PARTS_OF_A_NIT 10000
+#define MIN_DISPLAY_NITS 5
+#define MAX_DISPLAY_NITS 10000
+
 static const gchar *
 default_colorimetry (const CgsVideo *video)
 {
@@ -63,6 +69,31 @@ parse_depth (CgsVideo *video, const GstStructure *s)
     video->depth = depth;
 }
 
+/* A content light level of 0 means that it is unknown. */
+static guint
+parse_peak_nits (const GstStructure *s)
+{
+  const gchar *light = gst_structure_get_string (s, "content-light-level");
+  const gchar *mastering =
+      gst_structure_get_string (s, "mastering-display-info");
+  GstVideoContentLightLevel level;
+  GstVideoMasteringDisplayInfo display;
+  guint peak;
+
+  if (light && gst_video_content_light_level_from_string (&level, light) &&
+      level.max_content_light_level > 0)
+    return level.max_content_light_level;
+  if (!mastering ||
+      !gst_video_mastering_display_info_from_string (&display, mastering))
+    return 0;
+  peak = display.max_display_mastering_luminance;
+  if (peak < MIN_DISPLAY_NITS * PARTS_OF_A_NIT ||
+      peak > MAX_DISPLAY_NITS * PARTS_OF_A_NIT ||
+      peak <= display.min_display_mastering_luminance)
+    return 0;
+  return (peak + PARTS_OF_A_NIT / 2) / PARTS_OF_A_NIT;
+}
+
 gint
 cgs_video_fields (const CgsVideo *video)
 {
@@ -90,8 +121,6 @@ cgs_video_parse (CgsVideo *video, const GstCaps *caps)
   const gchar *name = gst_structure_get_string (s, "format");
   const gchar *mode = gst_structure_get_string (s, "interlace-mode");
   const gchar *order = gst_structure_get_string (s, "field-order");
-  const gchar *light = gst_structure_get_string (s, "content-light-level");
-  GstVideoContentLightLevel level;
 
   *video = (CgsVideo){ 0 };
   if (!name || !cgs_format_describe (&video->format, name) ||
@@ -113,8 +142,7 @@ cgs_video_parse (CgsVideo *video, const GstCaps *caps)
   video->cuda = gst_caps_features_contains (
       gst_caps_get_features (caps, 0), CGS_CAPS_FEATURE_CUDA);
   parse_depth (video, s);
-  if (light && gst_video_content_light_level_from_string (&level, light))
-    video->peak_nits = level.max_content_light_level;
+  video->peak_nits = parse_peak_nits (s);
   parse_colorimetry (video, gst_structure_get_string (s, "colorimetry"));
   return TRUE;
 }

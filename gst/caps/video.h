@@ -32,7 +32,7 @@ typedef struct {
   GstVideoFieldOrder field_order;
   GstVideoColorimetry colorimetry; /* with defaults for what caps leave out */
   gboolean is_tagged; /* the caps give a colorimetry */
-  guint peak_nits; /* the content light level, or 0 */
+  guint peak_nits; /* of the content, else of its mastering display, or 0 */
   gboolean cuda;
   CgsLayout default_layout; /* of a buffer without a meta */
 } CgsVideo;

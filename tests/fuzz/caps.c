@@ -64,13 +64,29 @@ take_features (Input *input)
       : NULL;
 }
 
+/* One byte chooses both the content's levels and the display's. */
+static void
+take_light_levels (Input *input, GstStructure *s)
+{
+  static const gchar *const levels[] = { "1000:400", "0:0", "1:1", "203:9",
+    "204:9", "10000:1", "65535:65535", "99999999999:1", "-1:-1", "nonsense" };
+  static const gchar *const displays[] = { "9:1", "40000000:50", "50000:0",
+    "2035000:1", "100000000:1", "4294967295:0", "50000:50000", "-1:-1" };
+  const guint count = G_N_ELEMENTS (levels);
+  const guint choice = take (input, count * G_N_ELEMENTS (displays));
+  g_autofree gchar *display =
+      g_strconcat ("1:2:3:4:5:6:7:8:", displays[choice / count], NULL);
+
+  gst_structure_set (s, "content-light-level", G_TYPE_STRING,
+      levels[choice % count], "mastering-display-info", G_TYPE_STRING, display,
+      NULL);
+}
+
 static void
 take_colorimetry (Input *input, GstStructure *s)
 {
   static const gchar *const names[] = { "bt601", "bt709", "bt2020", "sRGB",
     "bt2100-pq", "smpte240m", "nonsense", "", "bt2100-hlg", "1:1:1:1" };
-  static const gchar *const levels[] = { "1000:400", "0:0", "1:1", "203:9",
-    "204:9", "10000:1", "65535:65535", "99999999999:1", "-1:-1", "nonsense" };
   g_autofree gchar *text = NULL;
 
   if (take (input, 2)) {
@@ -81,11 +97,8 @@ take_colorimetry (Input *input, GstStructure *s)
   }
   gst_structure_set (s, "colorimetry", G_TYPE_STRING,
       text ? text : TAKE_FROM (input, names), NULL);
-  if (take_rarely (input, 3)) {
-    gst_structure_set (s, "content-light-level", G_TYPE_STRING,
-        TAKE_FROM (input, levels), "mastering-display-info", G_TYPE_STRING,
-        "1:2:3:4:5:6:7:8:9:1", NULL);
-  }
+  if (take_rarely (input, 3))
+    take_light_levels (input, s);
 }
 
 /* Sets the fields that caps may leave out. */

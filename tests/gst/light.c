@@ -6,10 +6,11 @@
 
 #define PQ "colorimetry=bt2100-pq"
 #define HLG "colorimetry=bt2100-hlg"
+/* The display's white and black follow, in ten-thousandths of a nit. */
 #define MASTERING                                                          \
   "mastering-display-info=(string)35400:14600:8500:39850:6550:2300:15635:" \
-  "16450:"                                                                 \
-  "10000000:1"
+  "16450:"
+#define CONTENT "content-light-level=(string)"
 
 /* A P010 picture whose rows repeat four neutrals. */
 static Picture *
@@ -52,6 +53,38 @@ GST_START_TEST (hdr_neutrals_have_known_values)
   twins_expect_row (twins, hlg, "GRAY8", TWINS_ROW (0, 229, 255, 255));
   twins_expect_row (
       twins, pq, "GRAY8, colorimetry=1:4:14:7", TWINS_ROW (0, 104, 148, 192));
+}
+GST_END_TEST;
+
+/* The codes are those of 0, 10, 1000 and 2000 nits. */
+GST_START_TEST (the_peak_of_pq_falls_back_on_the_mastering_display)
+{
+  static const struct {
+    const gchar *fields;
+    gdouble at_1000, at_2000;
+  } cases[] = {
+    { MASTERING "40000000:50", 250, 254 },
+    { MASTERING "40000000:50, " CONTENT "0:0", 250, 254 },
+    { MASTERING "40000000:50, " CONTENT "nonsense", 250, 254 },
+    { MASTERING "40000000:50, " CONTENT "1000:400", 255, 255 },
+    { MASTERING "10000000:50, " CONTENT "4000:400", 250, 254 },
+    /* No display is like these, so the peak is 1000 nits. */
+    { MASTERING "0:0", 255, 255 },
+    { MASTERING "4000:0", 255, 255 },
+    { MASTERING "4294967295:50", 255, 255 },
+    { MASTERING "40000000:40000000", 255, 255 },
+    { MASTERING "nonsense", 255, 255 },
+  };
+  g_autoptr (Twins) twins = twins_new ("");
+
+  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree gchar *fields = g_strconcat (PQ ", ", cases[i].fields, NULL);
+    g_autoptr (Picture) in =
+        new_neutrals (fields, (guint16[]){ 64, 327, 723, 789 });
+
+    twins_expect_row (twins, in, "GRAY8",
+        TWINS_ROW (0, 63, cases[i].at_1000, cases[i].at_2000));
+  }
 }
 GST_END_TEST;
 
@@ -122,7 +155,13 @@ GST_START_TEST (every_code_is_within_the_tolerance)
     "colorimetry=1:4:14:7, content-light-level=(string)204:100",
     "colorimetry=1:4:14:7, content-light-level=(string)150:100",
     "colorimetry=1:4:14:7, content-light-level=(string)0:0",
-    "colorimetry=1:4:15:7, content-light-level=(string)4000:400" };
+    "colorimetry=1:4:15:7, content-light-level=(string)4000:400",
+    "colorimetry=1:4:14:7, "
+    "mastering-display-info=(string)1:2:3:4:5:6:7:8:40000000:50",
+    "colorimetry=1:4:14:7, "
+    "mastering-display-info=(string)1:2:3:4:5:6:7:8:1000000:50",
+    "colorimetry=1:4:15:7, "
+    "mastering-display-info=(string)1:2:3:4:5:6:7:8:40000000:50" };
   g_autoptr (Twins) twins = twins_new ("");
 
   for (gsize i = 0; i < 2 * G_N_ELEMENTS (tags); i++) {
@@ -246,7 +285,7 @@ GST_START_TEST (hdr_fields_go_on_only_with_hdr)
   static const gchar *const transfers[] = { "auto", "keep", "srgb", "keep" };
   g_autoptr (Twins) twins = twins_new ("");
   g_autoptr (Picture) in = picture_new_random ("P010_10LE", 38, 6,
-      PQ ", content-light-level=(string)600:200, " MASTERING);
+      PQ ", content-light-level=(string)600:200, " MASTERING "10000000:1");
 
   for (gsize i = 0; i < G_N_ELEMENTS (transfers); i++) {
     g_autoptr (Picture) out = NULL;
@@ -289,6 +328,7 @@ static void
 add_tests (TCase *tcase)
 {
   tcase_add_test (tcase, hdr_neutrals_have_known_values);
+  tcase_add_test (tcase, the_peak_of_pq_falls_back_on_the_mastering_display);
   tcase_add_test (tcase, sdr_has_known_values);
   tcase_add_loop_test (tcase, sdr_neutrals_keep_their_level_in_srgb, 0, 2);
   tcase_add_test (tcase, only_sdr_into_srgb_is_decoded_as_srgb);

@@ -79,11 +79,20 @@ static gdouble
 peak_of (const Picture *in)
 {
   GstVideoContentLightLevel level;
+  GstVideoMasteringDisplayInfo display;
 
-  if (light_class_of (in) == LIGHT_PQ &&
-      gst_video_content_light_level_from_caps (&level, in->caps) &&
+  if (light_class_of (in) != LIGHT_PQ)
+    return HLG_NITS;
+  if (gst_video_content_light_level_from_caps (&level, in->caps) &&
       level.max_content_light_level > 0)
     return fmin (level.max_content_light_level, PQ_NITS);
+  if (gst_video_mastering_display_info_from_caps (&display, in->caps)) {
+    const gdouble white = display.max_display_mastering_luminance / 1e4;
+    const gdouble black = display.min_display_mastering_luminance / 1e4;
+
+    if (white >= 5 && white <= PQ_NITS && white > black)
+      return round (white);
+  }
   return HLG_NITS;
 }
 
