@@ -3,6 +3,7 @@
 #include "python/player.h"
 
 #include "config.h"
+#include "gst/buffer/cutter.h"
 #include "gst/memory/cuda/interop.h"
 #include "python/decoding.h"
 #include "python/device.h"
@@ -170,6 +171,17 @@ has_begun (CgsPlayer *self)
   return self->number > 0;
 }
 
+/* The element only warns of a raw file that is cut short. */
+static gboolean
+warns_of_leftover (GstMessage *message)
+{
+  const GstStructure *details = NULL;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
+    gst_message_parse_warning_details (message, &details);
+  return details && gst_structure_has_name (details, CGS_LEFTOVER_DETAILS);
+}
+
 /* Waits for the end of a source. When rtspsrc loses its server, it only warns
  * or tells of a timeout, and then ends the stream as if all was well. */
 static void
@@ -183,7 +195,8 @@ await_end (CgsPlayer *self, GError **error)
         g_str_equal (G_OBJECT_TYPE_NAME (message->src), "GstRTSPSrc");
 
     if (type == GST_MESSAGE_ERROR ||
-        (type == GST_MESSAGE_WARNING && from_rtsp && has_begun (self)))
+        (type == GST_MESSAGE_WARNING && from_rtsp && has_begun (self)) ||
+        (warns_of_leftover (message) && !self->decoding.tolerant))
       explain (message, error);
     else if (!*error && gst_message_has_name (message, "GstRTSPSrcTimeout"))
       g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,

@@ -33,6 +33,7 @@ cgs_cutter_take (CgsCutter *cutter, gsize size)
     return NULL;
   frame =
       gst_buffer_make_writable (gst_adapter_take_buffer (cutter->bytes, size));
+  cutter->has_cut = TRUE;
   /* The base class sets this on the one frame that follows a discontinuity. */
   GST_BUFFER_FLAG_UNSET (frame, GST_BUFFER_FLAG_DISCONT);
   if (cutter->rate_n > 0) {
@@ -95,27 +96,26 @@ was_stopped (GstBaseTransform *element, GstEvent *eos)
       !segment || gst_event_get_seqnum (segment) != gst_event_get_seqnum (eos);
 }
 
-/* @end is EOS, or the start of the next file. */
+/* @end is EOS, or the start of the next file. An application stops at an error,
+ * and a muxer would then never finish the frames that it has. */
 static void
-finish (GstAdapter *bytes, GstBaseTransform *element, GstEvent *end)
+finish (CgsCutter *self, GstBaseTransform *element, GstEvent *end)
 {
-  const gsize left = gst_adapter_available (bytes);
-  g_autoptr (GstMessage) message = NULL;
-  g_autoptr (GError) error = NULL;
+  const gsize left = gst_adapter_available (self->bytes);
 
-  gst_adapter_clear (bytes);
+  gst_adapter_clear (self->bytes);
   if (GST_EVENT_TYPE (end) == GST_EVENT_EOS && was_stopped (element, end))
     return;
-  error = g_error_new (GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
-      "%" G_GSIZE_FORMAT " bytes are left over at the end, and make no whole "
-      "frame. The file is cut short, or the caps or input-stride do not "
-      "describe it",
-      left);
-  /* An application stops at an error. So the sink posts it, once queues and
-   * encoders have given up the frames before it. */
-  message = gst_message_new_error (GST_OBJECT (element), error, NULL);
-  gst_pad_push_event (element->srcpad,
-      gst_event_new_sink_message ("cudagrayscale-error", message));
+  gst_element_message_full_with_details (GST_ELEMENT (element),
+      self->has_cut ? GST_MESSAGE_WARNING : GST_MESSAGE_ERROR, GST_STREAM_ERROR,
+      GST_STREAM_ERROR_FORMAT,
+      g_strdup_printf (
+          "%" G_GSIZE_FORMAT " bytes are left over at the end, "
+          "and make no whole frame. The file is cut short, or the caps or "
+          "input-stride do not describe it",
+          left),
+      NULL, __FILE__, GST_FUNCTION, __LINE__,
+      gst_structure_new_empty (CGS_LEFTOVER_DETAILS));
 }
 
 GstEvent *
@@ -131,7 +131,7 @@ cgs_cutter_follow (
     case GST_EVENT_STREAM_START:
     case GST_EVENT_EOS:
       if (cgs_cutter_has_bytes (cutter))
-        finish (cutter->bytes, element, event);
+        finish (cutter, element, event);
       break;
     default:
       break;

@@ -7,17 +7,22 @@
 #include <gst/base/gstadapter.h>
 #include <gst/base/gstbasetransform.h>
 
+/* The name of the details of a message about bytes that are left over. */
+#define CGS_LEFTOVER_DETAILS "cudagrayscale-leftover"
+
 /* It starts out zeroed. */
 typedef struct {
   GstAdapter *bytes; /* NULL unless the input is a raw file */
   gint rate_n, rate_d; /* buffers a second; @rate_n is 0 if that is unknown */
   guint64 count; /* of the frames since the last flush */
+  gboolean has_cut; /* a frame has gone out, of any file and before any flush */
 } CgsCutter;
 
 void cgs_cutter_clear (CgsCutter *cutter);
 
 /* Follows a serialized @event for @element, and returns the one to pass on. At
- * the end of a file, the bytes that are left become an error. */
+ * the end of a file, bytes that are left bring a warning, or an error if no
+ * frame has gone out. */
 GstEvent *cgs_cutter_follow (
     CgsCutter *cutter, GstBaseTransform *element, GstEvent *event);
 

@@ -154,6 +154,16 @@ def test_a_file_that_is_cut_short_is_named():
     assert len(read("live.mkv")) == 40
 
 
+def test_a_raw_file_that_is_cut_short_fails_after_its_frames():
+    Path("in.raw").write_bytes(bytes(3 * 256 + 100))
+    pipeline = "filesrc location=in.raw ! video/x-raw,format=GRAY8,width=16,height=16"
+    reader = frames(pipeline=pipeline, device=DEVICE)
+    assert [next(reader).number for _ in range(3)] == [0, 1, 2]
+    with raises(VideoError, "100 bytes are left over"):
+        next(reader)
+    assert len(read(pipeline=pipeline, tolerant=True)) == 3
+
+
 def test_a_frame_that_cannot_be_decoded_is_named():
     need_elements("jpegenc", "matroskamux")
     parts = record("video", "jpegenc ! matroskamux").split(b"\xff\xc0\0\x11")

@@ -89,6 +89,18 @@ def encodes(encoder):
     expect_bars("out.raw", 3, 2)
 
 
+def records_a_raw_file_that_is_cut_short():
+    need_elements("x264enc", "mp4mux", H264_DECODER)
+    row = b"".join(bytes([gray]) * (WIDTH // 6) for gray in BARS)
+    Path("in.raw").write_bytes(row * HEIGHT * 10 + bytes(1000))
+    said = launch(f"filesrc location=in.raw ! video/x-raw,format=GRAY8,width={WIDTH},"
+                  f"height={HEIGHT},framerate=25/1 ! cudagrayscale ! x264enc ! mp4mux ! "
+                  "filesink location=gray.mp4")
+    assert re.search("WARNING.* 1000 bytes are left over", said), said
+    to_gray("gray.mp4")
+    expect_bars("out.raw", 10, 2)
+
+
 def sources_take_the_pool():
     for chain in ("video/x-raw,format=NV16 ! videoconvert", "jpegenc ! jpegdec",
                   "pngenc ! pngdec", "vp8enc ! vp8dec"):
@@ -127,6 +139,7 @@ def equals_opencv():
 main({name: functools.partial(decodes, name) for name in FILES}
      | {name: functools.partial(decodes_directly, name) for name in DEEP_FILES}
      | {name: functools.partial(encodes, name) for name in ENCODERS}
-     | {"weights=opencv equals cvtColor": equals_opencv,
+     | {"a raw file that is cut short is recorded": records_a_raw_file_that_is_cut_short,
+        "weights=opencv equals cvtColor": equals_opencv,
         "resize=area is within 1 of INTER_AREA": resizes_like_opencv}
      | ({"sources take the pool": sources_take_the_pool} if BACKEND == "cuda" else {}))

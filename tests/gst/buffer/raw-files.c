@@ -60,11 +60,12 @@ find (File *file, const gchar *name)
   return element;
 }
 
-/* Elements called "file" and "again" read the file, and "caps" describes it. */
+/* Elements called "file", "again" and "last" read the file, and "caps"
+ * describes it. */
 static void
 play (File *file, const gchar *source, const gchar *properties)
 {
-  static const gchar *const readers[] = { "file", "again" };
+  static const gchar *const readers[] = { "file", "again", "last" };
 
   file->pipeline = rig_pipeline_new ("%s ! cudagrayscale %s ! queue ! appsink "
                                      "name=sink sync=false max-buffers=1",
@@ -108,13 +109,15 @@ expect_end (File *file)
 }
 
 static void
-expect_error (File *file, const gchar *pattern)
+expect_message (File *file, GstMessageType type, const gchar *pattern)
 {
   g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
       GST_ELEMENT_BUS (file->pipeline), 30 * GST_SECOND, RIG_COMPLAINTS);
   g_autoptr (GError) error = NULL;
 
-  fail_unless (message && GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR);
+  fail_unless (message != NULL, "no message came");
+  fail_unless_equals_string (
+      GST_MESSAGE_TYPE_NAME (message), gst_message_type_get_name (type));
   error = rig_complaint (message);
   fail_unless (
       g_pattern_match_simple (pattern, error->message), "%s", error->message);
@@ -236,26 +239,47 @@ GST_START_TEST (a_stride_that_no_file_can_have_is_an_error)
 
   play (file, "filesrc name=file ! capsfilter name=caps",
       __i__ ? "input-stride=59" : "input-stride=1000000000");
-  expect_error (file, __i__ ? "*59*input-stride*60" : "*input-stride*4 GiB");
-  expect_error (file, "Internal data stream error*");
+  expect_message (file, GST_MESSAGE_ERROR,
+      __i__ ? "*59*input-stride*60" : "*input-stride*4 GiB");
+  expect_message (file, GST_MESSAGE_ERROR, "Internal data stream error*");
 }
 GST_END_TEST;
 
-/* The sink holds the frames up, and the error must not overtake them. */
-GST_START_TEST (bytes_that_are_left_are_an_error_after_the_last_frame)
+GST_START_TEST (bytes_that_are_left_after_frames_bring_a_warning)
 {
-  const guint frames = __i__ ? 0 : 20;
   g_autoptr (File) file =
-      file_new (picture_new ("RGB", 16, 16, NULL), 0, frames, 767);
+      file_new (picture_new ("RGB", 16, 16, NULL), 0, 20, 767);
 
   play (file, "filesrc name=file ! capsfilter name=caps", "");
-  if (frames > 0) {
-    expect_frames (file, 0, 10);
-    g_usleep (G_USEC_PER_SEC / 20);
-    rig_expect_silence (GST_ELEMENT_BUS (file->pipeline));
-    expect_frames (file, 10, frames);
-  }
-  expect_error (file, "767 bytes are left over*");
+  expect_frames (file, 0, 20);
+  expect_end (file);
+  expect_message (file, GST_MESSAGE_WARNING, "767 bytes are left over*");
+}
+GST_END_TEST;
+
+GST_START_TEST (a_file_with_no_whole_frame_is_an_error)
+{
+  g_autoptr (File) file =
+      file_new (picture_new ("RGB", 16, 16, NULL), 0, 0, 767);
+
+  play (file, "filesrc name=file ! capsfilter name=caps", "");
+  expect_message (file, GST_MESSAGE_ERROR, "767 bytes are left over*");
+}
+GST_END_TEST;
+
+GST_START_TEST (a_file_with_no_whole_frame_does_not_end_those_around_it)
+{
+  g_autoptr (File) file = file_new (picture_new ("RGB", 16, 16, NULL), 0, 3, 0);
+
+  play (file,
+      "filesrc name=file ! c. filesrc name=again blocksize=5 num-buffers=1 ! "
+      "c. "
+      "filesrc name=last ! c. concat name=c ! capsfilter name=caps",
+      "");
+  expect_frames (file, 0, 3);
+  expect_frames (file, 0, 3);
+  expect_end (file);
+  expect_message (file, GST_MESSAGE_WARNING, "5 bytes are left over*");
 }
 GST_END_TEST;
 
@@ -271,7 +295,7 @@ GST_START_TEST (a_file_does_not_run_into_the_next)
     expect_frames (file, 0, 3);
     /* Before 1.22, concat's last EOS looks like one that was asked for. */
     if (i == 0 || GST_CHECK_VERSION (1, 22, 0))
-      expect_error (file, "5 bytes are left over*");
+      expect_message (file, GST_MESSAGE_WARNING, "5 bytes are left over*");
   }
 }
 GST_END_TEST;
@@ -305,7 +329,7 @@ GST_START_TEST (an_application_may_end_a_pipe_in_mid_frame)
   }
   close (ends[1]);
   if (!__i__)
-    expect_error (file, "9 bytes are left over*");
+    expect_message (file, GST_MESSAGE_WARNING, "9 bytes are left over*");
   gst_element_set_state (file->pipeline, GST_STATE_READY);
   close (ends[0]);
 }
@@ -322,6 +346,20 @@ GST_START_TEST (a_seek_drops_the_bytes_before_it)
       GST_SEEK_FLAG_FLUSH, (gint64) (390 * file->frame_bytes)));
   expect_frames (file, 390, 400);
   expect_end (file);
+}
+GST_END_TEST;
+
+GST_START_TEST (a_seek_past_the_last_frame_brings_only_a_warning)
+{
+  g_autoptr (File) file =
+      file_new (picture_new ("RGB", 16, 16, NULL), 0, 400, 7);
+
+  play (file, "filesrc name=file blocksize=1000 ! capsfilter name=caps", "");
+  expect_frames (file, 0, 2);
+  fail_unless (gst_element_seek_simple (file->pipeline, GST_FORMAT_BYTES,
+      GST_SEEK_FLAG_FLUSH, (gint64) (400 * file->frame_bytes)));
+  expect_end (file);
+  expect_message (file, GST_MESSAGE_WARNING, "7 bytes are left over*");
 }
 GST_END_TEST;
 
@@ -344,8 +382,10 @@ add_tests (TCase *tcase)
       tcase, a_pipe_gives_each_frame_as_soon_as_it_is_whole, 0, 2);
   tcase_add_loop_test (tcase, input_stride_gives_the_size_of_a_frame, 0, 2);
   tcase_add_loop_test (tcase, a_stride_that_no_file_can_have_is_an_error, 0, 2);
-  tcase_add_loop_test (
-      tcase, bytes_that_are_left_are_an_error_after_the_last_frame, 0, 2);
+  tcase_add_test (tcase, bytes_that_are_left_after_frames_bring_a_warning);
+  tcase_add_test (tcase, a_file_with_no_whole_frame_is_an_error);
+  tcase_add_test (
+      tcase, a_file_with_no_whole_frame_does_not_end_those_around_it);
   tcase_add_test (tcase, a_file_does_not_run_into_the_next);
   tcase_add_test (tcase, an_end_that_was_asked_for_is_no_error);
   tcase_add_loop_test (tcase, an_application_may_end_a_pipe_in_mid_frame, 0, 2);
@@ -353,6 +393,7 @@ add_tests (TCase *tcase)
   tcase_add_test (tcase, a_filter_that_does_nothing_is_no_obstacle);
   tcase_add_loop_test (tcase, frames_are_timed_by_the_rate_in_the_caps, 0, 2);
   tcase_add_test (tcase, a_seek_drops_the_bytes_before_it);
+  tcase_add_test (tcase, a_seek_past_the_last_frame_brings_only_a_warning);
   tcase_add_test (tcase, downstream_is_not_offered_to_pull);
 }
 
