@@ -26,6 +26,7 @@ element_sources = files(
   'memory/host-allocator.c',
   'memory/host-pool.c',
   'memory/pins.c',
+  'neighbours/aravis.c',
   'neighbours/codec-data.c',
   'neighbours/neighbours.c',
   'neighbours/walk.c',

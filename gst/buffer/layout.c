@@ -303,6 +303,8 @@ advise (const CgsBufferLayout *layout, gsize size)
     return g_strdup (" (by input-stride)");
   if (layout->source != CGS_LAYOUT_DEFAULT)
     return g_strdup (" (by the buffer's own strides and offsets)");
+  if (video->doubt)
+    return g_strconcat (". ", video->doubt, NULL);
   if (video->format.n_planes == 1 && size == row_bytes * video->rows)
     return g_strdup_printf (
         ". If its rows have no padding, set input-stride=%" G_GSIZE_FORMAT,
@@ -396,10 +398,12 @@ check_size (CgsBufferLayout *layout, GError **error)
       size / 2 >= plain_size (layout)) {
     return FAIL (error,
         "A buffer of %" G_GSIZE_FORMAT " bytes has room for several %dx%d %s "
-        "frames of %" G_GSIZE_FORMAT ". Put rawvideoparse ahead to part them, "
-        "or set input-stride if it is one frame of padded rows",
+        "frames of %" G_GSIZE_FORMAT ". %s",
         size, video->width, video->rows, video->format.name,
-        plain_size (layout));
+        plain_size (layout),
+        video->doubt ? video->doubt
+                     : "Put rawvideoparse ahead to part them, "
+                       "or set input-stride if it is one frame of padded rows");
   }
   return TRUE;
 }

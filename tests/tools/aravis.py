@@ -4,6 +4,7 @@
 import functools
 import random
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -56,19 +57,40 @@ def expect_gray(raw, gray, gray_of):
         assert abs(gray[i] - expected) <= 0.55, (i, gray[i], expected)
 
 
-def converts(caps):
+# The PixelFormat of each mode.
+FEATURES = dict(zip(("Mono8", "Mono16", "RGB8", "BayerRG8"), MODES))
+SIZE = f"width={WIDTH},height={HEIGHT},framerate=25/1"
+
+
+def converts(caps, source=None):
+    """The camera must send what `caps` name."""
     need_elements("aravissrc")
     depth, gray_of = MODES[caps]
     run(*CAMERA,
-        f"aravissrc num-buffers={FRAMES} ! "
-        f"{caps},width={WIDTH},height={HEIGHT},framerate=25/1 ! tee name=t "
+        f"aravissrc num-buffers={FRAMES} {source or f'! {caps},{SIZE}'} ! tee name=t "
         "t. ! queue ! filesink location=in.raw "
-        "t. ! queue ! cudagrayscale ! video/x-raw,format=GRAY8 ! filesink location=out.raw")
+        "t. ! queue ! cudagrayscale ! video/x-raw,format=GRAY8 ! filesink location=out.raw",
+        WIDTH, HEIGHT)
     raw, gray = Path("in.raw").read_bytes(), Path("out.raw").read_bytes()
     pixels = WIDTH * HEIGHT
     assert (len(raw), len(gray)) == (FRAMES * pixels * depth, FRAMES * pixels)
     for frame in range(FRAMES):
         expect_gray(raw[frame * pixels * depth:], gray[frame * pixels:], gray_of)
+
+
+def follows_the_feature(name):
+    converts(FEATURES[name], f"features=PixelFormat={name}")
+    for caps in MODES:
+        converts(FEATURES[name], f"features=\"PixelFormat=Mono16 PixelFormat='{name}' GainRaw=0\" "
+                                 f"! {caps},{SIZE}")
+
+
+def names_the_features_as_a_cause(width):
+    need_elements("aravissrc")
+    said = subprocess.run(
+        [*CAMERA, f"aravissrc features=Width={width} ! video/x-raw,format=RGB,{SIZE} ! "
+         "cudagrayscale ! fakesink"], capture_output=True, text=True, timeout=120).stderr
+    assert re.search("aravissrc's features .* name those in caps", said), said
 
 
 def pack_mono12(a, b):
@@ -103,5 +125,11 @@ def recipe(script):
 
 
 main({caps: functools.partial(converts, caps) for caps in MODES}
+     | {f"PixelFormat={name}": functools.partial(follows_the_feature, name) for name in FEATURES}
+     | {"features give the depth": functools.partial(
+         twelve_bit_recipe, "aravissrc num-buffers=1 features=PixelFormat=Mono12 ! cudagrayscale ! "
+         "video/x-raw,format=GRAY16_BE ! pngenc ! filesink location=out.png", "out.png")}
+     | {f"Width={width}": functools.partial(names_the_features_as_a_cause, width)
+        for width in (WIDTH // 2, WIDTH * 2)}
      | {place: functools.partial(recipe, text) for place, _, text in manual_blocks()
         if "aravissrc" in text})

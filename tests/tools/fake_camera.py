@@ -13,11 +13,15 @@ import sys
 from ctypes import byref, c_char_p, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 
-NULL, PLAYING, EOS = 1, 4, 1
+NULL, PLAYING, EOS, ERROR = 1, 4, 1, 2
 CODES = {"Mono12": 0x01100005, "Mono12Packed": 0x010c0006, "YUV422Packed": 0x0210001f}
 
 aravis = ctypes.CDLL("libaravis-0.8.so.0")
 gst = ctypes.CDLL("libgstreamer-1.0.so.0")
+
+
+class GError(ctypes.Structure):
+    _fields_ = [("domain", c_uint32), ("code", ctypes.c_int), ("message", c_char_p)]
 
 
 def pointer(function, *arguments):
@@ -73,9 +77,15 @@ def main(description, width=None, height=None, frame=None, *formats):
 
     bus = pointer(gst.gst_element_get_bus, pipeline)
     assert gst.gst_element_set_state(pipeline, PLAYING), "the pipeline did not start"
-    ended = pointer(gst.gst_bus_timed_pop_filtered, bus, c_uint64(30 * 10**9), EOS)
+    ended = pointer(gst.gst_bus_timed_pop_filtered, bus, c_uint64(30 * 10**9), EOS | ERROR)
     gst.gst_element_set_state(pipeline, NULL)
     assert ended, "the stream did not end"
+    # Unlike EOS, an error has a field for its cause.
+    details = pointer(gst.gst_message_get_structure, ended)
+    if details and gst.gst_structure_has_field(details, b"gerror"):
+        error = ctypes.POINTER(GError)()
+        gst.gst_message_parse_error(ended, byref(error), None)
+        sys.exit(error.contents.message.decode())
 
 
 if __name__ == "__main__":
