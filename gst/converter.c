@@ -7,10 +7,10 @@
 #include "gst/buffer/metas.h"
 #include "gst/buffer/unpack.h"
 #include "gst/caps/negotiation.h"
-#include "gst/neighbours/aravis.h"
-#include "gst/neighbours/neighbours.h"
 #include "gst/memory/allocation.h"
 #include "gst/memory/dispatch.h"
+#include "gst/neighbours/aravis.h"
+#include "gst/neighbours/source.h"
 #include "gst/report.h"
 
 /* The search for the frame in one buffer. */
@@ -192,7 +192,7 @@ learn_caps (CgsConverter *self, GError **error)
     return GST_FLOW_FLUSHING;
   self->run.knows_caps = read_caps (self, in, out, error) &&
       cgs_aravis_follow_features (&self->run.in, sinkpad, error) &&
-      cgs_neighbours_correct (&self->run.in, sinkpad, error);
+      cgs_source_correct (&self->run.in, sinkpad, error);
   return self->run.knows_caps ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 

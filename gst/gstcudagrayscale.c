@@ -21,10 +21,10 @@
 #include "cuda/backend.h"
 #include "gst/buffer/metas.h"
 #include "gst/caps/negotiation.h"
-#include "gst/neighbours/walk.h"
 #include "gst/converter.h"
 #include "gst/memory/allocation.h"
 #include "gst/memory/cuda/interop.h"
+#include "gst/neighbours/walk.h"
 #include "gst/properties.h"
 #include "gst/report.h"
 

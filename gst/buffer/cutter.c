@@ -2,7 +2,7 @@
 
 #include "gst/buffer/cutter.h"
 
-#include "gst/neighbours/neighbours.h"
+#include "gst/neighbours/source.h"
 
 void
 cgs_cutter_clear (CgsCutter *cutter)
@@ -70,8 +70,7 @@ start (CgsCutter *self, GstPad *sinkpad, GstEvent *event)
 
   g_clear_object (&self->bytes);
   gst_event_copy_segment (event, &segment);
-  if (segment.format != GST_FORMAT_BYTES ||
-      !cgs_neighbours_send_bytes (sinkpad))
+  if (segment.format != GST_FORMAT_BYTES || !cgs_source_sends_bytes (sinkpad))
     return event;
   self->bytes = gst_adapter_new ();
   read_rate (self, sinkpad);

@@ -2,7 +2,7 @@
 
 #include "gst/caps/direction.h"
 
-#include "gst/neighbours/neighbours.h"
+#include "gst/neighbours/orientation.h"
 #include "gst/neighbours/walk.h"
 #include "gst/report.h"
 
@@ -12,8 +12,8 @@
 static GstVideoOrientationMethod
 left_of (GstVideoOrientationMethod tag, GstPad *sinkpad)
 {
-  return tag != UPRIGHT && cgs_neighbours_have_turned (sinkpad, tag) ? UPRIGHT
-                                                                     : tag;
+  return tag != UPRIGHT && cgs_orientation_is_followed (sinkpad, tag) ? UPRIGHT
+                                                                      : tag;
 }
 
 /* A decoder sends nothing on before its first frame, not even a stream-start.
@@ -25,13 +25,13 @@ has_no_orientation (GstPad *before, GstPad *after)
   GstVideoOrientationMethod method;
 
   return (!stream_id || cgs_walk_carries (before, stream_id)) &&
-      !cgs_walk_orientation (after, &method);
+      !cgs_orientation_tag_at (after, &method);
 }
 
 static gboolean
 leaves_orientation_alone (GstPad *before, GstPad *after)
 {
-  return cgs_walk_direction (after) != GST_VIDEO_ORIENTATION_AUTO &&
+  return cgs_orientation_setting_at (after) != GST_VIDEO_ORIENTATION_AUTO &&
       has_no_orientation (before, after);
 }
 
@@ -44,7 +44,7 @@ cgs_direction_foresee (GstPad *sinkpad, GstVideoOrientationMethod *method)
   g_autoptr (GstPad) follower = NULL;
 
   *method = UPRIGHT;
-  if (!pad || !cgs_walk_orientation (pad, method))
+  if (!pad || !cgs_orientation_tag_at (pad, method))
     return FALSE;
   /* An element that the tag has yet to reach may follow it. */
   follower = cgs_walk_upstream (sinkpad, stream_id, leaves_orientation_alone);

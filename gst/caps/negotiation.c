@@ -4,9 +4,9 @@
 
 #include "gst/caps/colorimetry.h"
 #include "gst/caps/formats.h"
-#include "gst/neighbours/neighbours.h"
 #include "gst/caps/transfer.h"
 #include "gst/memory/cuda/interop.h"
+#include "gst/neighbours/consumers.h"
 #include "gst/report.h"
 
 static GstCapsFeatures *
@@ -290,7 +290,7 @@ cgs_caps_fixate (const CgsCapsRules *rules, GstCaps *in, GstCaps *allowed)
   g_autoptr (GstCaps) unlinked = NULL;
   g_autoptr (GstCaps) preferred = NULL;
   g_autoptr (GstCaps) out = NULL;
-  CgsNeeds needs = cgs_neighbours_needs (srcpad);
+  CgsNeeds needs = cgs_consumers_need (srcpad);
   CgsVideo video;
 
   if (!cgs_video_parse (&video, in) || video.width < 1 || video.height < 1)

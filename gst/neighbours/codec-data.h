@@ -4,6 +4,8 @@
 
 #include <gst/gst.h>
 
+#define CGS_H26X_CAPS "video/x-h264; video/x-h265"
+
 /* Whether H.264 or H.265 @caps have codec_data whose first SPS says full range.
  */
 gboolean cgs_codec_data_is_full_range (const GstCaps *caps);

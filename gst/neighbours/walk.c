@@ -10,6 +10,14 @@ cgs_walk_factory (GstPad *pad)
   return element ? gst_element_get_factory (element) : NULL;
 }
 
+gboolean
+cgs_walk_is_a (GstPad *pad, GstElementFactoryListType kind)
+{
+  GstElementFactory *factory = cgs_walk_factory (pad);
+
+  return factory && gst_element_factory_list_is_type (factory, kind);
+}
+
 /* encodebin makes some of its elements without a factory. */
 gboolean
 cgs_walk_is_named (GstPad *pad, const gchar *const *names)
@@ -44,35 +52,6 @@ cgs_walk_carries (GstPad *pad, const gchar *stream_id)
   g_autofree gchar *own = gst_pad_get_stream_id (pad);
 
   return g_strcmp0 (own, stream_id) == 0;
-}
-
-gboolean
-cgs_walk_orientation (GstPad *pad, GstVideoOrientationMethod *method)
-{
-  gboolean found = FALSE;
-
-  for (guint i = 0;; i++) {
-    g_autoptr (GstEvent) event =
-        gst_pad_get_sticky_event (pad, GST_EVENT_TAG, i);
-    GstTagList *tags;
-
-    if (!event)
-      return found;
-    gst_event_parse_tag (event, &tags);
-    if (!found || gst_tag_list_get_scope (tags) == GST_TAG_SCOPE_STREAM)
-      found = gst_video_orientation_from_tag (tags, method) || found;
-  }
-}
-
-GstVideoOrientationMethod
-cgs_walk_direction (GstPad *pad)
-{
-  g_autoptr (GstElement) element = gst_pad_get_parent_element (pad);
-  GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
-
-  if (GST_IS_VIDEO_DIRECTION (element))
-    g_object_get (element, "video-direction", &direction, NULL);
-  return direction;
 }
 
 static gint

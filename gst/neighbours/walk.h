@@ -5,10 +5,12 @@
 
 #pragma once
 
-#include <gst/video/video.h>
+#include <gst/gst.h>
 
 /* The registry keeps the factory alive. An element may have none. */
 GstElementFactory *cgs_walk_factory (GstPad *pad);
+
+gboolean cgs_walk_is_a (GstPad *pad, GstElementFactoryListType kind);
 
 /* Whether the factory, or else the type, has one of these names. */
 gboolean cgs_walk_is_named (GstPad *pad, const gchar *const *names);
@@ -17,12 +19,6 @@ gboolean cgs_walk_is_named (GstPad *pad, const gchar *const *names);
 
 /* Whether @stream_id is the one that @pad now has. */
 gboolean cgs_walk_carries (GstPad *pad, const gchar *stream_id);
-
-/* Reads the orientation that the tags on @pad give, if they give one. */
-gboolean cgs_walk_orientation (GstPad *pad, GstVideoOrientationMethod *method);
-
-/* The video-direction of the element, or identity if it has none. */
-GstVideoOrientationMethod cgs_walk_direction (GstPad *pad);
 
 /* The source pad that feeds @stream_id to the element of @srcpad. */
 GstPad *cgs_walk_feed (GstPad *srcpad, const gchar *stream_id);

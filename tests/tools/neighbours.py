@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Each row of the table in gst/neighbours/neighbours.c with its real element, and with others that look
+"""Each row of the tables in gst/neighbours/ with its real element, and with others that look
 like it. No case sets a property unless that is its subject."""
 
 import functools

@@ -1,24 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gst/neighbours/neighbours.h"
+#include "gst/neighbours/source.h"
 
 #include "gst/neighbours/codec-data.h"
-#include "gst/report.h"
 #include "gst/neighbours/walk.h"
-
-#include <gst/video/gstvideofilter.h>
-
-#define H26X_CAPS "video/x-h264; video/x-h265"
-
-static gboolean
-is_a (GstPad *pad, GstElementFactoryListType kind)
-{
-  GstElementFactory *factory = cgs_walk_factory (pad);
-
-  return factory && gst_element_factory_list_is_type (factory, kind);
-}
-
-/* Sources */
+#include "gst/report.h"
 
 static gboolean
 keeps_buffers (GstPad *before, GstPad *after)
@@ -56,7 +42,7 @@ keeps_colours (GstPad *before, GstPad *after)
     return TRUE;
   return in && out && same_field (in, out, "format") &&
       same_field (in, out, "colorimetry") &&
-      !is_a (after, GST_ELEMENT_FACTORY_TYPE_DECODER) &&
+      !cgs_walk_is_a (after, GST_ELEMENT_FACTORY_TYPE_DECODER) &&
       !CGS_IS_NAMED (after, "cudagrayscale");
 }
 
@@ -75,7 +61,8 @@ decodes (const Source *source, const gchar *media)
   g_autoptr (GstCaps) wanted = NULL;
   g_autoptr (GstCaps) coded = NULL;
 
-  if (!source->feed || !is_a (source->pad, GST_ELEMENT_FACTORY_TYPE_DECODER))
+  if (!source->feed ||
+      !cgs_walk_is_a (source->pad, GST_ELEMENT_FACTORY_TYPE_DECODER))
     return FALSE;
   wanted = gst_caps_from_string (media);
   coded = gst_pad_get_current_caps (source->feed);
@@ -87,7 +74,7 @@ decodes (const Source *source, const gchar *media)
 static gboolean
 lacks_codec_data (GstPad *before, GstPad *after)
 {
-  g_autoptr (GstCaps) h26x = gst_caps_from_string (H26X_CAPS);
+  g_autoptr (GstCaps) h26x = gst_caps_from_string (CGS_H26X_CAPS);
   g_autoptr (GstCaps) in = gst_pad_get_current_caps (before);
   g_autoptr (GstCaps) out = gst_pad_get_current_caps (after);
 
@@ -152,7 +139,7 @@ is_jpeg (const Source *source)
 static gboolean
 is_full_range_h26x (const Source *source)
 {
-  return has_luma (source) && decodes (source, H26X_CAPS) &&
+  return has_luma (source) && decodes (source, CGS_H26X_CAPS) &&
       codec_data_says_full_range (source);
 }
 
@@ -211,7 +198,7 @@ read_as_gbr (CgsVideo *video, const gchar *colorimetry)
 }
 
 gboolean
-cgs_neighbours_correct (CgsVideo *video, GstPad *sinkpad, GError **error)
+cgs_source_correct (CgsVideo *video, GstPad *sinkpad, GError **error)
 {
   g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (sinkpad);
@@ -250,152 +237,11 @@ cgs_neighbours_correct (CgsVideo *video, GstPad *sinkpad, GError **error)
 }
 
 gboolean
-cgs_neighbours_send_bytes (GstPad *sinkpad)
+cgs_source_sends_bytes (GstPad *sinkpad)
 {
   g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
   g_autoptr (GstPad) pad =
       cgs_walk_upstream (sinkpad, stream_id, keeps_buffers);
 
   return pad && CGS_IS_NAMED (pad, "filesrc", "fdsrc");
-}
-
-/* The tag that a videoflip has followed and passed on, or else identity. */
-static GstVideoOrientationMethod
-followed_at (GstPad *pad)
-{
-  GstVideoOrientationMethod tag, direction;
-
-  if (!CGS_IS_NAMED (pad, "videoflip") || !cgs_walk_orientation (pad, &tag))
-    return GST_VIDEO_ORIENTATION_IDENTITY;
-  direction = cgs_walk_direction (pad);
-  return direction == tag || direction == GST_VIDEO_ORIENTATION_AUTO
-      ? tag
-      : GST_VIDEO_ORIENTATION_IDENTITY;
-}
-
-static gboolean
-has_followed_no_tag (GstPad *before, GstPad *after)
-{
-  return followed_at (after) == GST_VIDEO_ORIENTATION_IDENTITY;
-}
-
-gboolean
-cgs_neighbours_have_turned (GstPad *sinkpad, GstVideoOrientationMethod tag)
-{
-  g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
-  g_autoptr (GstPad) pad =
-      cgs_walk_upstream (sinkpad, stream_id, has_followed_no_tag);
-
-  return pad && followed_at (pad) == tag;
-}
-
-/* Consumers */
-
-/* What may lie between us and a consumer. encodebin has the last. */
-static gboolean
-is_on_the_way (GstPad *sinkpad)
-{
-  g_autoptr (GstElement) element = gst_pad_get_parent_element (sinkpad);
-
-  return GST_IS_VIDEO_FILTER (element) ||
-      CGS_IS_NAMED (sinkpad, "queue", "queue2", "multiqueue", "capsfilter",
-          "identity", "valve", "videorate", "textoverlay", "timeoverlay",
-          "clockoverlay", "jpegparse", "GstStreamSplitter");
-}
-
-/* The caps that each pad on the @way takes. */
-static GPtrArray *
-ask_each (GPtrArray *way)
-{
-  GPtrArray *answers =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_caps_unref);
-
-  for (guint i = 0; i < way->len; i++)
-    g_ptr_array_add (answers, gst_pad_query_caps (way->pdata[i], NULL));
-  return answers;
-}
-
-/* Whether each of the @answers allows some raw video with these @fields. */
-static gboolean
-all_take (GPtrArray *answers, const gchar *fields)
-{
-  g_autofree gchar *text = g_strconcat ("video/x-raw(ANY), ", fields, NULL);
-  g_autoptr (GstCaps) wanted = gst_caps_from_string (text);
-
-  for (guint i = 0; i < answers->len; i++) {
-    if (!gst_caps_can_intersect (answers->pdata[i], wanted))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-/* rtpjpegpay drops gray JPEG without an error. */
-static gboolean
-feeds_rtp (GstPad *encoder)
-{
-  g_autoptr (GstPad) srcpad = gst_pad_get_single_internal_link (encoder);
-  g_autoptr (GPtrArray) way = cgs_walk_downstream (srcpad, is_on_the_way);
-
-  return way->len > 0 && CGS_IS_NAMED (way->pdata[way->len - 1], "rtpjpegpay");
-}
-
-/* videoconvert makes limited-range YUV of any gray that the encoder does not
- * take, but keeps the range of YUV. */
-static const gchar *
-format_for_jpeg (GPtrArray *way)
-{
-  g_autoptr (GPtrArray) answers = ask_each (way);
-
-  if (all_take (answers, "format=GRAY8") &&
-      !feeds_rtp (way->pdata[way->len - 1]))
-    return "GRAY8";
-  if (!all_take (answers, "format={I420,YV12,NV12,NV21,Y42B,Y444,YUY2,UYVY}"))
-    return NULL;
-  return all_take (answers, "format=NV12") ? "NV12" : "I420";
-}
-
-/* The 4:2:0 that reaches the encoder unconverted, if there is one. */
-static const gchar *
-format_for_h26x (GPtrArray *way)
-{
-  static const gchar *const formats[] = { "NV12", "I420", "P010_10LE",
-    "I420_10LE" };
-  g_autoptr (GPtrArray) answers = ask_each (way);
-
-  if (!all_take (answers, "width=[2,32768,2], height=[2,32768,2]"))
-    return NULL;
-  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++) {
-    g_autofree gchar *field = g_strconcat ("format=", formats[i], NULL);
-
-    if (all_take (answers, field))
-      return formats[i];
-  }
-  return NULL;
-}
-
-static gboolean
-encodes (GstPad *pad, const gchar *media)
-{
-  g_autoptr (GstCaps) caps = gst_caps_from_string (media);
-
-  return is_a (pad, GST_ELEMENT_FACTORY_TYPE_ENCODER) &&
-      gst_element_factory_can_src_any_caps (cgs_walk_factory (pad), caps);
-}
-
-CgsNeeds
-cgs_neighbours_needs (GstPad *srcpad)
-{
-  g_autoptr (GPtrArray) way = cgs_walk_downstream (srcpad, is_on_the_way);
-  GstPad *consumer = way->len > 0 ? way->pdata[way->len - 1] : NULL;
-  CgsNeeds needs = { 0 };
-
-  if (consumer && encodes (consumer, "image/jpeg"))
-    needs = (CgsNeeds){ .format = format_for_jpeg (way), .full_range = TRUE };
-  else if (consumer && encodes (consumer, H26X_CAPS))
-    needs.format = format_for_h26x (way);
-  if (needs.format || needs.full_range) {
-    GST_INFO_OBJECT (srcpad, "neighbour %" GST_PTR_FORMAT ": it needs %s",
-        consumer, needs.full_range ? "full range" : "4:2:0");
-  }
-  return needs;
 }

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gst/neighbours/orientation.h"
+
+#include "gst/neighbours/walk.h"
+
+gboolean
+cgs_orientation_tag_at (GstPad *pad, GstVideoOrientationMethod *method)
+{
+  gboolean found = FALSE;
+
+  for (guint i = 0;; i++) {
+    g_autoptr (GstEvent) event =
+        gst_pad_get_sticky_event (pad, GST_EVENT_TAG, i);
+    GstTagList *tags;
+
+    if (!event)
+      return found;
+    gst_event_parse_tag (event, &tags);
+    if (!found || gst_tag_list_get_scope (tags) == GST_TAG_SCOPE_STREAM)
+      found = gst_video_orientation_from_tag (tags, method) || found;
+  }
+}
+
+GstVideoOrientationMethod
+cgs_orientation_setting_at (GstPad *pad)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (pad);
+  GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
+
+  if (GST_IS_VIDEO_DIRECTION (element))
+    g_object_get (element, "video-direction", &direction, NULL);
+  return direction;
+}
+
+/* The tag that a videoflip has followed and passed on, or else identity. */
+static GstVideoOrientationMethod
+followed_at (GstPad *pad)
+{
+  GstVideoOrientationMethod tag, direction;
+
+  if (!CGS_IS_NAMED (pad, "videoflip") || !cgs_orientation_tag_at (pad, &tag))
+    return GST_VIDEO_ORIENTATION_IDENTITY;
+  direction = cgs_orientation_setting_at (pad);
+  return direction == tag || direction == GST_VIDEO_ORIENTATION_AUTO
+      ? tag
+      : GST_VIDEO_ORIENTATION_IDENTITY;
+}
+
+static gboolean
+has_followed_no_tag (GstPad *before, GstPad *after)
+{
+  return followed_at (after) == GST_VIDEO_ORIENTATION_IDENTITY;
+}
+
+gboolean
+cgs_orientation_is_followed (GstPad *sinkpad, GstVideoOrientationMethod tag)
+{
+  g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
+  g_autoptr (GstPad) pad =
+      cgs_walk_upstream (sinkpad, stream_id, has_followed_no_tag);
+
+  return pad && followed_at (pad) == tag;
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Sources and decoders whose caps are known to be wrong, or to say too little.
+ * Nothing here looks at a pixel. */
+
+#pragma once
+
+#include "gst/caps/video.h"
+
+/* Corrects @video, which was read from the caps of @sinkpad, for its source.
+ * It fails if the source's frames cannot be told from scrambled ones. */
+gboolean cgs_source_correct (CgsVideo *video, GstPad *sinkpad, GError **error);
+
+/* Whether the source ends its buffers anywhere in a frame. */
+gboolean cgs_source_sends_bytes (GstPad *sinkpad);
