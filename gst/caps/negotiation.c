@@ -300,9 +300,8 @@ cgs_caps_fixate (const CgsCapsRules *rules, GstCaps *in, GstCaps *allowed)
     unlinked = cgs_caps_transform (rules, GST_PAD_SINK, in, NULL);
   preferred = find_best (rules, in, &video, unlinked ? unlinked : allowed);
   out = choose_format (&rules->view, &video, preferred, downstream, &needs);
-  /* Of the encoders, only JPEG's take 4:2:0 at an odd size. */
   if (!needs.format ||
-      (needs.full_range ? !gst_caps_is_empty (out) : has_even_size (out)))
+      (needs.even_size ? has_even_size (out) : !gst_caps_is_empty (out)))
     return g_steal_pointer (&out);
   needs.format = NULL;
   return choose_format (&rules->view, &video, preferred, downstream, &needs);

@@ -6,88 +6,51 @@
 #include "gst/neighbours/walk.h"
 #include "gst/report.h"
 
-#include <gst/video/gstvideofilter.h>
+#define RAW "video/x-raw(ANY)"
+#define GRAY "format={GRAY8,GRAY16_LE,GRAY16_BE}"
 
-/* What may lie between us and a consumer. encodebin has the last. */
-static gboolean
-is_on_the_way (GstPad *sinkpad)
-{
-  g_autoptr (GstElement) element = gst_pad_get_parent_element (sinkpad);
+/* The element's 4:2:0 outputs, in its order of preference. A set of them has a
+ * bit for each. */
+static const gchar *const subsampled[] = { "NV12", "I420", "P010_10LE",
+  "I420_10LE" };
+#define NV12 (1U << 0)
+#define I420 (1U << 1)
 
-  return GST_IS_VIDEO_FILTER (element) ||
-      CGS_IS_NAMED (sinkpad, "queue", "queue2", "multiqueue", "capsfilter",
-          "identity", "valve", "videorate", "textoverlay", "timeoverlay",
-          "clockoverlay", "jpegparse", "GstStreamSplitter");
-}
+/* A branch, from our source pad to a consumer. */
+typedef struct {
+  GstPad *consumer;
+  GPtrArray *answers; /* the caps that each sink pad on the branch takes */
+} Branch;
 
-/* The caps that each pad on the @way takes. */
+/* What the consumers of all branches have said. */
+typedef struct {
+  gboolean has_jpeg;
+  gboolean jpeg_takes_gray;
+  guint jpeg_formats; /* a set of 4:2:0 formats, as is the next */
+  guint video_formats;
+  gboolean has_h26x;
+  gboolean avoids_gray; /* an encoder would make monochrome or 4:4:4 of it */
+  gboolean keeps_gray; /* a sink would get whatever is chosen, unconverted */
+} Survey;
+
 static GPtrArray *
-ask_each (GPtrArray *way)
+find_branches (GstPad *srcpad)
 {
-  GPtrArray *answers =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_caps_unref);
+  g_autoptr (GstCaps) raw = gst_caps_from_string (RAW);
 
-  for (guint i = 0; i < way->len; i++)
-    g_ptr_array_add (answers, gst_pad_query_caps (way->pdata[i], NULL));
-  return answers;
+  return cgs_walk_downstream (srcpad, raw);
 }
 
-/* Whether each of the @answers allows some raw video with these @fields. */
+static GstPad *
+end_of (const GPtrArray *pads)
+{
+  return pads->pdata[pads->len - 1];
+}
+
 static gboolean
-all_take (GPtrArray *answers, const gchar *fields)
+is_encoder (GstPad *pad)
 {
-  g_autofree gchar *text = g_strconcat ("video/x-raw(ANY), ", fields, NULL);
-  g_autoptr (GstCaps) wanted = gst_caps_from_string (text);
-
-  for (guint i = 0; i < answers->len; i++) {
-    if (!gst_caps_can_intersect (answers->pdata[i], wanted))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-/* rtpjpegpay drops gray JPEG without an error. */
-static gboolean
-feeds_rtp (GstPad *encoder)
-{
-  g_autoptr (GstPad) srcpad = gst_pad_get_single_internal_link (encoder);
-  g_autoptr (GPtrArray) way = cgs_walk_downstream (srcpad, is_on_the_way);
-
-  return way->len > 0 && CGS_IS_NAMED (way->pdata[way->len - 1], "rtpjpegpay");
-}
-
-/* videoconvert makes limited-range YUV of any gray that the encoder does not
- * take, but keeps the range of YUV. */
-static const gchar *
-format_for_jpeg (GPtrArray *way)
-{
-  g_autoptr (GPtrArray) answers = ask_each (way);
-
-  if (all_take (answers, "format=GRAY8") &&
-      !feeds_rtp (way->pdata[way->len - 1]))
-    return "GRAY8";
-  if (!all_take (answers, "format={I420,YV12,NV12,NV21,Y42B,Y444,YUY2,UYVY}"))
-    return NULL;
-  return all_take (answers, "format=NV12") ? "NV12" : "I420";
-}
-
-/* The 4:2:0 that reaches the encoder unconverted, if there is one. */
-static const gchar *
-format_for_h26x (GPtrArray *way)
-{
-  static const gchar *const formats[] = { "NV12", "I420", "P010_10LE",
-    "I420_10LE" };
-  g_autoptr (GPtrArray) answers = ask_each (way);
-
-  if (!all_take (answers, "width=[2,32768,2], height=[2,32768,2]"))
-    return NULL;
-  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++) {
-    g_autofree gchar *field = g_strconcat ("format=", formats[i], NULL);
-
-    if (all_take (answers, field))
-      return formats[i];
-  }
-  return NULL;
+  return cgs_walk_is_a (pad, GST_ELEMENT_FACTORY_TYPE_ENCODER);
 }
 
 static gboolean
@@ -95,24 +58,203 @@ encodes (GstPad *pad, const gchar *media)
 {
   g_autoptr (GstCaps) caps = gst_caps_from_string (media);
 
-  return cgs_walk_is_a (pad, GST_ELEMENT_FACTORY_TYPE_ENCODER) &&
+  return is_encoder (pad) &&
       gst_element_factory_can_src_any_caps (cgs_walk_factory (pad), caps);
+}
+
+/* Whether the output of @encoder ends in an element that @is_wanted. */
+static gboolean
+feeds (GstPad *encoder, gboolean (*is_wanted) (GstPad *sinkpad))
+{
+  g_autoptr (GstPad) srcpad = gst_pad_get_single_internal_link (encoder);
+  g_autoptr (GstCaps) coded =
+      srcpad ? gst_pad_get_pad_template_caps (srcpad) : NULL;
+  g_autoptr (GPtrArray) branches = cgs_walk_downstream (srcpad, coded);
+
+  for (guint i = 0; i < branches->len; i++) {
+    if (is_wanted (end_of (branches->pdata[i])))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Whether @answer allows some raw video with these @fields. */
+static gboolean
+takes (const GstCaps *answer, const gchar *fields)
+{
+  g_autofree gchar *text = g_strconcat (RAW ", ", fields, NULL);
+  g_autoptr (GstCaps) wanted = gst_caps_from_string (text);
+
+  return gst_caps_can_intersect (answer, wanted);
+}
+
+static gboolean
+consumer_takes (const Branch *branch, const gchar *fields)
+{
+  return takes (branch->answers->pdata[branch->answers->len - 1], fields);
+}
+
+/* Whether such video can reach the consumer unconverted. */
+static gboolean
+all_take (const Branch *branch, const gchar *fields)
+{
+  for (guint i = 0; i < branch->answers->len; i++) {
+    if (!takes (branch->answers->pdata[i], fields))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* The set of 4:2:0 formats that can reach the consumer unconverted. */
+static guint
+find_subsampled (const Branch *branch)
+{
+  guint set = 0;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (subsampled); i++) {
+    g_autofree gchar *field = g_strconcat ("format=", subsampled[i], NULL);
+
+    set |= (guint) all_take (branch, field) << i;
+  }
+  return set;
+}
+
+/* The formats that are in both sets, or else those of the first that has any.
+ */
+static guint
+agree (guint first, guint second)
+{
+  if (first & second)
+    return first & second;
+  return first ? first : second;
+}
+
+static gboolean
+is_rtpjpegpay (GstPad *sinkpad)
+{
+  return CGS_IS_NAMED (sinkpad, "rtpjpegpay");
+}
+
+/* rtpjpegpay drops gray JPEG without an error. videoconvert makes limited-range
+ * YUV of any gray that the encoder does not take, but keeps the range of YUV.
+ */
+static void
+survey_jpeg (Survey *survey, const Branch *branch)
+{
+  survey->jpeg_takes_gray = (survey->jpeg_takes_gray || !survey->has_jpeg) &&
+      all_take (branch, "format=GRAY8") &&
+      !feeds (branch->consumer, is_rtpjpegpay);
+  survey->has_jpeg = TRUE;
+  if (all_take (branch, "format={I420,YV12,NV12,NV21,Y42B,Y444,YUY2,UYVY}")) {
+    survey->jpeg_formats = agree (survey->jpeg_formats,
+        all_take (branch, "format=NV12") ? NV12 | I420 : I420);
+  }
+}
+
+static void
+survey_h26x (Survey *survey, const Branch *branch)
+{
+  const guint formats =
+      all_take (branch, "width=[2,32768,2], height=[2,32768,2]")
+      ? find_subsampled (branch)
+      : 0;
+
+  survey->video_formats = agree (survey->video_formats, formats);
+  survey->has_h26x |= formats != 0;
+  survey->avoids_gray |=
+      formats && consumer_takes (branch, "format={GRAY8,Y444}");
+}
+
+static void
+survey_branch (Survey *survey, const GPtrArray *pads)
+{
+  g_autoptr (GPtrArray) answers =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_caps_unref);
+  const Branch branch = { end_of (pads), answers };
+
+  for (guint i = 0; i < pads->len; i++)
+    g_ptr_array_add (answers, gst_pad_query_caps (pads->pdata[i], NULL));
+  if (encodes (branch.consumer, "image/jpeg")) {
+    survey_jpeg (survey, &branch);
+  } else if (encodes (branch.consumer, CGS_H26X_CAPS)) {
+    survey_h26x (survey, &branch);
+  } else if (is_encoder (branch.consumer)) {
+    if (!consumer_takes (&branch, GRAY))
+      survey->video_formats =
+          agree (survey->video_formats, find_subsampled (&branch));
+  } else {
+    /* Only an element that takes any format takes one that does not exist. */
+    survey->keeps_gray |=
+        consumer_takes (&branch, "format=NONE") && all_take (&branch, GRAY);
+  }
+}
+
+/* Branches share one format. Beside a JPEG encoder, 4:2:0 has to be full range,
+ * which only the larger H.264 and H.265 encoders are sure to mark. So any other
+ * encoder there is left to convert the gray. */
+static CgsNeeds
+decide (const Survey *survey)
+{
+  CgsNeeds needs = { .full_range = survey->has_jpeg };
+  const guint formats = agree (survey->video_formats, survey->jpeg_formats);
+
+  if (survey->keeps_gray)
+    return needs;
+  if (survey->jpeg_takes_gray && !survey->avoids_gray) {
+    needs.format = "GRAY8";
+  } else if (formats) {
+    needs.format = subsampled[g_bit_nth_lsf (formats, -1)];
+    needs.even_size = survey->has_h26x;
+  }
+  return needs;
 }
 
 CgsNeeds
 cgs_consumers_need (GstPad *srcpad)
 {
-  g_autoptr (GPtrArray) way = cgs_walk_downstream (srcpad, is_on_the_way);
-  GstPad *consumer = way->len > 0 ? way->pdata[way->len - 1] : NULL;
-  CgsNeeds needs = { 0 };
+  g_autoptr (GPtrArray) branches = find_branches (srcpad);
+  Survey survey = { 0 };
+  gboolean has_encoder = FALSE;
+  CgsNeeds needs;
 
-  if (consumer && encodes (consumer, "image/jpeg"))
-    needs = (CgsNeeds){ .format = format_for_jpeg (way), .full_range = TRUE };
-  else if (consumer && encodes (consumer, CGS_H26X_CAPS))
-    needs.format = format_for_h26x (way);
+  for (guint i = 0; i < branches->len; i++)
+    has_encoder |= is_encoder (end_of (branches->pdata[i]));
+  for (guint i = 0; has_encoder && i < branches->len; i++)
+    survey_branch (&survey, branches->pdata[i]);
+  needs = decide (&survey);
   if (needs.format || needs.full_range) {
-    GST_INFO_OBJECT (srcpad, "neighbour %" GST_PTR_FORMAT ": it needs %s",
-        consumer, needs.full_range ? "full range" : "4:2:0");
+    GST_INFO_OBJECT (srcpad, "neighbour: an encoder needs %s%s",
+        needs.format ? needs.format : "any format",
+        needs.full_range ? ", in full range" : "");
   }
   return needs;
+}
+
+static gboolean
+is_muxer (GstPad *sinkpad)
+{
+  return cgs_walk_is_a (sinkpad, GST_ELEMENT_FACTORY_TYPE_MUXER);
+}
+
+/* Pictures that are encoded and stored one by one may each have their own size
+ * and format. */
+static gboolean
+records (GstPad *consumer)
+{
+  return is_muxer (consumer) ||
+      (is_encoder (consumer) &&
+          (!cgs_walk_is_a (consumer, GST_ELEMENT_FACTORY_TYPE_MEDIA_IMAGE) ||
+              feeds (consumer, is_muxer)));
+}
+
+gboolean
+cgs_consumers_are_recording (GstPad *srcpad)
+{
+  g_autoptr (GPtrArray) branches = find_branches (srcpad);
+
+  for (guint i = 0; i < branches->len; i++) {
+    if (records (end_of (branches->pdata[i])))
+      return TRUE;
+  }
+  return FALSE;
 }

@@ -11,6 +11,12 @@
 typedef struct {
   const gchar *format; /* or NULL for any */
   gboolean full_range; /* in YUV too */
+  gboolean even_size; /* at an odd size, the format is not needed */
 } CgsNeeds;
 
+/* The format of every branch after @srcpad is one, so this weighs them all. */
 CgsNeeds cgs_consumers_need (GstPad *srcpad);
+
+/* Whether a branch after @srcpad makes a video, which a change of caps may end
+ * or corrupt. */
+gboolean cgs_consumers_are_recording (GstPad *srcpad);

@@ -110,28 +110,59 @@ cgs_walk_finds_stream (GstPad *sinkpad)
   return pad && !cgs_walk_carries (pad, NULL);
 }
 
-/* The sink pad that the element of @sinkpad feeds. */
-static GstPad *
-step_downstream (GstPad *sinkpad)
-{
-  g_autoptr (GstElement) element = gst_pad_get_parent_element (sinkpad);
-  /* This is encodebin's way for raw video. */
-  g_autoptr (GstPad) encoding =
-      element ? gst_element_get_static_pad (element, "encodingsrc") : NULL;
-  g_autoptr (GstPad) linked = gst_pad_get_single_internal_link (sinkpad);
+typedef struct {
+  const GstCaps *media;
+  GPtrArray *branches;
+  GPtrArray *branch; /* the one that is being walked */
+  GHashTable *seen; /* branches may join, and a pipeline may run in a circle */
+} Descent;
 
-  return real_peer (encoding ? encoding : linked);
+static void descend (Descent *descent, GstPad *sinkpad);
+
+static gboolean
+descend_from (GstPad *srcpad, gpointer data)
+{
+  Descent *descent = data;
+  g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (srcpad);
+  g_autoptr (GstPad) peer = real_peer (srcpad);
+
+  if (peer && gst_caps_can_intersect (template, descent->media))
+    descend (descent, peer);
+  return FALSE;
+}
+
+static void
+descend (Descent *descent, GstPad *sinkpad)
+{
+  const guint known = descent->branches->len;
+
+  if (!g_hash_table_add (descent->seen, sinkpad))
+    return;
+  g_ptr_array_add (descent->branch, gst_object_ref (sinkpad));
+  /* Another of these elements looks after its own consumers. */
+  if (!CGS_IS_NAMED (sinkpad, "cudagrayscale"))
+    gst_pad_forward (sinkpad, descend_from, descent);
+  if (descent->branches->len == known) {
+    GPtrArray *copy = g_ptr_array_new_with_free_func (gst_object_unref);
+
+    for (guint i = 0; i < descent->branch->len; i++)
+      g_ptr_array_add (copy, gst_object_ref (descent->branch->pdata[i]));
+    g_ptr_array_add (descent->branches, copy);
+  }
+  g_ptr_array_remove_index (descent->branch, descent->branch->len - 1);
 }
 
 GPtrArray *
-cgs_walk_downstream (GstPad *srcpad, gboolean (*passes) (GstPad *sinkpad))
+cgs_walk_downstream (GstPad *srcpad, const GstCaps *media)
 {
-  GPtrArray *way = g_ptr_array_new_with_free_func (gst_object_unref);
+  g_autoptr (GPtrArray) branch =
+      g_ptr_array_new_with_free_func (gst_object_unref);
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  Descent descent = { media,
+    g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref), branch,
+    seen };
 
-  for (GstPad *pad = real_peer (srcpad); pad; pad = step_downstream (pad)) {
-    g_ptr_array_add (way, pad);
-    if (!passes (pad))
-      break;
-  }
-  return way;
+  if (srcpad)
+    descend_from (srcpad, &descent);
+  return descent.branches;
 }

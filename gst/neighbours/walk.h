@@ -33,7 +33,7 @@ GstPad *cgs_walk_upstream (
 /* Whether a stream has started anywhere ahead of @sinkpad. */
 gboolean cgs_walk_finds_stream (GstPad *sinkpad);
 
-/* The sink pads after @srcpad, up to the first whose element is not walked
- * past. */
-GPtrArray *cgs_walk_downstream (
-    GstPad *srcpad, gboolean (*passes) (GstPad *sinkpad));
+/* Walks down every branch after @srcpad, past each element whose output may be
+ * @media too. Returns an array of the branches. Each is an array of the sink
+ * pads from the peer of @srcpad to the element where the branch ends. */
+GPtrArray *cgs_walk_downstream (GstPad *srcpad, const GstCaps *media);
