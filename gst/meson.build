@@ -30,6 +30,7 @@ element_sources = files(
   'neighbours/codec-data.c',
   'neighbours/consumers.c',
   'neighbours/orientation.c',
+  'neighbours/passes.c',
   'neighbours/source.c',
   'neighbours/walk.c',
   'plugin.c',

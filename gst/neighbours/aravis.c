@@ -2,6 +2,7 @@
 
 #include "gst/neighbours/aravis.h"
 
+#include "gst/neighbours/passes.h"
 #include "gst/neighbours/walk.h"
 #include "gst/report.h"
 
@@ -29,23 +30,13 @@ static const struct {
   { "YUV422_YUYV_Packed|YUV422_8", RAW "YUY2" },
 };
 
-/* Our own output is right already, even if its caps are those of its input. */
-static gboolean
-keeps_caps (GstPad *before, GstPad *after)
-{
-  g_autoptr (GstCaps) in = gst_pad_get_current_caps (before);
-  g_autoptr (GstCaps) out = gst_pad_get_current_caps (after);
-
-  return in && out && gst_caps_is_equal (in, out) &&
-      !CGS_IS_NAMED (after, "cudagrayscale");
-}
-
 /* Returns NULL unless aravissrc feeds @sinkpad and has features set. */
 static gchar *
 read_features (GstPad *sinkpad)
 {
   g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
-  g_autoptr (GstPad) pad = cgs_walk_upstream (sinkpad, stream_id, keeps_caps);
+  g_autoptr (GstPad) pad =
+      cgs_walk_upstream (sinkpad, stream_id, cgs_keeps_format);
   g_autoptr (GstElement) source = pad ? gst_pad_get_parent_element (pad) : NULL;
   gchar *features = NULL;
 

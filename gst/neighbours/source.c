@@ -3,56 +3,47 @@
 #include "gst/neighbours/source.h"
 
 #include "gst/neighbours/codec-data.h"
+#include "gst/neighbours/passes.h"
 #include "gst/neighbours/walk.h"
 #include "gst/report.h"
-
-static gboolean
-keeps_buffers (GstPad *before, GstPad *after)
-{
-  g_autoptr (GstElement) element = gst_pad_get_parent_element (after);
-
-  return (GST_IS_BASE_TRANSFORM (element) &&
-             gst_base_transform_is_passthrough (
-                 GST_BASE_TRANSFORM (element))) ||
-      CGS_IS_NAMED (after, "capsfilter", "capssetter", "identity", "queue",
-          "queue2", "multiqueue", "tee", "valve", "concat", "input-selector",
-          "clocksync", "watchdog", "typefind");
-}
-
-static gboolean
-same_field (const GstCaps *a, const GstCaps *b, const gchar *field)
-{
-  return g_strcmp0 (
-             gst_structure_get_string (gst_caps_get_structure (a, 0), field),
-             gst_structure_get_string (gst_caps_get_structure (b, 0), field)) ==
-      0;
-}
-
-/* The caps that enter a queue may be newer than those that leave it. A
- * decoder's input may name a format too, and our own output is right already.
- */
-static gboolean
-keeps_colours (GstPad *before, GstPad *after)
-{
-  g_autoptr (GstCaps) in = gst_pad_get_current_caps (before);
-  g_autoptr (GstCaps) out = gst_pad_get_current_caps (after);
-
-  if (CGS_IS_NAMED (
-          after, "queue", "queue2", "multiqueue", "concat", "input-selector"))
-    return TRUE;
-  return in && out && same_field (in, out, "format") &&
-      same_field (in, out, "colorimetry") &&
-      !cgs_walk_is_a (after, GST_ELEMENT_FACTORY_TYPE_DECODER) &&
-      !CGS_IS_NAMED (after, "cudagrayscale");
-}
 
 typedef struct {
   GstPad *pad; /* the source's source pad */
   GstPad *feed; /* the source pad ahead of the source, or NULL */
-  const gchar *stream_id;
-  const gchar *colorimetry; /* as our caps have it, or NULL */
-  const CgsVideo *video;
+  gchar *stream_id; /* that our frames had there */
+  gchar *colorimetry; /* as the source's caps have it, or NULL */
+  const CgsVideo *video; /* as our own caps have it */
 } Source;
+
+static void
+source_clear (Source *source)
+{
+  g_clear_object (&source->pad);
+  g_clear_object (&source->feed);
+  g_free (source->stream_id);
+  g_free (source->colorimetry);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Source, source_clear)
+
+/* Walks upstream from @sinkpad, past each element that @passes. */
+static Source
+find_source (GstPad *sinkpad, const CgsVideo *video, CgsPasses passes)
+{
+  Source source = { .stream_id = gst_pad_get_stream_id (sinkpad),
+    .video = video };
+  g_autoptr (GstCaps) caps = NULL;
+
+  source.pad = cgs_walk_streams (sinkpad, &source.stream_id, passes);
+  if (!source.pad)
+    return source;
+  source.feed = cgs_walk_feed (source.pad, source.stream_id);
+  caps = gst_pad_get_current_caps (source.pad);
+  if (caps) {
+    source.colorimetry = g_strdup (gst_structure_get_string (
+        gst_caps_get_structure (caps, 0), "colorimetry"));
+  }
+  return source;
+}
 
 /* A decoder that reads a file by itself gets no caps. */
 static gboolean
@@ -109,16 +100,17 @@ is_v4l2_gray (const Source *source)
 }
 
 static gboolean
+is_v4l2_alpha (const Source *source)
+{
+  return source->video->format.alpha.depth > 0 &&
+      CGS_IS_NAMED (source->pad, "v4l2src");
+}
+
+static gboolean
 is_untagged_genicam_yuv (const Source *source)
 {
   return source->video->format.model == CGS_MODEL_YUV && !source->colorimetry &&
       CGS_IS_NAMED (source->pad, "aravissrc", "pylonsrc", "vmbsrc");
-}
-
-static gboolean
-keeps_jpeg (GstPad *before, GstPad *after)
-{
-  return keeps_buffers (before, after) || CGS_IS_NAMED (after, "jpegparse");
 }
 
 /* FFmpeg writes limited-range JPEG, and only its own decoder can tell. That one
@@ -132,7 +124,7 @@ is_jpeg (const Source *source)
     return FALSE;
   if (!CGS_IS_NAMED (source->pad, "avdec_mjpeg"))
     return TRUE;
-  origin = cgs_walk_upstream (source->feed, source->stream_id, keeps_jpeg);
+  origin = cgs_walk_upstream (source->feed, source->stream_id, cgs_keeps_media);
   return CGS_IS_NAMED (origin, "v4l2src");
 }
 
@@ -167,21 +159,28 @@ is_old_deep_png (const Source *source)
 typedef enum {
   FULL_RANGE,
   FULL_RANGE_BT601,
+  ALPHA_IS_PADDING,
   PLANES_ARE_GBR,
   SCRAMBLED
 } Fault;
 
+/* Each row looks for its source past the elements that keep its fault. */
 static const struct {
+  CgsPasses passes;
   gboolean (*applies) (const Source *source);
   Fault fault;
   const gchar *reason;
 } sources[] = {
-  { is_v4l2_gray, FULL_RANGE, "its gray is full range" },
-  { is_untagged_genicam_yuv, FULL_RANGE, "its untagged YUV is full range" },
-  { is_jpeg, FULL_RANGE_BT601, "JPEG is full range and BT.601" },
-  { is_full_range_h26x, FULL_RANGE, "codec_data says full range" },
-  { is_rgb_av1, PLANES_ARE_GBR, "its planes are G, B and R" },
-  { is_old_deep_png, SCRAMBLED,
+  { cgs_keeps_alpha, is_v4l2_alpha, ALPHA_IS_PADDING, "its alpha is padding" },
+  { cgs_keeps_range, is_v4l2_gray, FULL_RANGE, "its gray is full range" },
+  { cgs_keeps_range, is_untagged_genicam_yuv, FULL_RANGE,
+      "its untagged YUV is full range" },
+  { cgs_keeps_range, is_jpeg, FULL_RANGE_BT601,
+      "JPEG is full range and BT.601" },
+  { cgs_keeps_range, is_full_range_h26x, FULL_RANGE,
+      "codec_data says full range" },
+  { cgs_keeps_format, is_rgb_av1, PLANES_ARE_GBR, "its planes are G, B and R" },
+  { cgs_keeps_format, is_old_deep_png, SCRAMBLED,
       "pngdec before 1.22.4 scrambles 16-bit RGB, and gives 16-bit RGBA the "
       "same caps. Use a newer GStreamer, or gdkpixbufdec for 8 bits" },
 };
@@ -197,41 +196,41 @@ read_as_gbr (CgsVideo *video, const gchar *colorimetry)
   gst_video_colorimetry_from_string (&video->colorimetry, colorimetry);
 }
 
-gboolean
-cgs_source_correct (CgsVideo *video, GstPad *sinkpad, GError **error)
+static gboolean
+apply_row (gsize row, CgsVideo *video, GstPad *sinkpad, GError **error)
 {
-  g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
-  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (sinkpad);
-  g_autoptr (GstPad) pad =
-      cgs_walk_upstream (sinkpad, stream_id, keeps_colours);
-  g_autoptr (GstPad) feed = pad ? cgs_walk_feed (pad, stream_id) : NULL;
-  Source source = { pad, feed, stream_id, NULL, video };
-  gsize i = 0;
+  g_auto (Source) source = find_source (sinkpad, video, sources[row].passes);
 
-  if (!pad || !caps)
+  if (!source.pad || !sources[row].applies (&source))
     return TRUE;
-  source.colorimetry = gst_structure_get_string (
-      gst_caps_get_structure (caps, 0), "colorimetry");
-  while (i < G_N_ELEMENTS (sources) && !sources[i].applies (&source))
-    i++;
-  if (i == G_N_ELEMENTS (sources))
-    return TRUE;
-
-  GST_INFO_OBJECT (
-      sinkpad, "neighbour %" GST_PTR_FORMAT ": %s", pad, sources[i].reason);
-  switch (sources[i].fault) {
+  GST_INFO_OBJECT (sinkpad, "neighbour %" GST_PTR_FORMAT ": %s", source.pad,
+      sources[row].reason);
+  switch (sources[row].fault) {
     case FULL_RANGE_BT601:
       video->colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_BT601;
       /* fall through */
     case FULL_RANGE:
       video->colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
       break;
+    case ALPHA_IS_PADDING:
+      video->format.alpha = (CgsComponent){ 0 };
+      break;
     case PLANES_ARE_GBR:
       read_as_gbr (video, source.colorimetry);
       break;
     case SCRAMBLED:
       return CGS_FAIL (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, "%s",
-          sources[i].reason);
+          sources[row].reason);
+  }
+  return TRUE;
+}
+
+gboolean
+cgs_source_correct (CgsVideo *video, GstPad *sinkpad, GError **error)
+{
+  for (gsize row = 0; row < G_N_ELEMENTS (sources); row++) {
+    if (!apply_row (row, video, sinkpad, error))
+      return FALSE;
   }
   return TRUE;
 }
@@ -241,7 +240,7 @@ cgs_source_sends_bytes (GstPad *sinkpad)
 {
   g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
   g_autoptr (GstPad) pad =
-      cgs_walk_upstream (sinkpad, stream_id, keeps_buffers);
+      cgs_walk_upstream (sinkpad, stream_id, cgs_keeps_bytes);
 
   return pad && CGS_IS_NAMED (pad, "filesrc", "fdsrc");
 }

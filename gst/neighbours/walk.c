@@ -2,6 +2,8 @@
 
 #include "gst/neighbours/walk.h"
 
+#include <gst/base/gstaggregator.h>
+
 GstElementFactory *
 cgs_walk_factory (GstPad *pad)
 {
@@ -78,8 +80,17 @@ cgs_walk_feed (GstPad *srcpad, const gchar *stream_id)
   return real_peer (linked);
 }
 
+/* Whether the element of @srcpad gives its output an id of its own. */
+static gboolean
+starts_stream (GstPad *srcpad)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (srcpad);
+
+  return GST_IS_AGGREGATOR (element);
+}
+
 GstPad *
-cgs_walk_upstream (GstPad *from, const gchar *stream_id, CgsPasses passes)
+cgs_walk_streams (GstPad *from, gchar **stream_id, CgsPasses passes)
 {
   GstPad *pad =
       GST_PAD_IS_SRC (from) ? gst_object_ref (from) : real_peer (from);
@@ -87,13 +98,25 @@ cgs_walk_upstream (GstPad *from, const gchar *stream_id, CgsPasses passes)
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
 
   while (pad && g_hash_table_add (seen, pad)) {
-    g_autoptr (GstPad) before = cgs_walk_feed (pad, stream_id);
+    g_autoptr (GstPad) before = cgs_walk_feed (pad, *stream_id);
 
     if (!before || !passes (before, pad))
       break;
+    if (starts_stream (pad)) {
+      g_free (*stream_id);
+      *stream_id = gst_pad_get_stream_id (before);
+    }
     gst_object_replace ((GstObject **) &pad, GST_OBJECT (before));
   }
   return pad;
+}
+
+GstPad *
+cgs_walk_upstream (GstPad *from, const gchar *stream_id, CgsPasses passes)
+{
+  g_autofree gchar *id = g_strdup (stream_id);
+
+  return cgs_walk_streams (from, &id, passes);
 }
 
 static gboolean

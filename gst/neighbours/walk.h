@@ -30,6 +30,10 @@ typedef gboolean (*CgsPasses) (GstPad *before, GstPad *after);
 GstPad *cgs_walk_upstream (
     GstPad *from, const gchar *stream_id, CgsPasses passes);
 
+/* Does the same. Where it passes a mixer, which starts a stream of its own, it
+ * replaces @stream_id with that of the mixer's input. */
+GstPad *cgs_walk_streams (GstPad *from, gchar **stream_id, CgsPasses passes);
+
 /* Whether a stream has started anywhere ahead of @sinkpad. */
 gboolean cgs_walk_finds_stream (GstPad *sinkpad);
 
