@@ -22,24 +22,44 @@ cgs_orientation_tag_at (GstPad *pad, GstVideoOrientationMethod *method)
   }
 }
 
+/* The ghost pad through which @srcpad leaves its bin, or NULL. */
+static GstPad *
+way_out (GstPad *srcpad)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (srcpad);
+
+  return GST_IS_PROXY_PAD (peer) && !GST_IS_GHOST_PAD (peer)
+      ? (GstPad *) gst_proxy_pad_get_internal (GST_PROXY_PAD (peer))
+      : NULL;
+}
+
+/* glvideoflip is a bin, and a walk sees only the elements within it. */
 GstVideoOrientationMethod
 cgs_orientation_setting_at (GstPad *pad)
 {
-  g_autoptr (GstElement) element = gst_pad_get_parent_element (pad);
   GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
+  g_autoptr (GstPad) at = gst_object_ref (pad);
 
-  if (GST_IS_VIDEO_DIRECTION (element))
-    g_object_get (element, "video-direction", &direction, NULL);
+  while (at && direction == GST_VIDEO_ORIENTATION_IDENTITY) {
+    g_autoptr (GstPad) inner = at;
+    g_autoptr (GstElement) element = gst_pad_get_parent_element (inner);
+
+    if (GST_IS_VIDEO_DIRECTION (element))
+      g_object_get (element, "video-direction", &direction, NULL);
+    at = way_out (inner);
+  }
   return direction;
 }
 
-/* The tag that a videoflip has followed and passed on, or else identity. */
+/* The tag that an element has followed and passed on, or else identity. Another
+ * of these elements passes on only a tag that it has not followed. */
 static GstVideoOrientationMethod
 followed_at (GstPad *pad)
 {
   GstVideoOrientationMethod tag, direction;
 
-  if (!CGS_IS_NAMED (pad, "videoflip") || !cgs_orientation_tag_at (pad, &tag))
+  if (CGS_IS_NAMED (pad, "cudagrayscale") ||
+      !cgs_orientation_tag_at (pad, &tag))
     return GST_VIDEO_ORIENTATION_IDENTITY;
   direction = cgs_orientation_setting_at (pad);
   return direction == tag || direction == GST_VIDEO_ORIENTATION_AUTO

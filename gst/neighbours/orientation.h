@@ -11,7 +11,8 @@
 gboolean cgs_orientation_tag_at (
     GstPad *pad, GstVideoOrientationMethod *method);
 
-/* The video-direction of the element, or identity if it has none. */
+/* The video-direction of the element, or of a bin whose last element it is. It
+ * is identity if they have none. */
 GstVideoOrientationMethod cgs_orientation_setting_at (GstPad *pad);
 
 /* Whether an element ahead of @sinkpad has done what the @tag says, and yet
