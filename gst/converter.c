@@ -10,6 +10,7 @@
 #include "gst/memory/allocation.h"
 #include "gst/memory/dispatch.h"
 #include "gst/neighbours/aravis.h"
+#include "gst/neighbours/decoder.h"
 #include "gst/neighbours/source.h"
 #include "gst/report.h"
 
@@ -218,12 +219,18 @@ cgs_converter_follow_event (CgsConverter *converter, GstEvent *event)
   GstCaps *caps;
 
   cgs_direction_note_event (direction, converter->element->sinkpad, event);
+  if (cgs_decoder_is_note (event)) {
+    converter->run.knows_caps = FALSE;
+    gst_event_unref (event);
+    return NULL;
+  }
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_TAG:
       cgs_converter_follow_view (converter, NULL);
       return cgs_direction_pass_event (direction, event);
     case GST_EVENT_CAPS:
       gst_event_parse_caps (event, &caps);
+      cgs_decoder_watch (converter->element->sinkpad);
       cgs_converter_follow_view (converter, caps);
       break;
     /* Another source may follow, with the same caps. */

@@ -89,7 +89,7 @@ gboolean cgs_converter_set_caps (
 gboolean cgs_converter_set_allocation (
     CgsConverter *converter, GstQuery *query);
 
-/* Follows a serialized @event, and returns the one to pass on. */
+/* Follows a serialized @event, and returns the one to pass on, if any. */
 GstEvent *cgs_converter_follow_event (CgsConverter *converter, GstEvent *event);
 
 /* Takes over @input, which is NULL to go on with the bytes of a raw file that

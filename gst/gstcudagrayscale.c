@@ -24,6 +24,7 @@
 #include "gst/converter.h"
 #include "gst/memory/allocation.h"
 #include "gst/memory/cuda/interop.h"
+#include "gst/neighbours/decoder.h"
 #include "gst/neighbours/walk.h"
 #include "gst/properties.h"
 #include "gst/report.h"
@@ -306,6 +307,8 @@ gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
     if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
       g_clear_pointer (&self->negotiation_error, g_free);
     event = cgs_converter_follow_event (&self->converter, event);
+    if (!event)
+      return TRUE;
     if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
       explain_turn (self, event);
   }
@@ -381,6 +384,7 @@ gst_cuda_grayscale_query (
       return gst_pad_peer_query (
           direction == GST_PAD_SRC ? trans->sinkpad : trans->srcpad, query);
     case GST_QUERY_ALLOCATION:
+      cgs_decoder_watch (trans->sinkpad);
       /* The base class renegotiates the output before it answers this. */
       cgs_converter_follow_view (&self->converter, NULL);
       break;

@@ -2,6 +2,7 @@
 
 #include "gst/caps/direction.h"
 
+#include "gst/neighbours/decoder.h"
 #include "gst/neighbours/orientation.h"
 #include "gst/neighbours/walk.h"
 #include "gst/report.h"
@@ -58,15 +59,30 @@ static gboolean
 is_tagged (const CgsDirection *self)
 {
   return self->is_tagged[GST_TAG_SCOPE_STREAM] ||
-      self->is_tagged[GST_TAG_SCOPE_GLOBAL];
+      self->is_tagged[GST_TAG_SCOPE_GLOBAL] || self->exif != UPRIGHT;
 }
 
 static GstVideoOrientationMethod
 tagged (const CgsDirection *self)
 {
-  return self
-      ->tagged[self->is_tagged[GST_TAG_SCOPE_STREAM] ? GST_TAG_SCOPE_STREAM
-                                                     : GST_TAG_SCOPE_GLOBAL];
+  if (self->is_tagged[GST_TAG_SCOPE_STREAM])
+    return self->tagged[GST_TAG_SCOPE_STREAM];
+  return self->is_tagged[GST_TAG_SCOPE_GLOBAL]
+      ? self->tagged[GST_TAG_SCOPE_GLOBAL]
+      : self->exif;
+}
+
+/* Someone who turns a photo by hand has made up for the missing tag. */
+static void
+note_exif (CgsDirection *self, GstPad *sinkpad, GstEvent *note)
+{
+  GstVideoOrientationMethod method;
+
+  if (!cgs_decoder_get_orientation (note, sinkpad, &method) ||
+      method == self->exif || cgs_orientation_is_set_by_hand (sinkpad))
+    return;
+  self->exif = method;
+  self->is_due = TRUE;
 }
 
 /* Tags without an orientation, such as a new bitrate, leave it as it is. */
@@ -93,6 +109,8 @@ cgs_direction_note_event (
 
     gst_event_parse_tag (event, &tags);
     note_tags (direction, sinkpad, tags);
+  } else if (cgs_decoder_is_note (event)) {
+    note_exif (direction, sinkpad, event);
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START) {
     g_autofree gchar *old_id = gst_pad_get_stream_id (sinkpad);
     const gchar *id;

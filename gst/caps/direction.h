@@ -12,6 +12,7 @@ typedef struct {
   /* What the tags of each GstTagScope leave to do. */
   gboolean is_tagged[2];
   GstVideoOrientationMethod tagged[2];
+  GstVideoOrientationMethod exif; /* it counts where no tag has come */
 
   gboolean has_begun; /* a frame has come since the last stream-start */
   gboolean is_guess; /* the direction is one that a tag must yet confirm */

@@ -2,7 +2,7 @@
 
 #include "gst/neighbours/consumers.h"
 
-#include "gst/neighbours/codec-data.h"
+#include "gst/neighbours/sps.h"
 #include "gst/neighbours/walk.h"
 #include "gst/report.h"
 

@@ -82,3 +82,28 @@ cgs_orientation_is_followed (GstPad *sinkpad, GstVideoOrientationMethod tag)
 
   return pad && followed_at (pad) == tag;
 }
+
+static gboolean
+has_fixed_turn (GstPad *pad)
+{
+  const GstVideoOrientationMethod direction = cgs_orientation_setting_at (pad);
+
+  return direction != GST_VIDEO_ORIENTATION_IDENTITY &&
+      direction != GST_VIDEO_ORIENTATION_AUTO;
+}
+
+static gboolean
+has_no_fixed_turn (GstPad *before, GstPad *after)
+{
+  return !has_fixed_turn (after);
+}
+
+gboolean
+cgs_orientation_is_set_by_hand (GstPad *sinkpad)
+{
+  g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
+  g_autoptr (GstPad) pad =
+      cgs_walk_upstream (sinkpad, stream_id, has_no_fixed_turn);
+
+  return pad && has_fixed_turn (pad);
+}

@@ -15,6 +15,9 @@ gboolean cgs_orientation_tag_at (
  * is identity if they have none. */
 GstVideoOrientationMethod cgs_orientation_setting_at (GstPad *pad);
 
+/* Whether an element ahead of @sinkpad is set to one fixed turn or mirror. */
+gboolean cgs_orientation_is_set_by_hand (GstPad *sinkpad);
+
 /* Whether an element ahead of @sinkpad has done what the @tag says, and yet
  * passed it on. */
 gboolean cgs_orientation_is_followed (

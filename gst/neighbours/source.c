@@ -2,12 +2,14 @@
 
 #include "gst/neighbours/source.h"
 
-#include "gst/neighbours/codec-data.h"
+#include "gst/neighbours/decoder.h"
 #include "gst/neighbours/passes.h"
+#include "gst/neighbours/sps.h"
 #include "gst/neighbours/walk.h"
 #include "gst/report.h"
 
 typedef struct {
+  GstPad *sinkpad; /* our own */
   GstPad *pad; /* the source's source pad */
   GstPad *feed; /* the source pad ahead of the source, or NULL */
   gchar *stream_id; /* that our frames had there */
@@ -29,7 +31,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Source, source_clear)
 static Source
 find_source (GstPad *sinkpad, const CgsVideo *video, CgsPasses passes)
 {
-  Source source = { .stream_id = gst_pad_get_stream_id (sinkpad),
+  Source source = { .sinkpad = sinkpad,
+    .stream_id = gst_pad_get_stream_id (sinkpad),
     .video = video };
   g_autoptr (GstCaps) caps = NULL;
 
@@ -82,7 +85,7 @@ codec_data_says_full_range (const Source *source)
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
 
   return caps && cgs_walk_carries (pad, source->stream_id) &&
-      cgs_codec_data_is_full_range (caps);
+      cgs_sps_range_of_codec_data (caps) == GST_VIDEO_COLOR_RANGE_0_255;
 }
 
 static gboolean
@@ -131,8 +134,14 @@ is_jpeg (const Source *source)
 static gboolean
 is_full_range_h26x (const Source *source)
 {
-  return has_luma (source) && decodes (source, CGS_H26X_CAPS) &&
-      codec_data_says_full_range (source);
+  const GstVideoColorRange noted =
+      cgs_decoder_get_range (source->sinkpad, source->stream_id);
+
+  if (!has_luma (source) || !decodes (source, CGS_H26X_CAPS))
+    return FALSE;
+  return noted == GST_VIDEO_COLOR_RANGE_UNKNOWN
+      ? codec_data_says_full_range (source)
+      : noted == GST_VIDEO_COLOR_RANGE_0_255;
 }
 
 static gboolean
@@ -178,7 +187,7 @@ static const struct {
   { cgs_keeps_range, is_jpeg, FULL_RANGE_BT601,
       "JPEG is full range and BT.601" },
   { cgs_keeps_range, is_full_range_h26x, FULL_RANGE,
-      "codec_data says full range" },
+      "its SPS says full range" },
   { cgs_keeps_format, is_rgb_av1, PLANES_ARE_GBR, "its planes are G, B and R" },
   { cgs_keeps_format, is_old_deep_png, SCRAMBLED,
       "pngdec before 1.22.4 scrambles 16-bit RGB, and gives 16-bit RGBA the "
