@@ -10,6 +10,7 @@
 #include "gst/memory/allocation.h"
 #include "gst/memory/dispatch.h"
 #include "gst/neighbours/aravis.h"
+#include "gst/neighbours/consumers.h"
 #include "gst/neighbours/decoder.h"
 #include "gst/neighbours/source.h"
 #include "gst/report.h"
@@ -33,12 +34,13 @@ typedef struct {
 } Passage;
 
 static void
-set_view (CgsConverter *self, const CgsView *view)
+set_view (CgsConverter *self, const CgsView *view, CgsOutputSize held)
 {
   GST_OBJECT_LOCK (self->element);
   self->was_sent_caps = view != NULL;
   if (view)
     self->view = *view;
+  self->held = held;
   GST_OBJECT_UNLOCK (self->element);
 }
 
@@ -61,21 +63,33 @@ cgs_converter_stop (CgsConverter *converter)
   cgs_cutter_clear (&converter->run.cutter);
   g_free (converter->run.light);
   converter->run = (CgsRun){ 0 };
-  set_view (converter, NULL);
+  set_view (converter, NULL, (CgsOutputSize){ 0 });
 }
 
 /* The view */
 
-CgsView
-cgs_converter_get_view (CgsConverter *converter)
+static CgsView
+get_fitted_view (const CgsConverter *self)
 {
-  CgsView view = cgs_settings_read (converter->wanted).view;
+  CgsView view = self->view;
+
+  if (self->held.size.width > 0)
+    view.resize = CGS_RESIZE_AREA;
+  return view;
+}
+
+CgsCapsRules
+cgs_converter_get_rules (CgsConverter *converter)
+{
+  CgsCapsRules rules = { .element = converter->element,
+    .view = cgs_settings_read (converter->wanted).view };
 
   GST_OBJECT_LOCK (converter->element);
   if (converter->was_sent_caps)
-    view = converter->view;
+    rules.view = get_fitted_view (converter);
+  rules.held = converter->held;
   GST_OBJECT_UNLOCK (converter->element);
-  return view;
+  return rules;
 }
 
 typedef struct {
@@ -105,6 +119,22 @@ view_is_due (const CgsConverter *self)
           gst_pad_needs_reconfigure (self->element->srcpad));
 }
 
+/* A muxer refuses another size in mid-stream, or writes a corrupt file. So
+ * where a tag changes the picture's shape, a recording keeps the size it has.
+ */
+static CgsOutputSize
+find_held_size (const CgsConverter *self, const CgsView *view)
+{
+  const CgsRun *run = &self->run;
+
+  if (run->last_size.size.width > 0 &&
+      run->wanted.view.direction == GST_VIDEO_ORIENTATION_AUTO &&
+      cgs_view_orientation (view).transposes != run->last_transposed &&
+      cgs_consumers_are_recording (self->element->srcpad))
+    return run->last_size;
+  return (CgsOutputSize){ 0 };
+}
+
 static void
 adopt_view (CgsConverter *converter, GstCaps *caps)
 {
@@ -114,10 +144,13 @@ adopt_view (CgsConverter *converter, GstCaps *caps)
   g_autoptr (GstCaps) present =
       caps ? NULL : gst_pad_get_current_caps (element->sinkpad);
   CgsView view = run->wanted.view;
-  Trial trial = { { element, view, cgs_interop_serves (run->context), FALSE },
+  Trial trial = { { .element = element,
+                      .view = view,
+                      .with_cuda = cgs_interop_serves (run->context) },
     &converter->view, caps ? caps : present, FALSE };
   const CgsGroup group = { sizeof (CgsView), &converter->view, view_fits,
     &trial };
+  CgsOutputSize held;
 
   if (!trial.in)
     return;
@@ -132,10 +165,12 @@ adopt_view (CgsConverter *converter, GstCaps *caps)
     cgs_adopt (&group, &view, &run->refused_view, GST_ELEMENT (element), NULL);
   run->planned =
       run->planned && memcmp (&view, &converter->view, sizeof (view)) == 0;
+  held = find_held_size (converter, &view);
   if (trial.needs_caps ||
+      memcmp (&held, &converter->held, sizeof (held)) != 0 ||
       (was_guess && memcmp (&view, &converter->view, sizeof (view)) != 0))
     gst_base_transform_reconfigure_src (element);
-  set_view (converter, &view);
+  set_view (converter, &view, held);
   cgs_direction_announce (&run->direction, element, view.direction);
 }
 
@@ -159,13 +194,14 @@ cgs_converter_expect_frame (CgsConverter *converter)
 static gboolean
 read_caps (CgsConverter *self, GstCaps *in, GstCaps *out, GError **error)
 {
+  const CgsView view = get_fitted_view (self);
   CgsRun *run = &self->run;
 
   run->knows_caps = run->planned = FALSE;
   run->layout = run->out_layout = (CgsBufferLayout){ 0 };
   return cgs_video_from_caps (&run->in, in, error) &&
       cgs_video_from_caps (&run->out, out, error) &&
-      cgs_caps_check (&self->view, &run->in, &run->out, error);
+      cgs_caps_check (&view, &run->in, &run->out, error);
 }
 
 gboolean
@@ -338,12 +374,18 @@ make_plans (CgsConverter *self, GError **error)
 {
   CgsRun *run = &self->run;
   CgsValues values = run->wanted.values;
+  const CgsView view = get_fitted_view (self);
 
+  if (self->held.size.width == 0) {
+    run->last_size = (CgsOutputSize){ { run->out.width, run->out.height },
+      { MAX (run->out.par_n, 1), MAX (run->out.par_d, 1) } };
+    run->last_transposed = cgs_view_orientation (&view).transposes;
+  }
   run->version = run->wanted.version;
   run->max_threads = cgs_workers_limit (run->wanted.n_threads);
   values.input_bits =
       run->reading.bits > 0 ? (gint) run->reading.bits : run->in.depth;
-  run->transform = cgs_transform_new (&self->view, &run->in, &run->out);
+  run->transform = cgs_transform_new (&view, &run->in, &run->out);
   run->moves = cgs_transform_moves (&run->transform);
   update_light (self);
   run->planned = cgs_unpack_plan (&run->plans, &run->unpacks,

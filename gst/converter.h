@@ -47,6 +47,10 @@ typedef struct {
   gboolean unpacks; /* the plans are for the unpacked form of the input */
   guint max_threads;
 
+  /* Of the last frame that went out in a size of its own. */
+  CgsOutputSize last_size;
+  gboolean last_transposed;
+
   gsize whole_size; /* of the last buffer whose size gave its stride */
   gboolean warned_of_corruption;
 } CgsRun;
@@ -59,6 +63,7 @@ typedef struct {
   /* These change under the object lock too, so any thread can read them. */
   gboolean was_sent_caps; /* before then, no view is in force */
   CgsView view; /* its direction is never auto */
+  CgsOutputSize held; /* the picture is fitted into it, whatever resize says */
 
   CgsCounts counts; /* each grows atomically */
 } CgsConverter;
@@ -71,8 +76,9 @@ void cgs_converter_stop (CgsConverter *converter);
 /* Any thread may call this, with the object lock. */
 CgsCounts cgs_converter_get_counts (const CgsConverter *converter);
 
-/* The view in force, or else the wanted one. Any thread may call this. */
-CgsView cgs_converter_get_view (CgsConverter *converter);
+/* The rules for the view in force, or else the wanted one, without CUDA memory.
+ * Any thread may call this. */
+CgsCapsRules cgs_converter_get_rules (CgsConverter *converter);
 
 /* Puts the wanted view in force, as far as it suits the input caps. @caps
  * are those that are about to be set, or NULL for the present ones. */

@@ -224,12 +224,11 @@ gst_cuda_grayscale_post_message (GstElement *element, GstMessage *message)
 static CgsCapsRules
 get_rules (GstCudaGrayscale *self)
 {
-  CgsCapsRules rules = { &self->parent,
-    cgs_converter_get_view (&self->converter),
-    cgs_settings_read (&self->wanted).backend != CGS_BACKEND_CPU &&
-        cgs_interop_is_built (),
-    FALSE };
+  CgsCapsRules rules = cgs_converter_get_rules (&self->converter);
 
+  rules.with_cuda =
+      cgs_settings_read (&self->wanted).backend != CGS_BACKEND_CPU &&
+      cgs_interop_is_built ();
   GST_OBJECT_LOCK (self);
   if (self->backend)
     rules.with_cuda = cgs_interop_serves (self->context);

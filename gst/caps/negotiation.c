@@ -249,8 +249,21 @@ prefer (GstCaps **caps, GstCaps *part)
   gst_caps_unref (part);
 }
 
+/* The part of @caps that has the @held size. */
+static GstCaps *
+with_size (GstCaps *caps, CgsOutputSize held)
+{
+  g_autoptr (GstCaps) sized =
+      gst_caps_new_simple ("video/x-raw", "width", G_TYPE_INT, held.size.width,
+          "height", G_TYPE_INT, held.size.height, "pixel-aspect-ratio",
+          GST_TYPE_FRACTION, held.pixel.width, held.pixel.height, NULL);
+
+  gst_caps_set_features (sized, 0, gst_caps_features_new_any ());
+  return gst_caps_intersect_full (caps, sized, GST_CAPS_INTERSECT_FIRST);
+}
+
 /* The best of @allowed: those whose colorimetry can be true, and of them those
- * that need no enlarging, or no resizing at all. */
+ * that have a held size, or need no enlarging, or no resizing at all. */
 static GstCaps *
 find_best (const CgsCapsRules *rules, GstCaps *in, const CgsVideo *video,
     GstCaps *allowed)
@@ -264,6 +277,8 @@ find_best (const CgsCapsRules *rules, GstCaps *in, const CgsVideo *video,
       gst_caps_remove_structure (truthful, i);
   }
   prefer (&best, truthful);
+  if (rules->held.size.width > 0)
+    prefer (&best, with_size (best, rules->held));
   if (rules->view.resize != CGS_RESIZE_NONE) {
     stricter.never_enlarges = TRUE;
     prefer (&best, cgs_caps_transform (&stricter, GST_PAD_SINK, in, best));

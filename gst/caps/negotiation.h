@@ -8,12 +8,18 @@
 
 #include <gst/base/gstbasetransform.h>
 
+/* The size and the pixel aspect ratio of an output, or zeros for none. */
+typedef struct {
+  CgsSize size, pixel;
+} CgsOutputSize;
+
 /* What negotiation depends on, besides the caps. */
 typedef struct {
   GstBaseTransform *element;
   CgsView view;
   gboolean with_cuda; /* CUDAMemory can be had */
   gboolean never_enlarges;
+  CgsOutputSize held; /* the output keeps it, if downstream allows that */
 } CgsCapsRules;
 
 GstCaps *cgs_caps_template (GstPadDirection direction);
