@@ -297,6 +297,28 @@ has_even_size (const GstCaps *caps)
       video.width % 2 == 0 && video.height % 2 == 0;
 }
 
+/* Whether @out would change only because other branches of a tee have come or
+ * gone, while one branch is recording. That one would not survive the change,
+ * so @needs becomes what the output has now. */
+static gboolean
+keeps_format (GstBaseTransform *element, const GstCaps *in, const GstCaps *out,
+    CgsNeeds *needs)
+{
+  g_autoptr (GstCaps) present_in = gst_pad_get_current_caps (element->sinkpad);
+  g_autoptr (GstCaps) present = gst_pad_get_current_caps (element->srcpad);
+  CgsVideo now, next;
+
+  if (!present_in || !present || gst_caps_is_empty (out) ||
+      gst_caps_is_equal (out, present) || !gst_caps_is_equal (in, present_in) ||
+      !cgs_video_parse (&now, present) || !cgs_video_parse (&next, out) ||
+      now.width != next.width || now.height != next.height ||
+      !cgs_consumers_have_begun (element->srcpad))
+    return FALSE;
+  *needs = (CgsNeeds){ .format = g_intern_string (now.format.name),
+    .full_range = now.colorimetry.range == GST_VIDEO_COLOR_RANGE_0_255 };
+  return TRUE;
+}
+
 GstCaps *
 cgs_caps_fixate (const CgsCapsRules *rules, GstCaps *in, GstCaps *allowed)
 {
@@ -304,9 +326,9 @@ cgs_caps_fixate (const CgsCapsRules *rules, GstCaps *in, GstCaps *allowed)
   g_autoptr (GstCaps) downstream = gst_pad_peer_query_caps (srcpad, NULL);
   g_autoptr (GstCaps) unlinked = NULL;
   g_autoptr (GstCaps) preferred = NULL;
-  g_autoptr (GstCaps) out = NULL;
   CgsNeeds needs = cgs_consumers_need (srcpad);
   CgsVideo video;
+  GstCaps *out;
 
   if (!cgs_video_parse (&video, in) || video.width < 1 || video.height < 1)
     return gst_caps_new_empty ();
@@ -315,11 +337,16 @@ cgs_caps_fixate (const CgsCapsRules *rules, GstCaps *in, GstCaps *allowed)
     unlinked = cgs_caps_transform (rules, GST_PAD_SINK, in, NULL);
   preferred = find_best (rules, in, &video, unlinked ? unlinked : allowed);
   out = choose_format (&rules->view, &video, preferred, downstream, &needs);
-  if (!needs.format ||
-      (needs.even_size ? has_even_size (out) : !gst_caps_is_empty (out)))
-    return g_steal_pointer (&out);
-  needs.format = NULL;
-  return choose_format (&rules->view, &video, preferred, downstream, &needs);
+  if (needs.format &&
+      (needs.even_size ? !has_even_size (out) : gst_caps_is_empty (out))) {
+    needs.format = NULL;
+    gst_caps_take (&out,
+        choose_format (&rules->view, &video, preferred, downstream, &needs));
+  }
+  if (keeps_format (rules->element, in, out, &needs))
+    prefer (&out,
+        choose_format (&rules->view, &video, preferred, downstream, &needs));
+  return out;
 }
 
 /* Transforms the part of @caps that @pad's template allows. */

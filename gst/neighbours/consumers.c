@@ -48,6 +48,16 @@ end_of (const GPtrArray *pads)
 }
 
 static gboolean
+any_end (const GPtrArray *branches, gboolean (*is_wanted) (GstPad *sinkpad))
+{
+  for (guint i = 0; i < branches->len; i++) {
+    if (is_wanted (end_of (branches->pdata[i])))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
 is_encoder (GstPad *pad)
 {
   return cgs_walk_is_a (pad, GST_ELEMENT_FACTORY_TYPE_ENCODER);
@@ -71,11 +81,7 @@ feeds (GstPad *encoder, gboolean (*is_wanted) (GstPad *sinkpad))
       srcpad ? gst_pad_get_pad_template_caps (srcpad) : NULL;
   g_autoptr (GPtrArray) branches = cgs_walk_downstream (srcpad, coded);
 
-  for (guint i = 0; i < branches->len; i++) {
-    if (is_wanted (end_of (branches->pdata[i])))
-      return TRUE;
-  }
-  return FALSE;
+  return any_end (branches, is_wanted);
 }
 
 /* Whether @answer allows some raw video with these @fields. */
@@ -214,11 +220,9 @@ cgs_consumers_need (GstPad *srcpad)
 {
   g_autoptr (GPtrArray) branches = find_branches (srcpad);
   Survey survey = { 0 };
-  gboolean has_encoder = FALSE;
+  const gboolean has_encoder = any_end (branches, is_encoder);
   CgsNeeds needs;
 
-  for (guint i = 0; i < branches->len; i++)
-    has_encoder |= is_encoder (end_of (branches->pdata[i]));
   for (guint i = 0; has_encoder && i < branches->len; i++)
     survey_branch (&survey, branches->pdata[i]);
   needs = decide (&survey);
@@ -247,14 +251,28 @@ records (GstPad *consumer)
               feeds (consumer, is_muxer)));
 }
 
-gboolean
-cgs_consumers_are_recording (GstPad *srcpad)
+static gboolean
+has_begun_recording (GstPad *consumer)
+{
+  return gst_pad_has_current_caps (consumer) && records (consumer);
+}
+
+static gboolean
+ends_in (GstPad *srcpad, gboolean (*is_wanted) (GstPad *sinkpad))
 {
   g_autoptr (GPtrArray) branches = find_branches (srcpad);
 
-  for (guint i = 0; i < branches->len; i++) {
-    if (records (end_of (branches->pdata[i])))
-      return TRUE;
-  }
-  return FALSE;
+  return any_end (branches, is_wanted);
+}
+
+gboolean
+cgs_consumers_are_recording (GstPad *srcpad)
+{
+  return ends_in (srcpad, records);
+}
+
+gboolean
+cgs_consumers_have_begun (GstPad *srcpad)
+{
+  return ends_in (srcpad, has_begun_recording);
 }

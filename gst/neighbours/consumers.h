@@ -20,3 +20,6 @@ CgsNeeds cgs_consumers_need (GstPad *srcpad);
 /* Whether a branch after @srcpad makes a video, which a change of caps may end
  * or corrupt. */
 gboolean cgs_consumers_are_recording (GstPad *srcpad);
+
+/* Whether such a branch has been given caps already. */
+gboolean cgs_consumers_have_begun (GstPad *srcpad);
