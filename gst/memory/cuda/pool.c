@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A pool of CUDA memory for every output format. libgstcuda aborts (1.22) or
- * fails on memory that says gray, so gray rides in memory that says RGBA and
- * has rows of as many bytes. */
+/* A pool of CUDA memory for every output format. */
 
 #include "gst/report.h"
-#include "gst/memory/cuda/allocator.h"
+#include "gst/memory/cuda/buffer.h"
 #include "gst/memory/cuda/interop.h"
 #include "gst/memory/cuda/stream.h"
 
@@ -21,34 +19,15 @@ struct _CgsDevicePool {
 
 G_DEFINE_TYPE (CgsDevicePool, cgs_device_pool, GST_TYPE_BUFFER_POOL)
 
-static void
-add_meta (GstBuffer *buffer, const CgsVideo *video, gint pitch)
-{
-  CgsLayout layout = cgs_video_pitched_layout (video, pitch);
-  gint strides[GST_VIDEO_MAX_PLANES] = { pitch, pitch, pitch };
-
-  gst_buffer_add_video_meta_full (buffer, GST_VIDEO_FRAME_FLAG_NONE,
-      video->gst_format, video->width, video->height, video->format.n_planes,
-      layout.offset, strides);
-}
-
 static GstFlowReturn
 cgs_device_pool_alloc_buffer (
     GstBufferPool *pool, GstBuffer **buffer, GstBufferPoolAcquireParams *params)
 {
   CgsDevicePool *self = CGS_DEVICE_POOL (pool);
-  GstMemory *memory;
 
   g_clear_error (&self->error);
-  memory = cgs_device_allocator_alloc (self->allocator, &self->error);
-  if (!memory)
-    return GST_FLOW_ERROR;
-  *buffer = gst_buffer_new ();
-  gst_buffer_append_memory (*buffer, memory);
-  if (self->video.gst_format != GST_VIDEO_FORMAT_UNKNOWN)
-    add_meta (
-        *buffer, &self->video, cgs_interop_memory_info (memory)->stride[0]);
-  return GST_FLOW_OK;
+  *buffer = cgs_device_buffer_new (self->allocator, &self->video, &self->error);
+  return *buffer ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
 static void
@@ -103,33 +82,6 @@ choose_stream (CgsDeviceMemorySpec *spec, const CgsVideo *video,
 #endif
 }
 
-/* Lays the planes out as libgstcuda does: with one pitch that suits textures,
- * and with room for an even height where chroma is subsampled. Gray has the
- * layout of system memory, which makes it a compact tensor. */
-static gboolean
-describe_memory (CgsDeviceMemorySpec *spec, const CgsVideo *video)
-{
-  const gsize alignment = gst_cuda_context_get_texture_alignment (spec->shared);
-  const gsize row_bytes = cgs_video_row_bytes (video, 0);
-  const gboolean is_gray = video->format.model == CGS_MODEL_GRAY;
-  const gsize pitch = is_gray ? (gsize) video->default_layout.stride[0]
-                              : GST_ROUND_UP_N (row_bytes, alignment);
-  const CgsLayout layout = cgs_video_pitched_layout (video, pitch);
-  GstVideoInfo *info = &spec->info;
-
-  if (!gst_video_info_set_format (info,
-          is_gray ? GST_VIDEO_FORMAT_RGBA : video->gst_format,
-          is_gray ? (row_bytes + 3) / 4 : (gsize) video->width, video->rows))
-    return FALSE;
-  info->size = video->format.n_planes > 1 ? pitch * (video->rows % 2) : 0;
-  for (gint i = 0; i < video->format.n_planes; i++) {
-    info->stride[i] = (gint) pitch;
-    info->offset[i] = layout.offset[i];
-    info->size += pitch * cgs_video_plane_rows (video, i);
-  }
-  return info->size <= G_MAXUINT;
-}
-
 GstBufferPool *
 cgs_interop_pool_new (GstObject *shared, CgsCudaContext *context,
     const CgsVideo *video, GstBufferPool *proposed, gboolean stream_ordered,
@@ -140,7 +92,7 @@ cgs_interop_pool_new (GstObject *shared, CgsCudaContext *context,
   CgsDevicePool *self;
   GstStructure *config;
 
-  if (!describe_memory (&spec, video)) {
+  if (!cgs_device_buffer_describe (&spec, video)) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
         "GStreamer cannot describe a %dx%d %s frame in CUDA memory: its "
         "estimate must be under 4 GiB. Use system memory",
