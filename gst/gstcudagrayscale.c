@@ -24,6 +24,7 @@
 #include "gst/converter.h"
 #include "gst/memory/allocation.h"
 #include "gst/memory/cuda/interop.h"
+#include "gst/memory/dispatch.h"
 #include "gst/neighbours/decoder.h"
 #include "gst/neighbours/walk.h"
 #include "gst/properties.h"
@@ -177,7 +178,9 @@ gst_cuda_grayscale_stop (GstBaseTransform *trans)
 
   GST_PAD_STREAM_LOCK (trans->sinkpad);
   cgs_converter_stop (&self->converter);
+  cgs_dispatch_enter (self->context);
   gst_clear_mini_object (&self->input_stream);
+  cgs_dispatch_leave (self->context);
   g_clear_pointer (&self->negotiation_error, g_free);
   GST_PAD_STREAM_UNLOCK (trans->sinkpad);
   return TRUE;

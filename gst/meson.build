@@ -43,7 +43,8 @@ element_sources = files(
 if gst_cuda_dep.found()
   element_sources += files(
     'memory/cuda/allocator.c', 'memory/cuda/buffer.c', 'memory/cuda/context.c',
-    'memory/cuda/memory.c', 'memory/cuda/pool.c', 'memory/cuda/stream.c')
+    'memory/cuda/input-pool.c', 'memory/cuda/memory.c', 'memory/cuda/pool.c',
+    'memory/cuda/stream.c')
 else
   element_sources += files('memory/cuda/absent.c')
 endif

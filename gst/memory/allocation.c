@@ -49,11 +49,11 @@ cgs_allocation_propose (GstBaseTransform *element, CgsCudaContext *context,
     /* videocrop cannot copy CUDA memory. In system memory it must, since an
      * overlay between it and us would draw outside the crop. */
     gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
-    /* GStreamer's CUDA pool holds no gray and no float. */
+    /* GStreamer's CUDA producers make no gray and no float. */
     if (need_pool && shared && video.gst_format != GST_VIDEO_FORMAT_UNKNOWN &&
         video.format.model != CGS_MODEL_GRAY && !video.format.is_float)
       pool = cgs_interop_input_pool_new (
-          element->sinkpad, shared, context, stream, caps);
+          element->sinkpad, shared, context, stream, caps, &size);
     if (pool)
       gst_query_add_allocation_pool (query, pool, size, 0, 0);
     return TRUE;

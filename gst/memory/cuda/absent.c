@@ -72,7 +72,7 @@ cgs_interop_memory_defer (GstMemory *memory)
 
 GstBufferPool *
 cgs_interop_input_pool_new (GstPad *sinkpad, GstObject *shared,
-    CgsCudaContext *context, GstMiniObject **stream, GstCaps *caps)
+    CgsCudaContext *context, GstMiniObject **stream, GstCaps *caps, guint *size)
 {
   return NULL;
 }

@@ -17,7 +17,7 @@ struct _CgsDeviceAllocator {
   GstCudaAllocator parent;
   CgsDeviceMemorySpec spec;
   gpointer stream; /* the handle of the spec's stream, or NULL */
-  gpointer own_stream; /* for its own work, from the first memory on */
+  gpointer own_stream; /* for its own work, once it has cleared a memory */
 };
 
 G_DEFINE_TYPE (
@@ -102,6 +102,16 @@ unwrap (GstMemory *memory)
 }
 #endif
 
+static gboolean
+clear (CgsDeviceAllocator *self, const CgsChunk *chunk, GError **error)
+{
+  if (!self->own_stream)
+    self->own_stream = cgs_cuda_open_stream (self->spec.context, error);
+  return self->own_stream &&
+      cgs_cuda_clear (self->spec.context, chunk->data, self->spec.info.size,
+          self->own_stream, error);
+}
+
 GstMemory *
 cgs_device_allocator_alloc (CgsDeviceAllocator *self, GError **error)
 {
@@ -112,12 +122,8 @@ cgs_device_allocator_alloc (CgsDeviceAllocator *self, GError **error)
   backing->device.memory = CGS_MEMORY_DEVICE;
   backing->host.memory = CGS_MEMORY_PINNED;
   g_mutex_init (&backing->lock);
-  if (!self->own_stream)
-    self->own_stream = cgs_cuda_open_stream (backing->context, error);
-  if (!self->own_stream ||
-      !cgs_cache_take (backing->context, &backing->device, size, error) ||
-      !cgs_cuda_clear (backing->context, backing->device.data, size,
-          self->own_stream, error)) {
+  if (!cgs_cache_take (backing->context, &backing->device, size, error) ||
+      (!self->spec.uncleared && !clear (self, &backing->device, error))) {
     free_backing (backing);
     return NULL;
   }
@@ -279,7 +285,9 @@ cgs_device_allocator_finalize (GObject *object)
 
   if (self->own_stream)
     cgs_cuda_close_stream (spec->context, self->own_stream);
+  cgs_cuda_relax_capture_mode ();
   gst_clear_mini_object (&spec->stream);
+  cgs_cuda_restore_capture_mode ();
   gst_object_unref (spec->shared);
   cgs_cuda_context_unref (spec->context);
   G_OBJECT_CLASS (cgs_device_allocator_parent_class)->finalize (object);

@@ -19,12 +19,14 @@ typedef struct {
   GstVideoInfo info;
   GstMiniObject *stream; /* the GstCudaStream that it names, or NULL */
   gboolean hidden_readers; /* other streams may read it after it is let go */
+  gboolean uncleared; /* only with a stream or with hidden readers */
 } CgsDeviceMemorySpec;
 
 /* Takes its own references. */
 CgsDeviceAllocator *cgs_device_allocator_new (const CgsDeviceMemorySpec *spec);
 
-/* The memory is zeroed, so that padding never shows what it held before. */
+/* Unless the spec says otherwise, the memory is zeroed, so that padding never
+ * shows what it held before. */
 GstMemory *cgs_device_allocator_alloc (
     CgsDeviceAllocator *self, GError **error);
 

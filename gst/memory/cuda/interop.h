@@ -53,9 +53,10 @@ gpointer cgs_interop_memory_defer (GstMemory *memory);
 /* A pool for the producer ahead of @sinkpad, which makes that work on a
  * non-blocking stream, or NULL if it should keep its own. @stream is where the
  * element keeps that one: a change would leave the producer's work unordered.
- */
+ * @size becomes that of the pool's buffers. */
 GstBufferPool *cgs_interop_input_pool_new (GstPad *sinkpad, GstObject *shared,
-    CgsCudaContext *context, GstMiniObject **stream, GstCaps *caps);
+    CgsCudaContext *context, GstMiniObject **stream, GstCaps *caps,
+    guint *size);
 
 /* A configured pool of CUDA memory for @video, and the @size of its buffers.
  * @proposed is downstream's pool, or NULL. With @stream_ordered, the memory

@@ -3,6 +3,7 @@
 #include "gst/memory/cuda/stream.h"
 
 #include "gst/neighbours/walk.h"
+#include "gst/memory/cuda/input-pool.h"
 #include "gst/memory/cuda/interop.h"
 #include "gst/report.h"
 
@@ -16,12 +17,15 @@ static G_DEFINE_QUARK (cgs_own_stream, own_stream);
 GstCudaStream *
 cgs_interop_stream_new (GstCudaContext *shared, CgsCudaContext *context)
 {
-  GstCudaStream *stream = gst_cuda_stream_new (shared);
-  gpointer *field = stream ? (gpointer *) stream->priv : NULL;
-  gpointer own = field && *field == gst_cuda_stream_get_handle (stream)
-      ? cgs_cuda_open_stream (context, NULL)
-      : NULL;
+  GstCudaStream *stream;
+  gpointer *field, own = NULL;
 
+  cgs_cuda_relax_capture_mode ();
+  stream = gst_cuda_stream_new (shared);
+  cgs_cuda_restore_capture_mode ();
+  field = stream ? (gpointer *) stream->priv : NULL;
+  if (field && *field == gst_cuda_stream_get_handle (stream))
+    own = cgs_cuda_open_stream (context, NULL);
   if (own) {
     cgs_cuda_close_stream (context, *field);
     *field = own;
@@ -106,28 +110,18 @@ nothing_relies_on_blocking (GstPad *sinkpad)
 
 GstBufferPool *
 cgs_interop_input_pool_new (GstPad *sinkpad, GstObject *shared,
-    CgsCudaContext *context, GstMiniObject **stream, GstCaps *caps)
+    CgsCudaContext *context, GstMiniObject **stream, GstCaps *caps, guint *size)
 {
-  g_autoptr (GstBufferPool) pool = NULL;
-  GstStructure *config;
-  GstVideoInfo info;
-
   if (!producer_shares (sinkpad, shared) ||
-      !nothing_relies_on_blocking (sinkpad) ||
-      !gst_video_info_from_caps (&info, caps))
+      !nothing_relies_on_blocking (sinkpad))
     return NULL;
   if (!*stream)
     *stream = (GstMiniObject *) cgs_interop_stream_new (
         GST_CUDA_CONTEXT (shared), context);
   if (!*stream)
     return NULL;
-  pool = gst_cuda_buffer_pool_new (GST_CUDA_CONTEXT (shared));
-  config = gst_buffer_pool_get_config (pool);
-  gst_buffer_pool_config_set_params (config, caps, info.size, 0, 0);
-  gst_buffer_pool_config_add_option (config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  gst_buffer_pool_config_set_cuda_stream (config, (GstCudaStream *) *stream);
-  return gst_buffer_pool_set_config (pool, config) ? g_steal_pointer (&pool)
-                                                   : NULL;
+  return cgs_input_pool_new (GST_CUDA_CONTEXT (shared), context,
+      (GstCudaStream *) *stream, caps, size);
 }
 
 #else
@@ -140,7 +134,7 @@ cgs_interop_memory_own_stream (GstMemory *memory)
 
 GstBufferPool *
 cgs_interop_input_pool_new (GstPad *sinkpad, GstObject *shared,
-    CgsCudaContext *context, GstMiniObject **stream, GstCaps *caps)
+    CgsCudaContext *context, GstMiniObject **stream, GstCaps *caps, guint *size)
 {
   return NULL;
 }
