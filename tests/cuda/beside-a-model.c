@@ -3,29 +3,40 @@
 /* An element's whole life beside a model that captures a graph, or whose work
  * does not end. Another element is open throughout. */
 
-#include "tests/support/gpu.h"
 #include "tests/support/model.h"
-#include "tests/support/rig.h"
+#include "tests/support/neighbour.h"
 
 #define N_SIZES 4
 
+typedef enum {
+  HOST,
+  DEVICE,
+  OFFERED_POOL, /* the CUDA pool that the element offers to a decoder */
+} Source;
+
 static const struct {
   const gchar *properties;
-  gboolean from_device;
+  Source source;
   const gchar *out;
 } routes[] = {
-  { "", FALSE, "GRAY8" },
-  { "", FALSE, RIG_CUDA_CAPS ", format=NV12" },
-  { "", TRUE, "GRAY8" },
-  { "", TRUE, RIG_CUDA_CAPS ", format=GRAY8" },
-  { "stream-ordered=true", TRUE, RIG_CUDA_CAPS ", format=I420" },
-  { "stream-ordered=true transfer=srgb video-direction=90r", TRUE,
+  { "", HOST, "GRAY8" },
+  { "", HOST, RIG_CUDA_CAPS ", format=NV12" },
+  { "", DEVICE, "GRAY8" },
+  { "", DEVICE, RIG_CUDA_CAPS ", format=GRAY8" },
+  { "stream-ordered=true", DEVICE, RIG_CUDA_CAPS ", format=I420" },
+  { "stream-ordered=true transfer=srgb video-direction=90r", DEVICE,
       RIG_CUDA_CAPS ", format=P010_10LE" },
+#if CGS_HAVE_STREAMS
+  { "", OFFERED_POOL, "GRAY8" },
+  { "", OFFERED_POOL, RIG_CUDA_CAPS ", format=NV12" },
+  { "stream-ordered=true", OFFERED_POOL, RIG_CUDA_CAPS ", format=GRAY8" },
+#endif
 };
 
 #define N_ROUTES ((gint) G_N_ELEMENTS (routes))
 
-/* Made beforehand, since upstream's calls are not the element's. */
+/* Made beforehand, since upstream's calls are not the element's. Those of the
+ * offered pool are, so its routes have only the pictures. */
 typedef struct {
   Picture *pictures[N_SIZES];
   GstBuffer *buffers[N_SIZES];
@@ -38,16 +49,17 @@ inputs_new (gint route)
     { 800, 600 } };
   g_autoptr (Rig) rig = rig_new ("");
   GstCudaContext *context = gpu_context_of (rig->element);
-  Inputs inputs;
+  Inputs inputs = { 0 };
 
   for (gint i = 0; i < N_SIZES; i++) {
     Picture *picture = picture_new ("RGB", sizes[i][0], sizes[i][1], NULL);
 
     picture_randomise (picture, i);
     inputs.pictures[i] = picture;
-    inputs.buffers[i] = routes[route].from_device
-        ? gpu_upload_pitched (context, NULL, picture)
-        : picture_wrap (picture);
+    if (routes[route].source == HOST)
+      inputs.buffers[i] = picture_wrap (picture);
+    else if (routes[route].source == DEVICE)
+      inputs.buffers[i] = gpu_upload_pitched (context, NULL, picture);
   }
   gst_object_unref (context);
   return inputs;
@@ -62,6 +74,29 @@ inputs_clear (Inputs *inputs)
   }
 }
 
+#if CGS_HAVE_STREAMS
+/* Takes a pool as a decoder does for each size. The pool is stopped with one
+ * frame idle, and with the one that is returned still out. */
+static GstBuffer *
+produce (Rig *rig, GstCaps *caps, const Picture *picture)
+{
+  GstBufferPool *pool = neighbour_take_pool (rig, caps);
+  GstBuffer *buffer = neighbour_acquire (pool);
+  const gsize pitch = gpu_pitch (buffer);
+  GstMapInfo map;
+
+  gst_buffer_unref (neighbour_acquire (pool));
+  fail_unless (gst_buffer_map (buffer, &map, GST_MAP_WRITE));
+  for (gint y = 0; y < picture->height; y++) {
+    memcpy (map.data + y * pitch, picture_row (picture, 0, y),
+        picture->row_bytes[0]);
+  }
+  gst_buffer_unmap (buffer, &map);
+  neighbour_drop_pool (pool);
+  return buffer;
+}
+#endif
+
 /* With @gives_away, the element gets the last reference to each input. The
  * last output is copied, and outlives the element. */
 static void
@@ -70,17 +105,27 @@ live (gint route, Inputs *inputs, gboolean gives_away)
   Rig *rig = rig_new (routes[route].properties);
   g_autoptr (GstBuffer) last = NULL;
 
+#if CGS_HAVE_STREAMS
+  if (routes[route].source == OFFERED_POOL)
+    neighbour_share_context (rig);
+#endif
   for (gint i = 0; i < N_SIZES; i++) {
     const Picture *in = inputs->pictures[i];
-    g_autoptr (GstCaps) caps = routes[route].from_device
+    g_autoptr (GstCaps) caps = routes[route].source != HOST
         ? gpu_caps (in->caps)
         : gst_caps_ref (in->caps);
     g_autoptr (Picture) out = NULL;
 
     rig_negotiate (rig, caps, routes[route].out);
-    gst_harness_push (rig->harness,
-        gives_away ? g_steal_pointer (&inputs->buffers[i])
-                   : gst_buffer_ref (inputs->buffers[i]));
+#if CGS_HAVE_STREAMS
+    if (routes[route].source == OFFERED_POOL)
+      gst_harness_push (rig->harness, produce (rig, caps, in));
+#endif
+    if (inputs->buffers[i]) {
+      gst_harness_push (rig->harness,
+          gives_away ? g_steal_pointer (&inputs->buffers[i])
+                     : gst_buffer_ref (inputs->buffers[i]));
+    }
     rig_expect_silence (rig->bus);
     gst_clear_buffer (&last);
     last = gst_harness_pull (rig->harness);

@@ -159,6 +159,92 @@ neighbour_propose_pool (Neighbour *self, Rig *rig)
       propose_pool, self, NULL);
 }
 
+#if CGS_HAVE_STREAMS
+static GstPadProbeReturn
+tell_context (GstPad *pad, GstPadProbeInfo *info, gpointer element)
+{
+  GstQuery *query = GST_PAD_PROBE_INFO_QUERY (info);
+  g_autoptr (GstContext) context = NULL;
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CONTEXT)
+    return GST_PAD_PROBE_OK;
+  context = gst_element_get_context (element, GST_CUDA_CONTEXT_TYPE);
+  gst_query_set_context (query, context);
+  return GST_PAD_PROBE_HANDLED;
+}
+
+void
+neighbour_share_context (Rig *rig)
+{
+  gst_pad_add_probe (rig->harness->srcpad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM,
+      tell_context, rig->element, NULL);
+}
+
+static guint
+size_of_buffers (GstBufferPool *pool)
+{
+  g_autoptr (GstStructure) config = gst_buffer_pool_get_config (pool);
+  guint size = 0;
+
+  gst_buffer_pool_config_get_params (config, NULL, &size, NULL, NULL);
+  return size;
+}
+
+GstBufferPool *
+neighbour_ask_for_pool (Rig *rig, GstCaps *caps)
+{
+  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
+  GstBufferPool *pool;
+  guint size;
+
+  fail_unless (gst_pad_peer_query (rig->harness->srcpad, query));
+  if (gst_query_get_n_allocation_pools (query) == 0)
+    return NULL;
+  gst_query_parse_nth_allocation_pool (query, 0, &pool, &size, NULL, NULL);
+  fail_unless (GST_IS_CUDA_BUFFER_POOL (pool));
+  fail_unless_equals_int (size, size_of_buffers (pool));
+  return pool;
+}
+
+GstBufferPool *
+neighbour_take_pool (Rig *rig, GstCaps *caps)
+{
+  GstBufferPool *pool = neighbour_ask_for_pool (rig, caps);
+
+  fail_unless (pool, "no pool was offered");
+  for (gint i = 0; i < 2; i++) {
+    GstStructure *config = gst_buffer_pool_get_config (pool);
+
+    gst_buffer_pool_config_set_params (
+        config, caps, size_of_buffers (pool), 0, 0);
+    gst_buffer_pool_config_add_option (
+        config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+    fail_unless (gst_buffer_pool_set_config (pool, config));
+  }
+  fail_unless (gst_buffer_pool_set_active (pool, TRUE));
+  return pool;
+}
+
+void
+neighbour_drop_pool (GstBufferPool *pool)
+{
+  if (pool) {
+    fail_unless (gst_buffer_pool_set_active (pool, FALSE));
+    gst_object_unref (pool);
+  }
+}
+
+GstBuffer *
+neighbour_acquire (GstBufferPool *pool)
+{
+  GstBuffer *buffer = NULL;
+
+  fail_unless_equals_int (
+      gst_buffer_pool_acquire_buffer (pool, &buffer, NULL), GST_FLOW_OK);
+  return buffer;
+}
+#endif
+
 GstBuffer *
 neighbour_start (
     Rig *rig, const Neighbour *neighbour, const gchar *format, const gchar *out)

@@ -37,6 +37,24 @@ GstBufferPool *neighbour_new_pool (
 /* Proposes such a pool to the element, as nvcodec's elements do. */
 void neighbour_propose_pool (Neighbour *self, Rig *rig);
 
+#if CGS_HAVE_STREAMS
+/* From now on, upstream says that it works in the element's context. */
+void neighbour_share_context (Rig *rig);
+
+/* The pool that the element then offers for @caps, or NULL. It must announce
+ * the size that it has. */
+GstBufferPool *neighbour_ask_for_pool (Rig *rig, GstCaps *caps);
+
+/* Does to that pool what NVDEC and its base class do: each configures it again,
+ * and then it is activated. */
+GstBufferPool *neighbour_take_pool (Rig *rig, GstCaps *caps);
+
+/* Deactivates and drops @pool, which may be NULL. */
+void neighbour_drop_pool (GstBufferPool *pool);
+
+GstBuffer *neighbour_acquire (GstBufferPool *pool);
+#endif
+
 /* Makes whatever is queued next on @stream late. */
 void neighbour_dawdle (const Neighbour *self, CUstream stream);
 

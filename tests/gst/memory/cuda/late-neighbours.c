@@ -204,33 +204,19 @@ GST_START_TEST (a_very_late_producer_is_waited_for)
 GST_END_TEST;
 
 #if CGS_HAVE_STREAMS
-static GstPadProbeReturn
-tell_context (GstPad *pad, GstPadProbeInfo *info, gpointer shared)
-{
-  GstQuery *query = GST_PAD_PROBE_INFO_QUERY (info);
-  g_autoptr (GstContext) context = gst_context_new_cuda_context (shared);
-
-  if (GST_QUERY_TYPE (query) != GST_QUERY_CONTEXT)
-    return GST_PAD_PROBE_OK;
-  gst_query_set_context (query, context);
-  return GST_PAD_PROBE_HANDLED;
-}
-
 /* The stream of the pool that the element proposes for @format, or NULL. */
 static GstCudaStream *
 ask_for_stream (Rig *rig, const gchar *format, gint width)
 {
   g_autoptr (Picture) shape = picture_new (format, width, HEIGHT, NULL);
   g_autoptr (GstCaps) caps = gpu_caps (shape->caps);
-  g_autoptr (GstQuery) query = gst_query_new_allocation (caps, TRUE);
   g_autoptr (GstBufferPool) pool = NULL;
   g_autoptr (GstStructure) config = NULL;
 
   rig_negotiate (rig, caps, "GRAY8");
-  fail_unless (gst_pad_peer_query (rig->harness->srcpad, query));
-  if (gst_query_get_n_allocation_pools (query) == 0)
+  pool = neighbour_ask_for_pool (rig, caps);
+  if (!pool)
     return NULL;
-  gst_query_parse_nth_allocation_pool (query, 0, &pool, NULL, NULL, NULL);
   config = gst_buffer_pool_get_config (pool);
   return gst_buffer_pool_config_get_cuda_stream (config);
 }
@@ -245,8 +231,7 @@ GST_START_TEST (a_producer_is_lent_one_stream_that_does_not_block)
 
   /* One that does not tell its context may have another. */
   fail_if (ask_for_stream (rig, "RGB", WIDTH));
-  gst_pad_add_probe (rig->harness->srcpad, GST_PAD_PROBE_TYPE_QUERY_UPSTREAM,
-      tell_context, producer.context, NULL);
+  neighbour_share_context (rig);
   fail_if (ask_for_stream (rig, "GRAY16_LE", WIDTH));
   lent.stream = ask_for_stream (rig, "NV12", 2 * WIDTH);
   again = ask_for_stream (rig, "RGB", WIDTH);

@@ -242,6 +242,30 @@ GST_START_TEST (a_model_does_not_stall_a_source)
 }
 GST_END_TEST;
 
+/* With GStreamer's own pool, cudaupload would free memory at each step. */
+GST_START_TEST (an_upload_starts_changes_size_and_stops_beside_a_model)
+{
+  const gchar *source =
+      "concat name=both videotestsrc num-buffers=3 ! video/x-raw,format=NV12,"
+      "width=320,height=240 ! both. videotestsrc num-buffers=3 ! video/x-raw,"
+      "format=RGB,width=641,height=481 ! both. both.";
+  GstElement *tested = rig_pipeline_new ("%s ! cudaupload ! " RIG_CUDA_CAPS
+                                         " ! cudagrayscale name=gray %s ! "
+                                         "appsink name=sink",
+      source, outputs[__i__]);
+  GstElement *plain =
+      rig_pipeline_new ("%s ! cudagrayscale ! appsink name=sink", source);
+  Hold *hold;
+
+  model_enter_context ();
+  hold = hold_new (NULL);
+  expect_same_frames (tested, plain, 6);
+  expect_none_and_free (tested, "host-frames", plain);
+  hold_release (hold);
+  model_leave_context ();
+}
+GST_END_TEST;
+
 /* Keeps the legacy stream and the GPU's memory busy until @stop is set. */
 static gpointer
 load_the_gpu (gpointer stop)
@@ -379,6 +403,9 @@ add_tests (TCase *tcase)
     tcase_add_loop_test (
         tcase, downloaded_bgrx_holds_the_values_of_gray8, 0, 3);
     tcase_add_loop_test (tcase, a_model_does_not_stall_a_source, 0, 5);
+    if (CGS_HAVE_STREAMS)
+      tcase_add_loop_test (
+          tcase, an_upload_starts_changes_size_and_stops_beside_a_model, 0, 3);
     return;
   }
   if (g_str_equal (subject, "nvjpegdec")) {
