@@ -72,6 +72,8 @@ suites = [
   ['gst/memory/pools', everywhere, true],
   ['gst/memory/pins', ['cuda', 'standin'], have_cuda],
   ['gst/memory/cuda/cuda-memory', ['cuda', 'standin'], gst_cuda_dep.found()],
+  ['gst/memory/cuda/input-pool', ['cuda', 'standin'],
+    gst_cuda_dep.found() and gst_cuda_dep.version().version_compare('>= 1.24')],
   ['gst/memory/cuda/late-neighbours', ['cuda', 'standin'], gst_cuda_dep.found()],
   ['gst/memory/cuda/stream-ordered', ['cuda', 'standin'], gst_cuda_dep.found()],
   ['gst/memory/cuda/nvcodec', ['cuda'], gst_cuda_dep.found()],
