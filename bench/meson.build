@@ -6,6 +6,8 @@ shared_module('cgsbench', 'chains.c', 'cpu-floor.c', 'feed.c', 'live.c', 'pictur
   dependencies: [picture_deps, picture_dep.partial_dependency(compile_args: true), cpu_dep, cuda_dep],
 )
 if have_cuda
+  shared_module('slow-calls', 'slow-calls.c', c_args: '-D_GNU_SOURCE',
+    dependencies: [dependency('dl'), dependency('threads')])
   foreach name : ['busy', 'floor']
     custom_target(input: name + '.cu', output: name + '.fatbin', depfile: name + '.d',
       command: fatbin_command, build_by_default: true)
