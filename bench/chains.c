@@ -38,12 +38,14 @@ reach (const Chains *self, GstState state)
 }
 
 Chains *
-chains_new (const gchar *description)
+chains_new (const gchar *description, const Feed *host)
 {
   Chains *self = g_new0 (Chains, 1);
   GstIterator *sinks;
 
   self->pipeline = gst_object_ref_sink (gst_parse_launch (description, NULL));
+  if (host)
+    feed_lend_context (host, self->pipeline);
   sinks = gst_bin_iterate_sinks (GST_BIN (self->pipeline));
   gst_iterator_foreach (sinks, watch_sink, &self->frames);
   gst_iterator_free (sinks);

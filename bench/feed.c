@@ -176,6 +176,16 @@ feed_load (
 }
 
 void
+feed_lend_context (const Feed *feed, GstElement *pipeline)
+{
+  g_autoptr (GstContext) context =
+      gst_element_get_context (feed->pipeline, "gst.cuda.context");
+
+  g_assert_nonnull (context);
+  gst_element_set_context (pipeline, context);
+}
+
+void
 feed_stop (Feed *feed)
 {
   gst_element_set_state (feed->pipeline, GST_STATE_NULL);

@@ -94,6 +94,9 @@ void feed_free (Feed *feed);
 gboolean feed_load (
     Feed *feed, const Picture *picture, FeedMemory memory, guint n_buffers);
 
+/* Sets the feed's CUDA context on another @pipeline. */
+void feed_lend_context (const Feed *feed, GstElement *pipeline);
+
 /* Takes the pipeline to NULL, and keeps the input frames. */
 void feed_stop (Feed *feed);
 
@@ -109,8 +112,9 @@ Picture *feed_last_picture (GstElement *sink);
 /* A pipeline whose sources never end. Its first sink is named sink0. */
 typedef struct _Chains Chains;
 
-/* Returns it paused on its first frames, or NULL. */
-Chains *chains_new (const gchar *description);
+/* Returns it paused on its first frames, or NULL. It works in the CUDA context
+ * of @host, unless that is NULL. */
+Chains *chains_new (const gchar *description, const Feed *host);
 void chains_free (Chains *chains);
 
 /* Before either has played: names a pixel of the first frame of @out that is

@@ -9,13 +9,14 @@ import platform
 import re
 from pathlib import Path
 
-from . import (arrays, batches, cpu, cuda, formats, kernels, model, native, pipelines, report,
-               resize, scene, sharing, view)
+from . import (arrays, batches, cpu, cuda, formats, kernels, model, native, pipelines, producers,
+               report, resize, scene, sharing, view)
 from .measure import Case
 
 LEVELS = {"kernels": kernels.run, "pipelines": pipelines.run, "sharing": sharing.run,
           "cpu": cpu.run, "formats": formats.run, "resize": resize.run, "view": view.run,
-          "model": model.run, "arrays": arrays.run, "batches": batches.run}
+          "model": model.run, "producers": producers.run, "arrays": arrays.run,
+          "batches": batches.run}
 
 
 def _hardware() -> str:
@@ -45,7 +46,7 @@ def main() -> None:
     results: list[Case] = []
     for level in options.level or LEVELS:
         try:
-            decodes = level in ("resize", "model", "batches")
+            decodes = level in ("resize", "model", "producers", "batches")
             cases = list(LEVELS[level](options.clip if decodes else options.baselines))
         except native.Absent as reason:
             print(f"\n{level} skipped: {reason}")

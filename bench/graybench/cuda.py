@@ -32,11 +32,21 @@ def create(name: str, *arguments: object) -> int:
 
 
 @functools.cache
-def stream() -> int:
-    """Also makes the first device's primary context current."""
+def _primary_context() -> int:
     if _driver().cuInit(0):
         raise Absent("the NVIDIA driver has no device")
-    call("cuCtxSetCurrent", create("cuDevicePrimaryCtxRetain", 0))
+    return create("cuDevicePrimaryCtxRetain", 0)
+
+
+def enter_context() -> None:
+    """Makes the first device's primary context current on this thread."""
+    call("cuCtxSetCurrent", _primary_context())
+
+
+@functools.cache
+def stream() -> int:
+    """The first call also enters the context."""
+    enter_context()
     return create("cuStreamCreate", 1)
 
 

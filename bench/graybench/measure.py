@@ -19,6 +19,10 @@ MIN_ROUNDS = 3
 Timer = Callable[[int], float]
 
 
+def announce(level: str, step: str) -> None:
+    print(f"{level}: {step}", file=sys.stderr, flush=True)
+
+
 @dataclass
 class Timing:
     median_us: float
@@ -48,7 +52,7 @@ class Case:
 
         A peer whose samples have taken `patience` seconds may sit out the later rounds.
         """
-        print(f"{self.level}: {self.name}", file=sys.stderr, flush=True)
+        announce(self.level, self.name)
         timers = {}
         for name, make in makers.items():
             try:

@@ -53,7 +53,7 @@ _feed_stop = _bind("feed_stop", None, P)
 _feed_free = _bind("feed_free", None, P)
 _feed_push = _bind("feed_push", c_int, P, c_int)
 _feed_sample = _bind("feed_sample", P, P)
-_chains_new = _bind("chains_new", P, c_char_p)
+_chains_new = _bind("chains_new", P, c_char_p, P)
 _chains_free = _bind("chains_free", None, P)
 _chains_compare = _bind("chains_compare", c_char_p, P, P, c_double, c_double)
 _chains_rate = _bind("chains_rate", c_double, P, c_double)
@@ -232,13 +232,15 @@ class Feed:
 
 
 class Chains:
-    """Copies of an endless chain of elements, side by side in one pipeline."""
+    """Copies of an endless chain of elements, side by side in one pipeline. They work in the
+    CUDA context of `host`, if that is given."""
 
-    def __init__(self, chain: str, count: int) -> None:
+    def __init__(self, chain: str, count: int, host: Feed | None = None) -> None:
         self.handle = None
         _require_elements(chain)
         self.handle = _chains_new(" ".join(
-            f"{chain} ! fakesink name=sink{n} sync=false" for n in range(count)).encode())
+            f"{chain} ! fakesink name=sink{n} sync=false" for n in range(count)).encode(),
+            host.handle if host else None)
         if not self.handle:
             raise RuntimeError(f"this did not start: {chain}")
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from . import cuda, native
 from .kernels import HD, UHD
-from .measure import OURS, Case
+from .measure import OURS, Case, announce
 from .native import Absent, Feed, Memory, Picture
 from .pipelines import ELEMENT, ON_GPU, SAMPLE_SECONDS, feed
 from .scene import Scene, optional_module
@@ -30,7 +30,7 @@ def _busy_kernel() -> int:
     return cuda.create("cuModuleGetFunction", module, b"busy")
 
 
-def _occupy(blocks: int, seconds: float) -> None:
+def occupy(blocks: int, seconds: float) -> None:
     """Queues blocks of 256 threads that each take so long."""
     nanoseconds = c_uint64(round(seconds * 1e9))
     cuda.call("cuLaunchKernel", _busy_kernel(), blocks, 1, 1, 256, 1, 1, 0, cuda.stream(),
@@ -98,7 +98,7 @@ def _beside_short_blocks(picture: Picture) -> Case:
 
     def start() -> None:
         for _ in range(120):
-            _occupy(130 * full, 20e-6)
+            occupy(130 * full, 20e-6)
 
     return _latency("a full GPU of 20 µs blocks", picture, start, cuda.wait, 0.1)
 
@@ -161,30 +161,30 @@ def _slowdown(picture: Picture, dtype: str, count: int) -> Case:
     return case
 
 
-def _beside_long_kernel(source: Memory, on_gpu: bool) -> Case:
-    """The times include making the input and checking the output."""
-    case = Case(LEVEL, f"{source.name.lower()} to {'GPU' if on_gpu else 'host'} memory, "
-                "beside a 500 ms kernel")
+def beside_long_kernel(level: str, origin: str, chain: str, source: Memory, on_gpu: bool) -> Case:
+    """`chain` ends in the element. The times include making the input and checking the output."""
+    case = Case(level, f"{origin} to {'GPU' if on_gpu else 'host'} memory, beside a 500 ms kernel")
     small, large = Picture("RGB", 1280, 720).randomised(), Picture("RGB", *HD).randomised()
     other = Feed(ELEMENT, Picture("BGRx", 640, 360).randomised(), Memory.POOL, buffers=1)
-    description = f"{ELEMENT} ! {ON_GPU}" if on_gpu else ELEMENT
-    feeds, frames = [], []
+    description = f"{chain} ! {ON_GPU}" if on_gpu else chain
+    feeds: list[Feed] = []
+    frames = []
 
     def play() -> None:
         frames.append(other.push(1))
         time.sleep(0.001)
 
-    def beside_kernel(action: Callable[[], object]) -> float:
-        _occupy(1, 0.5)
-        seconds = _seconds(action)
-        cuda.wait()
-        return seconds
-
+    steps: dict[str, Callable[[], object]] = {
+        "start and first frame": lambda: feeds.append(Feed(description, small, source, buffers=1)),
+        "change of size": lambda: feeds[0].load(large, source, buffers=1),
+        "stop": lambda: feeds[0].stop()}
+    times = {}
     with meanwhile(play):
-        times = {"start and first frame": beside_kernel(
-                     lambda: feeds.append(Feed(description, small, source, buffers=1))),
-                 "change of size": beside_kernel(lambda: feeds[0].load(large, source, buffers=1)),
-                 "stop": beside_kernel(feeds[0].stop)}
+        for name, step in steps.items():
+            announce(level, f"{case.name}: {name}")
+            occupy(1, 0.5)
+            times[name] = _seconds(step)
+            cuda.wait()
     for name, seconds in (times | {"another's longest frame": max(frames)}).items():
         case.at_most(f"{name}, ms", seconds * 1e3, 50)
     return case
@@ -239,7 +239,7 @@ def run(baselines: Path | None) -> Iterator[Case]:
     yield _beside_short_blocks(picture)
     sources = (Memory.PAGEABLE, Memory.CUDA_OWN_STREAM, Memory.CUDA)
     for source, on_gpu in itertools.product(sources, (False, True)):
-        yield _beside_long_kernel(source, on_gpu)
+        yield beside_long_kernel(LEVEL, source.name.lower(), ELEMENT, source, on_gpu)
     try:
         optional_module("torch")
     except Absent as reason:
