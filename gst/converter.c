@@ -54,6 +54,7 @@ cgs_converter_start (
     .context = context,
     .stream_ordered = wanted.stream_ordered,
     .wanted = wanted };
+  cgs_decoder_watch (converter->element->sinkpad);
 }
 
 void

@@ -3,7 +3,6 @@
 #include "gst/neighbours/decoder.h"
 
 #include "gst/neighbours/exif.h"
-#include "gst/neighbours/passes.h"
 #include "gst/neighbours/sps.h"
 #include "gst/neighbours/walk.h"
 
@@ -110,50 +109,99 @@ on_input (GstPad *sinkpad, GstPadProbeInfo *info, gpointer decoder)
   return GST_PAD_PROBE_OK;
 }
 
-/* Reads the input that came before the watch began. The decoder sends its
- * segment while it finishes its first frame, and still has that frame's input.
- * Its thread holds the stream lock then. Nothing here waits for that lock. */
-static GstPadProbeReturn
-on_first_event (GstPad *srcpad, GstPadProbeInfo *info, gpointer data)
+/* Reads the input that came before the watch began. A decoder still has the
+ * input of its first frame while it sends its segment, and its thread holds the
+ * stream lock then. Nothing here waits for that lock. */
+static void
+read_pending_frames (GstVideoDecoder *decoder)
 {
-  GstVideoDecoder *decoder = data;
+  g_autoptr (GstEvent) segment =
+      gst_pad_get_sticky_event (decoder->srcpad, GST_EVENT_SEGMENT, 0);
   g_autoptr (GstEvent) note = NULL;
   GList *frames;
 
-  if (GST_EVENT_TYPE (GST_PAD_PROBE_INFO_EVENT (info)) != GST_EVENT_SEGMENT ||
-      !g_rec_mutex_trylock (&decoder->stream_lock))
-    return GST_PAD_PROBE_OK;
+  if (!segment || !g_rec_mutex_trylock (&decoder->stream_lock))
+    return;
   frames = gst_video_decoder_get_frames (decoder);
   for (GList *item = frames; item && !note; item = item->next) {
     GstBuffer *input = ((GstVideoCodecFrame *) item->data)->input_buffer;
 
-    note = input ? write_note (decoder, srcpad, input) : NULL;
+    note = input ? write_note (decoder, decoder->srcpad, input) : NULL;
   }
   g_list_free_full (frames, (GDestroyNotify) gst_video_codec_frame_unref);
-  g_rec_mutex_unlock (&decoder->stream_lock);
   if (note)
-    gst_pad_store_sticky_event (srcpad, note);
+    gst_pad_store_sticky_event (decoder->srcpad, note);
+  g_rec_mutex_unlock (&decoder->stream_lock);
+}
+
+static GstPadProbeReturn
+on_output_event (GstPad *srcpad, GstPadProbeInfo *info, gpointer decoder)
+{
+  if (GST_EVENT_TYPE (GST_PAD_PROBE_INFO_EVENT (info)) != GST_EVENT_SEGMENT)
+    return GST_PAD_PROBE_OK;
+  read_pending_frames (decoder);
   return GST_PAD_PROBE_REMOVE;
 }
 
+/* Finding decoders */
+
+/* Returns TRUE for only one caller. */
+static gboolean
+claim (gpointer object)
+{
+  return g_object_replace_qdata (
+      object, is_watched_quark (), NULL, GINT_TO_POINTER (TRUE), NULL, NULL);
+}
+
 /* The probes end with the decoder's pads, so they hold no reference to it. */
+static void
+watch_decoder (GstVideoDecoder *decoder)
+{
+  if (!claim (decoder))
+    return;
+  gst_pad_add_probe (
+      decoder->sinkpad, GST_PAD_PROBE_TYPE_BUFFER, on_input, decoder, NULL);
+  gst_pad_add_probe (decoder->srcpad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+      on_output_event, decoder, NULL);
+  read_pending_frames (decoder);
+}
+
+static GstPadProbeReturn
+on_late_link (GstPad *sinkpad, GstPadProbeInfo *info, gpointer data)
+{
+  if (GST_EVENT_TYPE (GST_PAD_PROBE_INFO_EVENT (info)) ==
+      GST_EVENT_STREAM_START)
+    cgs_decoder_watch (sinkpad);
+  return GST_PAD_PROBE_OK;
+}
+
+/* decodebin links its decoder only once that has begun. A probe on the open pad
+ * then runs on the decoder's thread, before any frame has left it. */
+static gboolean
+watch_input (GstElement *unused, GstPad *sinkpad, gpointer seen)
+{
+  g_autoptr (GstPad) peer = cgs_walk_peer (sinkpad);
+  g_autoptr (GstElement) element =
+      peer ? gst_pad_get_parent_element (peer) : NULL;
+
+  if (!peer && claim (sinkpad)) {
+    gst_pad_add_probe (
+        sinkpad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_late_link, NULL, NULL);
+  } else if (GST_IS_VIDEO_DECODER (element)) {
+    watch_decoder (GST_VIDEO_DECODER (element));
+  } else if (element && g_hash_table_add (seen, element)) {
+    gst_element_foreach_sink_pad (element, watch_input, seen);
+  }
+  return TRUE;
+}
+
 void
 cgs_decoder_watch (GstPad *sinkpad)
 {
-  g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
-  g_autoptr (GstPad) pad =
-      cgs_walk_upstream (sinkpad, stream_id, cgs_keeps_media);
-  g_autoptr (GstElement) element =
-      pad ? gst_pad_get_parent_element (pad) : NULL;
+  /* A pipeline may run in a circle. */
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
 
-  if (!GST_IS_VIDEO_DECODER (element) ||
-      !g_object_replace_qdata (G_OBJECT (element), is_watched_quark (), NULL,
-          GINT_TO_POINTER (TRUE), NULL, NULL))
-    return;
-  gst_pad_add_probe (GST_VIDEO_DECODER_SINK_PAD (element),
-      GST_PAD_PROBE_TYPE_BUFFER, on_input, element, NULL);
-  gst_pad_add_probe (GST_VIDEO_DECODER_SRC_PAD (element),
-      GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_first_event, element, NULL);
+  watch_input (NULL, sinkpad, seen);
 }
 
 /* Reading notes */
@@ -171,9 +219,9 @@ read_note (
 }
 
 GstVideoColorRange
-cgs_decoder_get_range (GstPad *sinkpad, const gchar *stream_id)
+cgs_decoder_get_range (GstPad *pad, const gchar *stream_id)
 {
-  g_autoptr (GstEvent) note = last_note (sinkpad);
+  g_autoptr (GstEvent) note = last_note (pad);
   gint value;
 
   return read_note (note, stream_id, RANGE, &value)

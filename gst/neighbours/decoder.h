@@ -13,17 +13,16 @@
 
 #include <gst/video/video.h>
 
-/* Has the decoder ahead of @sinkpad, if there is one, send notes for the rest
- * of its life. Call this for a caps event or an allocation query: a decoder
- * waits for the end of its negotiation with its first frame still at hand. */
+/* Has the nearest decoder on each way to @sinkpad send notes, for the rest of
+ * its life. One that is running already does so from its next key frame. Call
+ * this before the stream starts, and again whenever its source may be new. */
 void cgs_decoder_watch (GstPad *sinkpad);
 
 gboolean cgs_decoder_is_note (GstEvent *event);
 
-/* The range that the last note on @sinkpad gives to the stream @stream_id, or
+/* The range that the last note on @pad gives to the stream @stream_id, or
  * UNKNOWN. */
-GstVideoColorRange cgs_decoder_get_range (
-    GstPad *sinkpad, const gchar *stream_id);
+GstVideoColorRange cgs_decoder_get_range (GstPad *pad, const gchar *stream_id);
 
 /* Reads the orientation that @note gives to the stream on @sinkpad, if any. */
 gboolean cgs_decoder_get_orientation (

@@ -52,7 +52,7 @@ cgs_orientation_setting_at (GstPad *pad)
 }
 
 /* The tag that an element has followed and passed on, or else identity. Another
- * of these elements passes on only a tag that it has not followed. */
+ * cudagrayscale passes on only a tag that it has not followed. */
 static GstVideoOrientationMethod
 followed_at (GstPad *pad)
 {

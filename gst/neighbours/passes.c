@@ -70,7 +70,7 @@ same_field (const GstCaps *a, const GstCaps *b, const gchar *field)
 
 /* Whether the element has raw video on both sides, and either keeps its format
  * and colorimetry or makes a conversion that @is_harmless. The output of
- * another of these elements needs no more correcting. */
+ * another cudagrayscale needs no more correcting. */
 static gboolean
 keeps (GstPad *before, GstPad *after,
     gboolean (*is_harmless) (const CgsVideo *from, const CgsVideo *to))

@@ -134,11 +134,14 @@ is_jpeg (const Source *source)
 static gboolean
 is_full_range_h26x (const Source *source)
 {
-  const GstVideoColorRange noted =
+  GstVideoColorRange noted =
       cgs_decoder_get_range (source->sinkpad, source->stream_id);
 
   if (!has_luma (source) || !decodes (source, CGS_H26X_CAPS))
     return FALSE;
+  /* A mixer does not pass the decoder's note on. */
+  if (noted == GST_VIDEO_COLOR_RANGE_UNKNOWN)
+    noted = cgs_decoder_get_range (source->pad, source->stream_id);
   return noted == GST_VIDEO_COLOR_RANGE_UNKNOWN
       ? codec_data_says_full_range (source)
       : noted == GST_VIDEO_COLOR_RANGE_0_255;

@@ -32,20 +32,31 @@ cgs_walk_is_named (GstPad *pad, const gchar *const *names)
           factory ? GST_OBJECT_NAME (factory) : G_OBJECT_TYPE_NAME (element));
 }
 
-/* The pad of the element that @pad is linked to, past the borders of bins. */
+/* The pad that @pad is linked to, past the borders of bins. Where the link ends
+ * at such a border, it is the proxy pad there. */
 static GstPad *
-real_peer (GstPad *pad)
+farthest_peer (GstPad *pad)
 {
   GstPad *peer = pad ? gst_pad_get_peer (pad) : NULL;
 
   while (peer && GST_IS_PROXY_PAD (peer)) {
-    g_autoptr (GstPad) proxy = peer;
     g_autoptr (GstPad) other_side =
-        (GstPad *) gst_proxy_pad_get_internal (GST_PROXY_PAD (proxy));
+        (GstPad *) gst_proxy_pad_get_internal (GST_PROXY_PAD (peer));
+    g_autoptr (GstPad) next = other_side ? gst_pad_get_peer (other_side) : NULL;
 
-    peer = other_side ? gst_pad_get_peer (other_side) : NULL;
+    if (!next)
+      break;
+    gst_object_replace ((GstObject **) &peer, GST_OBJECT (next));
   }
   return peer;
+}
+
+GstPad *
+cgs_walk_peer (GstPad *pad)
+{
+  g_autoptr (GstPad) peer = farthest_peer (pad);
+
+  return GST_IS_PROXY_PAD (peer) ? NULL : g_steal_pointer (&peer);
 }
 
 gboolean
@@ -72,12 +83,12 @@ cgs_walk_feed (GstPad *srcpad, const gchar *stream_id)
   g_auto (GValue) found = G_VALUE_INIT;
 
   if (!element || (linked && cgs_walk_carries (linked, stream_id)))
-    return real_peer (linked);
+    return cgs_walk_peer (linked);
   inputs = gst_element_iterate_sink_pads (element);
   if (gst_iterator_find_custom (
           inputs, compare_id, &found, (gpointer) stream_id))
-    return real_peer (g_value_get_object (&found));
-  return real_peer (linked);
+    return cgs_walk_peer (g_value_get_object (&found));
+  return cgs_walk_peer (linked);
 }
 
 /* Whether the element of @srcpad gives its output an id of its own. */
@@ -86,14 +97,14 @@ starts_stream (GstPad *srcpad)
 {
   g_autoptr (GstElement) element = gst_pad_get_parent_element (srcpad);
 
-  return GST_IS_AGGREGATOR (element);
+  return GST_IS_AGGREGATOR (element) || CGS_IS_NAMED (srcpad, "videomixer");
 }
 
 GstPad *
 cgs_walk_streams (GstPad *from, gchar **stream_id, CgsPasses passes)
 {
   GstPad *pad =
-      GST_PAD_IS_SRC (from) ? gst_object_ref (from) : real_peer (from);
+      GST_PAD_IS_SRC (from) ? gst_object_ref (from) : cgs_walk_peer (from);
   /* A pipeline may run in a circle. */
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
 
@@ -147,23 +158,34 @@ descend_from (GstPad *srcpad, gpointer data)
 {
   Descent *descent = data;
   g_autoptr (GstCaps) template = gst_pad_get_pad_template_caps (srcpad);
-  g_autoptr (GstPad) peer = real_peer (srcpad);
+  g_autoptr (GstPad) peer = farthest_peer (srcpad);
 
   if (peer && gst_caps_can_intersect (template, descent->media))
     descend (descent, peer);
   return FALSE;
 }
 
+static gboolean
+descend_from_bin (GstElement *bin, GstPad *srcpad, gpointer descent)
+{
+  descend_from (srcpad, descent);
+  return TRUE;
+}
+
 static void
 descend (Descent *descent, GstPad *sinkpad)
 {
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (sinkpad);
   const guint known = descent->branches->len;
 
   if (!g_hash_table_add (descent->seen, sinkpad))
     return;
   g_ptr_array_add (descent->branch, gst_object_ref (sinkpad));
-  /* Another of these elements looks after its own consumers. */
-  if (!CGS_IS_NAMED (sinkpad, "cudagrayscale"))
+  /* A bin such as subtitleoverlay may link its own elements only once it has
+   * caps. Another cudagrayscale looks after its own consumers. */
+  if (GST_IS_BIN (element))
+    gst_element_foreach_src_pad (element, descend_from_bin, descent);
+  else if (!CGS_IS_NAMED (sinkpad, "cudagrayscale"))
     gst_pad_forward (sinkpad, descend_from, descent);
   if (descent->branches->len == known) {
     GPtrArray *copy = g_ptr_array_new_with_free_func (gst_object_unref);

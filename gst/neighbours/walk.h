@@ -17,6 +17,9 @@ gboolean cgs_walk_is_named (GstPad *pad, const gchar *const *names);
 #define CGS_IS_NAMED(pad, ...) \
   cgs_walk_is_named (pad, (const gchar *const[]){ __VA_ARGS__, NULL })
 
+/* The pad of the element that @pad is linked to. */
+GstPad *cgs_walk_peer (GstPad *pad);
+
 /* Whether @stream_id is the one that @pad now has. */
 gboolean cgs_walk_carries (GstPad *pad, const gchar *stream_id);
 
