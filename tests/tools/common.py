@@ -44,10 +44,11 @@ def run(*command, **options):
     return result.stdout
 
 
-def negotiated():
+def negotiated(name=r"\w+"):
     """The element's last input and output caps in the last run. `gst-launch-1.0 -v` would
     show them too, but it loses a line when two threads report at once."""
-    return re.findall(r"(video/x-\S+, .*) to (video/x-.*)", Path("element.log").read_text())[-1]
+    return re.findall(rf"<{name}>\S* (video/x-\S+, .*) to (video/x-.*)",
+                      Path("element.log").read_text())[-1]
 
 
 def launch(pipeline):
@@ -131,6 +132,20 @@ def write_sound(path):
 def gstreamer_version():
     text = subprocess.check_output(["gst-launch-1.0", "--version"], text=True)
     return tuple(map(int, re.search(r"GStreamer (\d+)\.(\d+)", text).groups()))
+
+
+@functools.cache
+def has_gl():
+    """Selects GL without a display. GStreamer has surfaceless EGL only from 1.24."""
+    window = "surfaceless" if gstreamer_version() >= (1, 24) else "egl-device"
+    os.environ.update(GST_GL_PLATFORM="egl", GST_GL_WINDOW=window)
+    probe = "gst-launch-1.0 gltestsrc num-buffers=1 ! gldownload ! fakesink"
+    with subprocess.Popen(probe.split(), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
+                          text=True) as process:
+        if any(line.startswith("ERROR") for line in process.stderr):
+            # gst-launch-1.0 never ends if an error comes before its main loop runs.
+            process.kill()
+    return process.returncode == 0
 
 
 def main(tests):

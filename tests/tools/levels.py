@@ -6,14 +6,12 @@ which could do that, is one of the elements under test.
 """
 
 import functools
-import os
 import re
 import struct
-import subprocess
 import zlib
 from pathlib import Path
 
-from common import H264_DECODER, Skip, gstreamer_version, launch, main, need_elements, run
+from common import H264_DECODER, Skip, has_gl, launch, main, need_elements, run
 
 WEDGE = [0, 16, 128, 240, 255]
 BAR = 64
@@ -136,20 +134,6 @@ def playbin(caps, height):
     run("gst-launch-1.0", "playbin", f"uri={picture.as_uri()}", "video-filter=cudagrayscale",
         f"video-sink=capsfilter caps={caps} ! {SINK}")
     expect_wedge(height)
-
-
-@functools.cache
-def has_gl():
-    """Selects GL without a display. GStreamer has surfaceless EGL only from 1.24."""
-    window = "surfaceless" if gstreamer_version() >= (1, 24) else "egl-device"
-    os.environ.update(GST_GL_PLATFORM="egl", GST_GL_WINDOW=window)
-    probe = "gst-launch-1.0 gltestsrc num-buffers=1 ! gldownload ! fakesink"
-    with subprocess.Popen(probe.split(), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE,
-                          text=True) as process:
-        if any(line.startswith("ERROR") for line in process.stderr):
-            # gst-launch-1.0 never ends if an error comes before its main loop runs.
-            process.kill()
-    return process.returncode == 0
 
 
 def gl(formats, height):

@@ -13,11 +13,11 @@ foreach backend : ['cpu', 'cuda', 'standin']
     'PYTHONDONTWRITEBYTECODE': '1',
   })
   env.prepend('PYTHONPATH', meson.current_source_dir(), meson.project_build_root() / 'python')
-  names = ['aravis', 'bindings', 'demo', 'docs', 'examples', 'files', 'floats', 'levels',
-    'neighbours']
+  names = ['aravis', 'bindings', 'decoder-input', 'demo', 'docs', 'examples', 'files', 'floats',
+    'levels', 'neighbours', 'turns']
   if backend == 'cpu'
     env.prepend('LD_LIBRARY_PATH', no_driver_dir)
-    names += ['viewers']
+    names += ['between', 'viewers']
   elif backend == 'standin'
     env.set('STANDIN_STAYS_OPEN', '1')
     names = []

@@ -10,79 +10,27 @@ import subprocess
 import sys
 from pathlib import Path
 
-from common import BACKEND, BARS, BUILD, MEDIA, main, need_elements, negotiated, run
-
-MOCKS = BUILD / "tests/tools/mocks"
-WIDTH, HEIGHT = 320, 192
-WEDGE = [0, 16, 128, 240, 255]
-# A camera's levels, and what they become when they are taken for limited range.
-LEVELS = [8, 16, 64, 235, 250]
-STRETCHED = [0, 0, 56, 255, 255]
-TO_FILE = "video/x-raw,format=GRAY8 ! filesink location=out.raw"
+from common import BACKEND, BARS, MEDIA, main, need_elements, negotiated, run
+from wedges import (HEIGHT, LEVELS, MOCKS, STRETCHED, TO_FILE, WEDGE, WIDTH, decode, elements_of,
+                    encode, expect, expect_output, frame_of, nvidia, play, play_v4l2, preferring,
+                    row_of)
 
 # What lies between the neighbour and the element.
 WAYS = {"directly": "", "behind a queue": "queue !", "behind videoconvert": "videoconvert !"}
 
 
-def nvidia(*names):
-    return names if BACKEND == "cuda" else ()
-
-
-def elements_of(pipeline):
-    return re.findall(r"(?:^|! )\s*(\w+)(?= |$)", pipeline)
-
-
-def play(pipeline, *settings):
-    """Each of the settings is a variable for the environment."""
-    need_elements(*(name for name in elements_of(pipeline) if name != "cudagrayscale"))
-    run("env", *settings, "gst-launch-1.0", *pipeline.split())
-
-
-def preferring(name):
-    need_elements(name)
-    return f"GST_PLUGIN_FEATURE_RANK={name}:MAX"
-
-
-def row_of(levels, width=WIDTH):
-    return [level for level in levels for _ in range(width // len(levels))]
-
-
-def frame_of(format_, levels=LEVELS, width=WIDTH, height=HEIGHT):
-    pack = {"GRAY8": lambda level: bytes([level]),
-            "GRAY16_LE": lambda level: struct.pack("<H", 257 * level),
-            "UYVY": lambda level: bytes([128, level]),
-            "YUY2": lambda level: bytes([level, 128])}[format_]
-    return b"".join(map(pack, row_of(levels, width))) * height
-
-
-def expect(levels, tolerance=0, width=WIDTH):
-    """Reads the middle of each bar, in the first row of out.raw."""
-    bar = width // len(levels)
-    found = list(Path("out.raw").read_bytes()[bar // 2:bar * len(levels):bar])
-    print(f"# {found}")
-    assert len(found) == len(levels), found
-    assert all(abs(a - b) <= tolerance for a, b in zip(found, levels)), (found, levels)
-
-
-def expect_output(format_):
-    found = re.search(r"format=\(string\)(\w+)", negotiated()[1])[1]
-    print(f"# {found}")
-    assert found == format_, found
-
-
 # Cameras
-
-def play_v4l2(fourcc, frame, chain):
-    """The mock makes a file of frames look like a device."""
-    Path("device").write_bytes(frame.ljust(WIDTH * HEIGHT * (1 if fourcc == "GREY" else 2), b"\0"))
-    play(f"v4l2src device=device io-mode=rw num-buffers=1 ! {chain} ! {TO_FILE}",
-         f"LD_PRELOAD={MOCKS / 'libmock-v4l2.so'}", f"MOCK_V4L2={fourcc},{WIDTH},{HEIGHT},device")
-
 
 def v4l2(fourcc, chain, levels):
     format_ = {"GREY": "GRAY8", "Y16 ": "GRAY16_LE", "YUYV": "YUY2"}[fourcc]
     play_v4l2(fourcc, frame_of(format_), chain)
     expect(levels)
+
+
+def v4l2_padding(chain, levels):
+    """The fourth byte is 0, and GStreamer 1.22 prefers the format that calls it alpha."""
+    play_v4l2("YUYVXR24AR24", frame_of("BGRx"), chain)
+    expect(levels, 1)
 
 
 def v4l2_jpeg(decoder):
@@ -147,6 +95,16 @@ def camera_cases():
     yield "v4l2src behind a tee, a flip and a bin", v4l2, "GREY", \
         f"tee ! videoflip method=vertical-flip ! queue name=q ( q. ! {gray} name=g ) g.", \
         LEVELS
+    yield "v4l2src Y16 made GRAY8", v4l2, "Y16 ", \
+        f"videoconvert dither=none ! video/x-raw,format=GRAY8 ! {gray}", LEVELS
+    for how, way in WAYS.items():
+        yield f"v4l2src's alpha {how}", v4l2_padding, f"video/x-raw,format=BGRA ! {way} {gray}", \
+            LEVELS
+    yield "v4l2src offers alpha", v4l2_padding, gray, LEVELS
+    yield "v4l2src's alpha made AYUV", v4l2_padding, \
+        f"video/x-raw,format=BGRA ! videoconvert ! video/x-raw,format=AYUV ! {gray}", LEVELS
+    yield "not alpha that is added to v4l2src", v4l2_padding, \
+        f"video/x-raw,format=BGRx ! alpha alpha=0 ! video/x-raw,format=BGRA ! {gray}", [255] * 5
     yield "input-range wins over v4l2src", v4l2, "GREY", f"{gray} input-range=limited", STRETCHED
     yield "input-range wins over pylonsrc", from_file, "pylonsrc", "UYVY", \
         f"{gray} input-range=limited", STRETCHED
@@ -158,8 +116,8 @@ def camera_cases():
     yield "not aravissrc's Mono8", aravis, "GRAY8", f"video/x-raw,format=GRAY8 ! {gray}", LEVELS
     yield "not pylonsrc's tagged YUV", from_file, "pylonsrc", "UYVY,colorimetry=bt601", gray, \
         STRETCHED
-    yield "not pylonsrc in another format", from_file, "pylonsrc", "UYVY", \
-        f"videoconvert ! video/x-raw,format=YUY2 ! {gray}", STRETCHED
+    yield "pylonsrc in another format", from_file, "pylonsrc", "UYVY", \
+        f"videoconvert ! video/x-raw,format=YUY2 ! {gray}", LEVELS
     yield "not pylonsrc behind capssetter", from_file, "pylonsrc", "UYVY", \
         f"capssetter caps=video/x-raw,colorimetry=bt601 ! {gray}", STRETCHED
     for source in ("filesrc", "othersrc"):
@@ -259,21 +217,6 @@ def decoder_cases():
 
 # Encoders
 
-def encode(chain, *settings, width=WIDTH):
-    row = bytes(row_of(WEDGE)).ljust(width, b"\xff").ljust(width + -width % 4, b"\0")
-    Path("wedge.raw").write_bytes(row * HEIGHT * 2)
-    play(f"filesrc location=wedge.raw ! rawvideoparse format=gray8 width={width} height={HEIGHT} "
-         f"! cudagrayscale ! {chain} ! filesink location=coded", *settings)
-
-
-def decode(chain):
-    """Decodes without the element. Returns all the caps."""
-    need_elements(*elements_of(chain))
-    pipeline = f"filesrc location=coded ! {chain} ! filesink location=out.raw"
-    return subprocess.check_output(["gst-launch-1.0", "-v", *pipeline.split()], text=True,
-                                   timeout=60)
-
-
 def encoder_chain(encoder, way, media):
     """The way None lets encodebin find the encoder."""
     return f"encodebin profile={media}" if way is None else f"{way} {encoder}"
@@ -310,6 +253,29 @@ def to_h26x(encoder, way):
     expect_cuda_memory(encoder, way)
 
 
+def to_vp9(way):
+    """Dark levels show whether videoconvert has made the YUV."""
+    levels = [8, 16, 64, 235, 255]
+    Path("frame.raw").write_bytes(frame_of("GRAY8", levels))
+    play(f"filesrc location=frame.raw ! rawvideoparse format=gray8 width={WIDTH} height={HEIGHT} ! "
+         f"cudagrayscale ! {way} vp9enc max-quantizer=0 ! vp9dec ! cudagrayscale ! {TO_FILE}")
+    expect(levels, 1)
+
+
+def beside(branch, encoder, format_):
+    encode(f"tee name=t ! queue ! {branch} t. ! queue ! videoconvert ! {encoder}")
+    expect_output(format_, "cudagrayscale0")
+
+
+def two_encoders(branch, decoder, tolerance):
+    """The JPEG and the other encoder must both get the right levels from one format."""
+    encode(f"tee name=t ! queue ! videoconvert ! {branch} ! {decoder} ! cudagrayscale ! {TO_FILE} "
+           "t. ! queue ! videoconvert ! jpegenc")
+    expect(WEDGE, tolerance)
+    decode("jpegdec idct-method=islow")
+    expect(WEDGE, 1)
+
+
 def gives(chain, format_, width=WIDTH):
     encode(chain, width=width)
     expect_output(format_)
@@ -340,6 +306,24 @@ def encoder_cases():
     yield "jpegenc behind a filter", to_jpeg, "jpegenc", i420, "videoflip method=vertical-flip !"
     yield "x264enc behind an overlay", to_h26x, "x264enc", \
         "timeoverlay silent=true ! videoconvert !"
+    for between in ("clocksync", "watchdog", "compositor", "tee ! queue"):
+        yield f"jpegenc behind {between}", to_jpeg, "jpegenc", "", f"{between} ! {i420}"
+    for between in ("compositor", "deinterlace ! videoconvert", "tee ! queue ! videoconvert"):
+        yield f"x264enc behind {between}", to_h26x, "x264enc", f"{between} !"
+    for how, way in WAYS.items():
+        yield f"vp9enc {how}", to_vp9, way
+    yield "vp9enc at an odd size", gives, "videoconvert ! vp9enc", "I420", 321
+    for branch in ("videoconvert ! video/x-raw,format=BGRx ! fakesink",
+                   "videoconvert ! x264enc ! fakesink", "cudagrayscale ! fakesink"):
+        yield f"x264enc beside {branch}", beside, branch, "x264enc", "NV12"
+    for branch in ("filesink location=gray", "videoconvert ! fakesink", "gdppay ! fakesink",
+                   "video/x-raw,format=GRAY8 ! fakesink"):
+        yield f"not x264enc beside {branch}", beside, branch, "x264enc", "GRAY8"
+    yield "x264enc beside vp8enc", beside, "videoconvert ! vp8enc ! fakesink", "x264enc", "I420"
+    yield "x264enc beside jpegenc", beside, "jpegenc ! fakesink", "x264enc", "NV12"
+    for encoder, decoder, tolerance in (("x264enc", "avdec_h264", 1), ("vp8enc", "vp8dec", 3),
+                                        ("openh264enc", "avdec_h264", 3)):
+        yield f"jpegenc beside {encoder}", two_encoders, encoder, decoder, tolerance
     yield "jpegenc keeps gray", gives, "videoconvert ! jpegenc", "GRAY8"
     yield "caps win over x264enc", gives, "video/x-raw,format=GRAY8 ! videoconvert ! x264enc", \
         "GRAY8"

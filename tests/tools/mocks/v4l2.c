@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Preloaded, this makes one ordinary file look like a camera to v4l2src with
- * io-mode=rw, which then reads its frames from the file. MOCK_V4L2 holds the
- * fourcc, the width, the height and the path, as in "GREY,320,48,frames.raw".
+ * io-mode=rw, which then reads its frames from the file. MOCK_V4L2 holds one or
+ * more fourccs, the width, the height and the path, as in
+ * "GREYY16 ,320,48,frames.raw".
  * Calls about any other file go to the C library. */
 
 #include <dlfcn.h>
@@ -16,8 +17,40 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
-static struct v4l2_pix_format picture;
+static const char *fourccs;
+static size_t n_formats;
+static struct v4l2_pix_format picture; /* the one in force */
 static struct stat camera;
+
+static __u32
+fourcc_at (size_t index)
+{
+  const char *name = fourccs + 4 * index;
+
+  return v4l2_fourcc (name[0], name[1], name[2], name[3]);
+}
+
+/* As a driver does, this answers a format that it lacks with another. */
+static struct v4l2_pix_format
+describe (__u32 wanted)
+{
+  struct v4l2_pix_format format = picture;
+  __u32 depth = 2;
+
+  format.pixelformat = fourcc_at (0);
+  for (size_t i = 0; i < n_formats; i++) {
+    if (fourcc_at (i) == wanted)
+      format.pixelformat = wanted;
+  }
+  if (format.pixelformat == V4L2_PIX_FMT_GREY)
+    depth = 1;
+  else if (format.pixelformat == V4L2_PIX_FMT_XBGR32 ||
+      format.pixelformat == V4L2_PIX_FMT_ABGR32)
+    depth = 4;
+  format.bytesperline = format.width * depth;
+  format.sizeimage = format.bytesperline * format.height;
+  return format;
+}
 
 __attribute__ ((constructor)) static void
 read_settings (void)
@@ -26,12 +59,11 @@ read_settings (void)
 
   if (!text || strlen (text) < 5)
     abort ();
-  picture.pixelformat = v4l2_fourcc (text[0], text[1], text[2], text[3]);
-  picture.width = strtoul (text + 5, &text, 10);
+  fourccs = text;
+  n_formats = strcspn (text, ",") / 4;
+  picture.width = strtoul (text + 4 * n_formats + 1, &text, 10);
   picture.height = strtoul (text + 1, &text, 10);
-  picture.bytesperline =
-      picture.width * (picture.pixelformat == V4L2_PIX_FMT_GREY ? 1 : 2);
-  picture.sizeimage = picture.bytesperline * picture.height;
+  picture = describe (0);
   /* As uvcvideo does, this leaves the quantisation at its default. */
   picture.field = V4L2_FIELD_NONE;
   picture.colorspace = V4L2_COLORSPACE_SRGB;
@@ -74,7 +106,7 @@ mock_xstat64 (int version, const char *path, struct stat *status)
   return mock_stat (path, status);
 }
 
-/* Returns 0 or an errno. Each list has one entry. */
+/* Returns 0 or an errno. Each format has one size and one rate. */
 static int
 answer (__u32 request, void *data)
 {
@@ -90,8 +122,10 @@ answer (__u32 request, void *data)
     case VIDIOC_ENUM_FMT: {
       struct v4l2_fmtdesc *format = data;
 
-      format->pixelformat = picture.pixelformat;
-      return format->index == 0 ? 0 : EINVAL;
+      if (format->index >= n_formats)
+        return EINVAL;
+      format->pixelformat = fourcc_at (format->index);
+      return 0;
     }
     case VIDIOC_ENUM_FRAMESIZES: {
       struct v4l2_frmsizeenum *size = data;
@@ -109,10 +143,17 @@ answer (__u32 request, void *data)
       return rate->index == 0 ? 0 : EINVAL;
     }
     case VIDIOC_G_FMT:
-    case VIDIOC_S_FMT:
-    case VIDIOC_TRY_FMT:
       ((struct v4l2_format *) data)->fmt.pix = picture;
       return 0;
+    case VIDIOC_S_FMT:
+    case VIDIOC_TRY_FMT: {
+      struct v4l2_pix_format *format = &((struct v4l2_format *) data)->fmt.pix;
+
+      *format = describe (format->pixelformat);
+      if (request == VIDIOC_S_FMT)
+        picture = *format;
+      return 0;
+    }
     case VIDIOC_G_PARM:
     case VIDIOC_S_PARM:
       ((struct v4l2_streamparm *) data)->parm.capture.timeperframe = interval;
