@@ -6,8 +6,8 @@ endif
 rig_deps = [picture_dep, gst_check_dep, gst_app_dep, gst_allocators_dep, cpu_dep, cuda_dep,
   dependency('gmodule-no-export-2.0'), dependency('gstreamer-controller-1.0')]
 case_sources = files('support/cases.c', 'support/described.c', '../gst/caps/formats.c')
-rig_sources = case_sources + files('support/pipeline.c', 'support/rig.c', 'support/run.c',
-  'support/scenes.c', 'support/traffic.c', 'support/twins.c')
+rig_sources = case_sources + files('support/codecs.c', 'support/pipeline.c', 'support/rig.c',
+  'support/run.c', 'support/scenes.c', 'support/traffic.c', 'support/twins.c')
 if have_cuda
   rig_sources += files('support/model.c')
 endif
@@ -69,6 +69,8 @@ suites = [
   ['gst/buffer/strides', everywhere, true],
   ['gst/buffer/raw-files', everywhere, true],
   ['gst/buffer/crop-meta', everywhere, true],
+  ['gst/neighbours/decoders', ['cpu'], true],
+  ['gst/neighbours/encoders', everywhere, true],
   ['gst/memory/pools', everywhere, true],
   ['gst/memory/pins', ['cuda', 'standin'], have_cuda],
   ['gst/memory/cuda/cuda-memory', ['cuda', 'standin'], gst_cuda_dep.found()],
@@ -84,7 +86,7 @@ suites = [
   ['cuda/beside-a-model', ['cuda', 'standin'], gst_cuda_dep.found()],
 ]
 # These are worth running under ThreadSanitizer.
-threaded = ['beside-a-model', 'lifecycle', 'pins', 'seams', 'states', 'stream-ordered']
+threaded = ['beside-a-model', 'decoders', 'lifecycle', 'pins', 'seams', 'states', 'stream-ordered']
 # These check arithmetic, which is the same with any feature and any GStreamer.
 arithmetic = ['gain-crop-resize', 'half-floats', 'mixtures', 'seams', 'values']
 # These need the GPU to themselves.
