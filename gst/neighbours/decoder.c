@@ -34,16 +34,6 @@ last_note (GstPad *pad)
 
 /* Writing notes */
 
-static gboolean
-is_byte_stream (const GstStructure *s)
-{
-  const gchar *format = gst_structure_get_string (s, "stream-format");
-
-  return (gst_structure_has_name (s, "video/x-h264") ||
-             gst_structure_has_name (s, "video/x-h265")) &&
-      (!format || g_str_equal (format, "byte-stream"));
-}
-
 /* The field of a note that @buffer gives a @value to, or NULL. */
 static const gchar *
 read_buffer (const GstCaps *caps, GstBuffer *buffer, gint *value)
@@ -54,11 +44,12 @@ read_buffer (const GstCaps *caps, GstBuffer *buffer, gint *value)
   const gchar *field = NULL;
   GstMapInfo map;
 
-  if (!(is_jpeg || is_byte_stream (s)) ||
+  if (!(is_jpeg || gst_structure_has_name (s, "video/x-h264") ||
+          gst_structure_has_name (s, "video/x-h265")) ||
       !gst_buffer_map (buffer, &map, GST_MAP_READ))
     return NULL;
   if (!is_jpeg) {
-    *value = cgs_sps_range_of_bytes (caps, map.data, map.size);
+    *value = cgs_sps_range_of_frame (caps, map.data, map.size);
     field = *value != GST_VIDEO_COLOR_RANGE_UNKNOWN ? RANGE : NULL;
   } else if (cgs_exif_read_orientation (map.data, map.size, &method)) {
     *value = method;

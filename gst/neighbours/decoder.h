@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Reads from a decoder's input what its parser dropped, or what no parser was
- * there to read: the range of an H.264 or H.265 byte stream, and a JPEG's
+ * there to read: the range of an H.264 or H.265 stream, and a JPEG's
  * orientation.
  *
  * The reading happens in pad probes, on the decoder's own threads. Each result

@@ -7,7 +7,8 @@
 #include <gst/codecparsers/gsth265parser.h>
 
 /* Where the count of SPSs lies in H.264's codec_data, and the count of arrays
- * in H.265's. Each unit there follows its length. */
+ * in H.265's. Each unit there follows its length. The byte before that count
+ * gives the size of the lengths in frames. */
 #define AVC_COUNT_AT 5
 #define HEVC_COUNT_AT 22
 #define LENGTH_BYTES 2
@@ -94,36 +95,49 @@ read_h265_record (const guint8 *data, gsize size)
   return range;
 }
 
-/* The unchecked search does not look for the end of a unit, so it takes the
- * rest of the data for it. The parsers stop where the syntax ends. */
+/* Each unit follows its length, or a start code if @length_bytes is 0. The
+ * unchecked search for a start code takes the rest of the data for the unit,
+ * and the parsers stop where its syntax ends. */
 static GstVideoColorRange
-read_h264_bytes (const guint8 *data, gsize size)
+read_h264_frame (const guint8 *data, gsize size, guint8 length_bytes)
 {
   GstH264NalParser *parser = gst_h264_nal_parser_new ();
   GstVideoColorRange range = UNKNOWN;
   GstH264NalUnit unit = { 0 };
 
-  while (range == UNKNOWN &&
-      gst_h264_parser_identify_nalu_unchecked (
-          parser, data, unit.offset, size, &unit) == GST_H264_PARSER_OK &&
-      unit.type > GST_H264_NAL_SLICE_IDR)
+  while (range == UNKNOWN) {
+    const GstH264ParserResult result = length_bytes > 0
+        ? gst_h264_parser_identify_nalu_avc (
+              parser, data, unit.offset + unit.size, size, length_bytes, &unit)
+        : gst_h264_parser_identify_nalu_unchecked (
+              parser, data, unit.offset, size, &unit);
+
+    if (result != GST_H264_PARSER_OK || unit.type <= GST_H264_NAL_SLICE_IDR)
+      break;
     range = read_h264_unit (&unit);
+  }
   gst_h264_nal_parser_free (parser);
   return range;
 }
 
 static GstVideoColorRange
-read_h265_bytes (const guint8 *data, gsize size)
+read_h265_frame (const guint8 *data, gsize size, guint8 length_bytes)
 {
   GstH265Parser *parser = gst_h265_parser_new ();
   GstVideoColorRange range = UNKNOWN;
   GstH265NalUnit unit = { 0 };
 
-  while (range == UNKNOWN &&
-      gst_h265_parser_identify_nalu_unchecked (
-          parser, data, unit.offset, size, &unit) == GST_H265_PARSER_OK &&
-      unit.type >= GST_H265_NAL_VPS)
+  while (range == UNKNOWN) {
+    const GstH265ParserResult result = length_bytes > 0
+        ? gst_h265_parser_identify_nalu_hevc (
+              parser, data, unit.offset + unit.size, size, length_bytes, &unit)
+        : gst_h265_parser_identify_nalu_unchecked (
+              parser, data, unit.offset, size, &unit);
+
+    if (result != GST_H265_PARSER_OK || unit.type < GST_H265_NAL_VPS)
+      break;
     range = read_h265_unit (parser, &unit);
+  }
   gst_h265_parser_free (parser);
   return range;
 }
@@ -152,9 +166,33 @@ cgs_sps_range_of_codec_data (const GstCaps *caps)
   return range;
 }
 
-GstVideoColorRange
-cgs_sps_range_of_bytes (const GstCaps *caps, const guint8 *data, gsize size)
+/* The bytes of the length ahead of each unit of a frame, or 0 for none. */
+static guint8
+find_length_bytes (const GstCaps *caps)
 {
-  return is_h264 (caps) ? read_h264_bytes (data, size)
-                        : read_h265_bytes (data, size);
+  const GstStructure *s = gst_caps_get_structure (caps, 0);
+  g_autoptr (GstBuffer) record = NULL;
+  guint8 byte;
+
+  if (g_strcmp0 (
+          gst_structure_get_string (s, "stream-format"), "byte-stream") == 0 ||
+      !gst_structure_get (s, "codec_data", GST_TYPE_BUFFER, &record, NULL) ||
+      !record ||
+      !gst_buffer_extract (record,
+          (is_h264 (caps) ? AVC_COUNT_AT : HEVC_COUNT_AT) - 1, &byte, 1))
+    return 0;
+  return (byte & 3) + 1;
+}
+
+GstVideoColorRange
+cgs_sps_range_of_frame (const GstCaps *caps, const guint8 *data, gsize size)
+{
+  const guint8 length_bytes = find_length_bytes (caps);
+  const GstVideoColorRange range = is_h264 (caps)
+      ? read_h264_frame (data, size, length_bytes)
+      : read_h265_frame (data, size, length_bytes);
+
+  return range == UNKNOWN && length_bytes > 0
+      ? cgs_sps_range_of_codec_data (caps)
+      : range;
 }

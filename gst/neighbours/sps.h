@@ -11,7 +11,7 @@
 
 GstVideoColorRange cgs_sps_range_of_codec_data (const GstCaps *caps);
 
-/* @data is an access unit of a byte stream with these @caps. Only what comes
- * ahead of its first slice is read. */
-GstVideoColorRange cgs_sps_range_of_bytes (
+/* @data is an access unit of a stream with these @caps. Only what comes ahead
+ * of its first slice is read, and else codec_data. */
+GstVideoColorRange cgs_sps_range_of_frame (
     const GstCaps *caps, const guint8 *data, gsize size);

@@ -128,7 +128,8 @@ def cases():
                 "hevc": ("libde265dec", *nvidia("nvh265dec"))}
     for codec, names in decoders.items():
         for decoder in names:
-            for how, way in WAYS.items():
+            # A GPU is slow to start, so its decoders take only the hardest way.
+            for how, way in list(WAYS.items())[-1 if decoder.startswith("nv") else 0:]:
                 yield f"{decoder} {how}", transport_stream, codec, "full", decoder, way, False
                 yield f"{decoder} in decodebin {how}", transport_stream, codec, "full", decoder, \
                     way, True

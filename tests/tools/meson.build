@@ -14,10 +14,10 @@ foreach backend : ['cpu', 'cuda', 'standin']
   })
   env.prepend('PYTHONPATH', meson.current_source_dir(), meson.project_build_root() / 'python')
   names = ['aravis', 'bindings', 'decoder-input', 'demo', 'docs', 'examples', 'files', 'floats',
-    'levels', 'neighbours', 'turns']
+    'levels', 'neighbours']
   if backend == 'cpu'
     env.prepend('LD_LIBRARY_PATH', no_driver_dir)
-    names += ['between', 'viewers']
+    names += ['between', 'turns', 'viewers']
   elif backend == 'standin'
     env.set('STANDIN_STAYS_OPEN', '1')
     names = []

@@ -256,8 +256,8 @@ def to_h26x(encoder, way):
 def to_vp9(way):
     """Dark levels show whether videoconvert has made the YUV."""
     levels = [8, 16, 64, 235, 255]
-    Path("frame.raw").write_bytes(frame_of("GRAY8", levels))
-    play(f"filesrc location=frame.raw ! rawvideoparse format=gray8 width={WIDTH} height={HEIGHT} ! "
+    Path("frame.raw").write_bytes(frame_of("BGRx", levels, height=720))
+    play(f"filesrc location=frame.raw ! rawvideoparse format=bgrx width={WIDTH} height=720 ! "
          f"cudagrayscale ! {way} vp9enc max-quantizer=0 ! vp9dec ! cudagrayscale ! {TO_FILE}")
     expect(levels, 1)
 

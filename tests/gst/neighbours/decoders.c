@@ -27,6 +27,13 @@ static const struct {
       "0000000140010c01ffff01600000030090000003000003003c959809"
       "0000000142010101600000030090000003000003003ca00a080c165959a4932bc05b02"
       "0000030002000003001410000000014401c171a312000000012801af06" },
+  { "video/x-h264,stream-format=avc3,codec_data=(buffer)0164000cfde000",
+      "000209f0"
+      "00196764000cacd941419b011000000300100000030140f1429960"
+      "000465888400",
+      "000209f0"
+      "00186764000cacd941419b016c80000003008000000a078a14cb"
+      "000465888400" },
   { "image/jpeg", "ffd8ffe000040000ffda0002",
       "ffd8ffe000040000ffffe100224578696600004d4d002a00000008"
       "000101120003000000010006000000000000ffda0002" },
@@ -51,7 +58,7 @@ static GstElement *
 start (gint kind)
 {
   GstElement *pipeline = rig_pipeline_new (
-      "appsrc name=source format=time caps=%s ! mockdec ! "
+      "appsrc name=source format=time caps=\"%s\" ! mockdec ! "
       "identity drop-allocation=true ! queue ! cudagrayscale ! "
       "appsink name=sink sync=false",
       streams[kind].caps);
@@ -123,6 +130,33 @@ GST_START_TEST (the_range_lasts_through_frames_without_an_sps)
 }
 GST_END_TEST;
 
+/* The element meets each frame when the decoder's pad has later caps already.
+ */
+GST_START_TEST (each_frame_gets_what_its_own_codec_data_says)
+{
+  static const gchar *const records[] = {
+    "00196764000cacd941419b011000000300100000030140f142996000",
+    "00186764000cacd941419b016c80000003008000000a078a14cb00"
+  };
+  GstElement *pipeline = start (0);
+  g_autoptr (GstElement) source =
+      gst_bin_get_by_name (GST_BIN (pipeline), "source");
+
+  for (gint i = 0; i < 100; i++) {
+    g_autofree gchar *text = g_strconcat (
+        "video/x-h264, stream-format=avc, codec_data=(buffer)0164000cfde1",
+        records[i % 2], NULL);
+    g_autoptr (GstCaps) caps = gst_caps_from_string (text);
+
+    gst_app_src_set_caps (GST_APP_SRC (source), caps);
+    push (pipeline, from_hex ("000465888400", G_MAXSIZE));
+  }
+  for (gint i = 0; i < 100; i++)
+    fail_unless (pull_is_other (pipeline, 0) == i % 2, "frame %d", i);
+  rig_pipeline_free (pipeline);
+}
+GST_END_TEST;
+
 GST_START_TEST (damaged_input_costs_no_later_frame)
 {
   const gchar *hex = streams[__i__].other;
@@ -152,10 +186,11 @@ add_tests (TCase *tcase)
 {
   codecs_register ();
   g_random_set_seed (1);
-  tcase_add_loop_test (tcase, each_frame_gets_what_its_own_input_says, 0, 3);
+  tcase_add_loop_test (tcase, each_frame_gets_what_its_own_input_says, 0, 4);
   tcase_add_loop_test (
       tcase, the_range_lasts_through_frames_without_an_sps, 0, 2);
-  tcase_add_loop_test (tcase, damaged_input_costs_no_later_frame, 0, 3);
+  tcase_add_test (tcase, each_frame_gets_what_its_own_codec_data_says);
+  tcase_add_loop_test (tcase, damaged_input_costs_no_later_frame, 0, 4);
 }
 
 RIG_MAIN ("decoders", FALSE)
