@@ -131,7 +131,7 @@ find_held_size (const CgsConverter *self, const CgsView *view)
   if (run->last_size.size.width > 0 &&
       run->wanted.view.direction == GST_VIDEO_ORIENTATION_AUTO &&
       cgs_view_orientation (view).transposes != run->last_transposed &&
-      cgs_consumers_are_recording (self->element->srcpad))
+      cgs_consumers_record_our_size (self->element->srcpad))
     return run->last_size;
   return (CgsOutputSize){ 0 };
 }

@@ -301,8 +301,8 @@ has_even_size (const GstCaps *caps)
  * gone, while one branch is recording. That one would not survive the change,
  * so @needs becomes what the output has now. */
 static gboolean
-keeps_format (GstBaseTransform *element, const GstCaps *in, const GstCaps *out,
-    CgsNeeds *needs)
+protects_recording (GstBaseTransform *element, const GstCaps *in,
+    const GstCaps *out, CgsNeeds *needs)
 {
   g_autoptr (GstCaps) present_in = gst_pad_get_current_caps (element->sinkpad);
   g_autoptr (GstCaps) present = gst_pad_get_current_caps (element->srcpad);
@@ -343,7 +343,7 @@ cgs_caps_fixate (const CgsCapsRules *rules, GstCaps *in, GstCaps *allowed)
     gst_caps_take (&out,
         choose_format (&rules->view, &video, preferred, downstream, &needs));
   }
-  if (keeps_format (rules->element, in, out, &needs))
+  if (protects_recording (rules->element, in, out, &needs))
     prefer (&out,
         choose_format (&rules->view, &video, preferred, downstream, &needs));
   return out;

@@ -29,8 +29,11 @@ typedef struct {
   guint jpeg_formats; /* a set of 4:2:0 formats, as is the next */
   guint video_formats;
   gboolean has_h26x;
-  gboolean avoids_gray; /* an encoder would make monochrome or 4:4:4 of it */
-  gboolean keeps_gray; /* a sink would get whatever is chosen, unconverted */
+  /* An H.264 or H.265 encoder would make monochrome or 4:4:4 of gray. Those
+   * that can do so also mark full range in their stream. */
+  gboolean h26x_takes_gray;
+  gboolean assumes_limited; /* an encoder may not mark full range */
+  gboolean stores_gray; /* a consumer would store gray as it is */
 } Survey;
 
 static GPtrArray *
@@ -125,8 +128,8 @@ find_subsampled (const Branch *branch)
   return set;
 }
 
-/* The formats that are in both sets, or else those of the first that has any.
- */
+/* The formats that two branches have in common. If they have none, the earlier
+ * branch wins. An empty set stands for a branch that has no wish. */
 static guint
 agree (guint first, guint second)
 {
@@ -160,6 +163,7 @@ survey_jpeg (Survey *survey, const Branch *branch)
 static void
 survey_h26x (Survey *survey, const Branch *branch)
 {
+  const gboolean takes_gray = consumer_takes (branch, "format={GRAY8,Y444}");
   const guint formats =
       all_take (branch, "width=[2,32768,2], height=[2,32768,2]")
       ? find_subsampled (branch)
@@ -167,46 +171,70 @@ survey_h26x (Survey *survey, const Branch *branch)
 
   survey->video_formats = agree (survey->video_formats, formats);
   survey->has_h26x |= formats != 0;
-  survey->avoids_gray |=
-      formats && consumer_takes (branch, "format={GRAY8,Y444}");
+  survey->h26x_takes_gray |= formats && takes_gray;
+  survey->assumes_limited |= !takes_gray;
+}
+
+static gboolean
+is_muxer (GstPad *sinkpad)
+{
+  return cgs_walk_is_a (sinkpad, GST_ELEMENT_FACTORY_TYPE_MUXER);
+}
+
+/* No format is called NONE, so only an element that takes any format says yes.
+ */
+static gboolean
+stores_its_input (const Branch *branch)
+{
+  return is_encoder (branch->consumer) || is_muxer (branch->consumer) ||
+      consumer_takes (branch, "format=NONE");
+}
+
+static GPtrArray *
+ask_each (const GPtrArray *pads)
+{
+  GPtrArray *answers =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_caps_unref);
+
+  for (guint i = 0; i < pads->len; i++)
+    g_ptr_array_add (answers, gst_pad_query_caps (pads->pdata[i], NULL));
+  return answers;
 }
 
 static void
 survey_branch (Survey *survey, const GPtrArray *pads)
 {
-  g_autoptr (GPtrArray) answers =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_caps_unref);
+  g_autoptr (GPtrArray) answers = ask_each (pads);
   const Branch branch = { end_of (pads), answers };
 
-  for (guint i = 0; i < pads->len; i++)
-    g_ptr_array_add (answers, gst_pad_query_caps (pads->pdata[i], NULL));
   if (encodes (branch.consumer, "image/jpeg")) {
     survey_jpeg (survey, &branch);
   } else if (encodes (branch.consumer, CGS_H26X_CAPS)) {
     survey_h26x (survey, &branch);
-  } else if (is_encoder (branch.consumer)) {
-    if (!consumer_takes (&branch, GRAY))
-      survey->video_formats =
-          agree (survey->video_formats, find_subsampled (&branch));
+  } else if (is_encoder (branch.consumer) && !consumer_takes (&branch, GRAY)) {
+    survey->video_formats =
+        agree (survey->video_formats, find_subsampled (&branch));
+    survey->assumes_limited = TRUE;
   } else {
-    /* Only an element that takes any format takes one that does not exist. */
-    survey->keeps_gray |=
-        consumer_takes (&branch, "format=NONE") && all_take (&branch, GRAY);
+    survey->stores_gray |=
+        stores_its_input (&branch) && all_take (&branch, GRAY);
   }
 }
 
-/* Branches share one format. Beside a JPEG encoder, 4:2:0 has to be full range,
- * which only the larger H.264 and H.265 encoders are sure to mark. So any other
- * encoder there is left to convert the gray. */
+/* Branches share one format, and a JPEG encoder needs YUV in full range. Gray
+ * spares the other encoders that range. Where gray is not possible, a recording
+ * that would be clipped counts for more than a JPEG that is washed out. */
 static CgsNeeds
 decide (const Survey *survey)
 {
-  CgsNeeds needs = { .full_range = survey->has_jpeg };
+  CgsNeeds needs = { .full_range =
+                         survey->has_jpeg && !survey->assumes_limited };
   const guint formats = agree (survey->video_formats, survey->jpeg_formats);
 
-  if (survey->keeps_gray)
+  if (survey->stores_gray)
     return needs;
-  if (survey->jpeg_takes_gray && !survey->avoids_gray) {
+  if (survey->jpeg_takes_gray &&
+      (!survey->h26x_takes_gray || survey->assumes_limited)) {
     needs.format = "GRAY8";
   } else if (formats) {
     needs.format = subsampled[g_bit_nth_lsf (formats, -1)];
@@ -235,9 +263,15 @@ cgs_consumers_need (GstPad *srcpad)
 }
 
 static gboolean
-is_muxer (GstPad *sinkpad)
+encodes_pictures (GstPad *encoder)
 {
-  return cgs_walk_is_a (sinkpad, GST_ELEMENT_FACTORY_TYPE_MUXER);
+  g_autoptr (GstPad) srcpad = gst_pad_get_single_internal_link (encoder);
+  g_autoptr (GstCaps) coded =
+      srcpad ? gst_pad_get_pad_template_caps (srcpad) : NULL;
+
+  return coded && gst_caps_get_size (coded) > 0 &&
+      g_str_has_prefix (
+          gst_structure_get_name (gst_caps_get_structure (coded, 0)), "image/");
 }
 
 /* Pictures that are encoded and stored one by one may each have their own size
@@ -247,8 +281,7 @@ records (GstPad *consumer)
 {
   return is_muxer (consumer) ||
       (is_encoder (consumer) &&
-          (!cgs_walk_is_a (consumer, GST_ELEMENT_FACTORY_TYPE_MEDIA_IMAGE) ||
-              feeds (consumer, is_muxer)));
+          (!encodes_pictures (consumer) || feeds (consumer, is_muxer)));
 }
 
 static gboolean
@@ -257,22 +290,42 @@ has_begun_recording (GstPad *consumer)
   return gst_pad_has_current_caps (consumer) && records (consumer);
 }
 
-static gboolean
-ends_in (GstPad *srcpad, gboolean (*is_wanted) (GstPad *sinkpad))
-{
-  g_autoptr (GPtrArray) branches = find_branches (srcpad);
-
-  return any_end (branches, is_wanted);
-}
-
-gboolean
-cgs_consumers_are_recording (GstPad *srcpad)
-{
-  return ends_in (srcpad, records);
-}
-
 gboolean
 cgs_consumers_have_begun (GstPad *srcpad)
 {
-  return ends_in (srcpad, has_begun_recording);
+  g_autoptr (GPtrArray) branches = find_branches (srcpad);
+
+  return any_end (branches, has_begun_recording);
+}
+
+/* Whether caps on the branch fix the size and the pixel aspect ratio. */
+static gboolean
+fixes_size (const GPtrArray *pads)
+{
+  g_autoptr (GPtrArray) answers = ask_each (pads);
+
+  for (guint i = 0; i < answers->len; i++) {
+    const GstCaps *answer = answers->pdata[i];
+    gint n, d;
+
+    if (gst_caps_get_size (answer) > 0 &&
+        gst_structure_get (gst_caps_get_structure (answer, 0), "width",
+            G_TYPE_INT, &n, "height", G_TYPE_INT, &n, "pixel-aspect-ratio",
+            GST_TYPE_FRACTION, &n, &d, NULL))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
+cgs_consumers_record_our_size (GstPad *srcpad)
+{
+  g_autoptr (GPtrArray) branches = find_branches (srcpad);
+
+  for (guint i = 0; i < branches->len; i++) {
+    if (records (end_of (branches->pdata[i])) &&
+        !fixes_size (branches->pdata[i]))
+      return TRUE;
+  }
+  return FALSE;
 }

@@ -17,9 +17,9 @@ typedef struct {
 /* The format of every branch after @srcpad is one, so this weighs them all. */
 CgsNeeds cgs_consumers_need (GstPad *srcpad);
 
-/* Whether a branch after @srcpad makes a video, which a change of caps may end
- * or corrupt. */
-gboolean cgs_consumers_are_recording (GstPad *srcpad);
-
-/* Whether such a branch has been given caps already. */
+/* Whether a branch after @srcpad has begun to record a video, which a change of
+ * caps may end or corrupt. */
 gboolean cgs_consumers_have_begun (GstPad *srcpad);
+
+/* Whether a change of size at @srcpad would reach such a recording. */
+gboolean cgs_consumers_record_our_size (GstPad *srcpad);

@@ -80,7 +80,8 @@ write_note (GstVideoDecoder *decoder, GstPad *pad, GstBuffer *buffer)
           G_TYPE_INT, value, NULL));
 }
 
-/* The decoder holds an event back until the frame that follows it is done. */
+/* Sends the decoder a note if a key frame says something new. The decoder holds
+ * an event back until the frame that follows it is done. */
 static GstPadProbeReturn
 on_input (GstPad *sinkpad, GstPadProbeInfo *info, gpointer decoder)
 {

@@ -317,13 +317,16 @@ def encoder_cases():
                    "videoconvert ! x264enc ! fakesink", "cudagrayscale ! fakesink"):
         yield f"x264enc beside {branch}", beside, branch, "x264enc", "NV12"
     for branch in ("filesink location=gray", "videoconvert ! fakesink", "gdppay ! fakesink",
-                   "video/x-raw,format=GRAY8 ! fakesink"):
+                   "video/x-raw,format=GRAY8 ! fakesink", "avenc_ffv1 ! fakesink",
+                   "videoconvert ! pngenc ! fakesink", "matroskamux ! fakesink"):
         yield f"not x264enc beside {branch}", beside, branch, "x264enc", "GRAY8"
     yield "x264enc beside vp8enc", beside, "videoconvert ! vp8enc ! fakesink", "x264enc", "I420"
     yield "x264enc beside jpegenc", beside, "jpegenc ! fakesink", "x264enc", "NV12"
     for encoder, decoder, tolerance in (("x264enc", "avdec_h264", 1), ("vp8enc", "vp8dec", 3),
                                         ("openh264enc", "avdec_h264", 3)):
         yield f"jpegenc beside {encoder}", two_encoders, encoder, decoder, tolerance
+    yield "not jpegenc beside a recording that it would clip", stays_limited, \
+        "tee name=t ! queue ! jpegenc ! fakesink t. ! queue ! vp8enc"
     yield "jpegenc keeps gray", gives, "videoconvert ! jpegenc", "GRAY8"
     yield "caps win over x264enc", gives, "video/x-raw,format=GRAY8 ! videoconvert ! x264enc", \
         "GRAY8"

@@ -51,8 +51,14 @@ def recording_keeps_its_size(chain, is_first_turned):
             expect_near(long[16::32], BARS)
 
 
-def pictures_keep_their_own_size():
-    join(["h264.mp4", "phone.mp4"], "pngenc ! multifilesink location=%d.png")
+def a_later_scaler_gets_the_whole_picture():
+    join(["h264.mp4", "phone.mp4"], "videoscale ! video/x-raw,width=96,height=192,"
+         "pixel-aspect-ratio=1/1 ! x264enc qp-max=8 ! mp4mux ! filesink location=recording")
+    expect_near(decode("recording", 96, 192)[-96 * 192:][16 * 96 + 4::32 * 96], BARS)
+
+
+def pictures_keep_their_own_size(encoder):
+    join(["h264.mp4", "phone.mp4"], f"{encoder} ! multifilesink location=%d.png")
     expect_near(decode("4.png", 192, 96)[16:192:32], BARS)
     expect_near(decode("5.png", 96, 192)[16 * 96::32 * 96], BARS)
 
@@ -72,7 +78,9 @@ def cases():
         for is_first_turned in (False, True):
             yield f"{chain}, {'turned' if is_first_turned else 'upright'} first", \
                 recording_keeps_its_size, chain, is_first_turned
-    yield "pictures keep their own size", pictures_keep_their_own_size
+    yield "a later scaler gets the whole picture", a_later_scaler_gets_the_whole_picture
+    for encoder in ("pngenc", "avenc_png"):
+        yield f"pictures keep their own size in {encoder}", pictures_keep_their_own_size, encoder
 
 
 main({name: functools.partial(*call) for name, *call in cases()})

@@ -42,7 +42,7 @@ static gboolean
 cgs_input_pool_set_config (GstBufferPool *pool, GstStructure *config)
 {
   CgsInputPool *self = CGS_INPUT_POOL (pool);
-  /* Clearing a frame would wait for a place on a full GPU. */
+  /* Clearing a frame would wait while other kernels fill the GPU. */
   CgsDeviceMemorySpec spec = {
     .shared = self->parent.context, .context = self->context, .uncleared = TRUE
   };
