@@ -54,13 +54,14 @@ void work_free (Work *work);
 const gchar *work_loader (const Work *work);
 const gchar *work_set (const Work *work);
 
-/* Its steps work in a room, which must start with a copy of its tables. */
-gsize work_room_bytes (const Work *work);
+/* Its steps work in scratch memory, which must start with a copy of its tables.
+ */
+gsize work_scratch_bytes (const Work *work);
 gconstpointer work_tables (const Work *work, gsize *bytes);
 
 /* The steps for the frames at these addresses. Free them with g_free (). */
 CgsSteps *work_plan (
-    const Work *work, gpointer in, gpointer out, gpointer room);
+    const Work *work, gpointer in, gpointer out, gpointer scratch);
 void steps_run (const CgsSteps *steps);
 
 /* Launches the shipped kernels, in the current context. */

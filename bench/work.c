@@ -6,13 +6,14 @@
 #include "gst/caps/transfer.h"
 
 #ifdef HAVE_CUDA
+#include "cuda/context.h"
 #include "cuda/launch.h"
 #endif
 
 struct _Work {
   const Picture *in, *out;
   CgsLight *light;
-  CgsPlans plans;
+  CgsFramePlan plans;
   CgsTransform transform;
   CgsSteps steps; /* for no frame in particular */
 };
@@ -44,9 +45,9 @@ image_at (const Picture *picture, gint n_planes, gpointer data)
 
 static void
 plan_steps (
-    const Work *self, CgsSteps *steps, guint8 *in, guint8 *out, guint8 *room)
+    const Work *self, CgsSteps *steps, guint8 *in, guint8 *out, guint8 *scratch)
 {
-  const CgsFrame frame = { .plans = &self->plans,
+  const CgsFrame frame = { .plan = &self->plans,
     .in = image_at (self->in, self->in->n_planes, in),
     .out = image_at (self->out, 1, out),
     .source = self->transform.source,
@@ -54,7 +55,7 @@ plan_steps (
     .destination = self->transform.destination };
 
   cgs_steps_init (
-      steps, &frame, room + sizeof (CgsTables), (const CgsTables *) room);
+      steps, &frame, scratch + sizeof (CgsTables), (const CgsTables *) scratch);
 }
 
 static gint
@@ -92,7 +93,7 @@ work_new (const Picture *in, const Picture *out, const BenchSettings *settings)
       out_video.colorimetry.transfer, NULL);
   *self = (Work){ in, out, cgs_transfer_make_light (&conversion),
     .transform = cgs_transform_new (&view, &in_video, &out_video) };
-  cgs_plans_init (&self->plans, &from, &to, &values, self->light);
+  cgs_frame_plan_init (&self->plans, &from, &to, &values, self->light);
   plan_steps (self, &self->steps, in->data, out->data, out->data);
   return self;
 }
@@ -105,9 +106,9 @@ work_free (Work *work)
 }
 
 gsize
-work_room_bytes (const Work *work)
+work_scratch_bytes (const Work *work)
 {
-  return sizeof (CgsTables) + work->steps.room_bytes;
+  return sizeof (CgsTables) + work->steps.scratch_bytes;
 }
 
 gconstpointer
@@ -118,11 +119,11 @@ work_tables (const Work *work, gsize *bytes)
 }
 
 CgsSteps *
-work_plan (const Work *work, gpointer in, gpointer out, gpointer room)
+work_plan (const Work *work, gpointer in, gpointer out, gpointer scratch)
 {
   CgsSteps *steps = g_new (CgsSteps, 1);
 
-  plan_steps (work, steps, in, out, room);
+  plan_steps (work, steps, in, out, scratch);
   return steps;
 }
 

@@ -26,7 +26,7 @@ cgs_frame_shrunk_size (const CgsFrame *frame)
 CgsSize
 cgs_frame_first_size (const CgsFrame *frame)
 {
-  return cgs_plans_start_with_tone (frame->plans)
+  return cgs_frame_plan_starts_with_tone (frame->plan)
       ? source_size (frame)
       : cgs_area_first_size (source_size (frame), cgs_frame_shrunk_size (frame),
             frame->interlaced);
@@ -35,23 +35,23 @@ cgs_frame_first_size (const CgsFrame *frame)
 static gboolean
 is_alpha (const CgsFrame *frame, gint plane)
 {
-  return plane >= cgs_shape_planes (frame->plans->direct.shape);
+  return plane >= cgs_shape_planes (frame->plan->direct.shape);
 }
 
 static gboolean
 has_half_height (const CgsFrame *frame, gint plane)
 {
-  return plane > 0 && frame->plans->direct.half_height &&
+  return plane > 0 && frame->plan->direct.half_height &&
       !is_alpha (frame, plane);
 }
 
 static gssize
 row_bytes (const CgsFrame *frame, gint plane, gint width)
 {
-  const CgsPlan *plan = &frame->plans->direct;
+  const CgsPlan *plan = &frame->plan->direct;
 
   return is_alpha (frame, plane)
-      ? (gssize) width * frame->plans->alpha.step
+      ? (gssize) width * frame->plan->alpha.step
       : cgs_row_bytes (plan->shape, plan->in, plane, width);
 }
 
@@ -66,7 +66,7 @@ cgs_frame_rows_read (const CgsFrame *frame, gint plane, gint rows)
 
   if (rows == 0)
     return 0;
-  if (frame->plans->direct.shape == CGS_BAYER)
+  if (frame->plan->direct.shape == CGS_BAYER)
     end++;
   else if (has_half_height (frame, plane))
     end = frame->interlaced ? (end + 3) / 4 * 2 : (end + 1) / 2;
@@ -78,7 +78,7 @@ cgs_frame_rows_read (const CgsFrame *frame, gint plane, gint rows)
 static gint
 first_row_read (const CgsFrame *frame)
 {
-  if (frame->plans->direct.shape == CGS_BAYER)
+  if (frame->plan->direct.shape == CGS_BAYER)
     return MAX (frame->source.top - 1, 0) & ~1;
   if (!has_half_height (frame, 1))
     return frame->source.top;
@@ -106,7 +106,7 @@ rectangles_fit (const CgsFrame *frame)
 gboolean
 cgs_frame_narrow (CgsFrame *frame)
 {
-  const CgsPlan *plan = &frame->plans->direct;
+  const CgsPlan *plan = &frame->plan->direct;
   const gint margin = plan->shape == CGS_BAYER ? 1 : 0;
   const gint period = cgs_period (plan->shape, plan->in);
   const gint x = MAX (frame->source.left - margin, 0) / period * period;
@@ -143,7 +143,7 @@ cgs_frame_narrow (CgsFrame *frame)
 }
 
 guint8 *
-cgs_frame_new_scratch (const CgsFrame *frame)
+cgs_frame_new_row (const CgsFrame *frame)
 {
   return g_malloc (row_bytes (
       frame, 0, frame->unpacker.left + frame->in.width + UNPACKED_SLACK));
@@ -178,7 +178,7 @@ cgs_image_bytes (const CgsImage *image)
 void
 cgs_frame_fill_chroma (const CgsFrame *frame)
 {
-  const guint16 neutral = frame->plans->neutral;
+  const guint16 neutral = frame->plan->neutral;
 
   for (gint i = 1; i < frame->out.n_planes; i++) {
     const CgsPlane *plane = &frame->out.plane[i];

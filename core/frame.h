@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "core/plans.h"
+#include "core/frame-plan.h"
 #include "core/route.h"
 
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
 } CgsUnpacker;
 
 typedef struct {
-  const CgsPlans *plans;
+  const CgsFramePlan *plan;
   CgsUnpacker unpacker; /* if it has a func, @in has one plane and no data */
   CgsImage in; /* the loader's planes, and then any of alpha */
   CgsImage out; /* gray, and any chroma planes to make neutral */
@@ -76,8 +76,8 @@ gint cgs_frame_cut (const CgsFrame *frame, guint i, guint n);
 /* The rows of an input plane that the first @rows depend on. */
 gint cgs_frame_rows_read (const CgsFrame *frame, gint plane, gint rows);
 
-/* Room for cgs_frame_unpack_row (), which the caller frees. */
-guint8 *cgs_frame_new_scratch (const CgsFrame *frame);
+/* Memory for cgs_frame_unpack_row (), which the caller frees. */
+guint8 *cgs_frame_new_row (const CgsFrame *frame);
 
 /* Unpacks row @y of the input, and returns where it starts in @scratch. */
 const guint8 *cgs_frame_unpack_row (

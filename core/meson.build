@@ -1,6 +1,6 @@
 core_dep = declare_dependency(
   link_with: static_library('cgs-core',
-    'area.c', 'frame.c', 'light.c', 'loader.c', 'plan.c', 'plans.c', 'route.c', 'steps.c',
+    'area.c', 'frame.c', 'frame-plan.c', 'light.c', 'loader.c', 'plan.c', 'route.c', 'steps.c',
     'workers.c',
     include_directories: root,
     dependencies: [glib_dep, m_dep],

@@ -371,21 +371,6 @@ cgs_sum (CgsShape shape, CgsSample sample, const CgsPlan *plan,
   }
 }
 
-CGS_INLINE float
-cgs_level (const CgsPlan *plan, float sum)
-{
-  return sum * plan->scale + plan->offset;
-}
-
-/* NaN fails the first comparison and becomes 0. */
-CGS_INLINE uint32_t
-cgs_saturate (float level, float white)
-{
-  const float positive = level > 0 ? level : 0;
-
-  return (uint32_t) (int32_t) (positive < white ? positive : white);
-}
-
 CGS_INLINE uint32_t
 cgs_colour (float level)
 {

@@ -2,9 +2,8 @@
 
 #include "core/plan.h"
 
-#include "core/pixel.h"
-
 #include <math.h>
+#include <string.h>
 
 /* No weights, matrix and range together take gray further from 0 than this. */
 #define MAX_GRAY 32

@@ -119,6 +119,21 @@ typedef struct {
   float to_fixed; /* for resizing, or 0 to leave that to cgs_area () */
 } CgsPlan;
 
+CGS_INLINE float
+cgs_level (const CgsPlan *plan, float sum)
+{
+  return sum * plan->scale + plan->offset;
+}
+
+/* NaN fails the first comparison and becomes 0. */
+CGS_INLINE uint32_t
+cgs_saturate (float level, float white)
+{
+  const float positive = level > 0 ? level : 0;
+
+  return (uint32_t) (int32_t) (positive < white ? positive : white);
+}
+
 CgsValues cgs_values_default (void);
 
 /* Returns false if no loader reads the input format. */

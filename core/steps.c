@@ -2,8 +2,8 @@
 
 #include "core/steps.h"
 
-/* Rows in the room start on a vector. A tile may read that far past the last.
- */
+/* Rows of scratch memory are aligned to 16 bytes. A kernel that turns may read
+ * that many bytes past the last row. */
 #define ROW_ALIGNMENT 16
 
 /* An image of gray. */
@@ -11,39 +11,39 @@ typedef struct {
   guint8 *data;
   gssize stride;
   CgsSize size;
-} Sheet;
+} Gray;
 
 typedef struct {
   CgsSteps *steps;
   const CgsFrame *frame;
-  gpointer room;
+  gpointer scratch;
   const CgsTables *tables;
   gboolean places; /* a later step puts the gray in the output */
   CgsSize pass_size; /* what the next pass makes */
-  Sheet last; /* what the step before has made */
+  Gray last; /* what the step before has made */
 } Builder;
 
-static Sheet
+static Gray
 destination_of (const CgsFrame *frame)
 {
   const CgsPlane *out = &frame->out.plane[0];
   const CgsRectangle *to = &frame->destination;
 
-  return (Sheet){ out->data + to->top * out->stride +
-        to->left * cgs_sample_bytes (frame->plans->direct.out),
+  return (Gray){ out->data + to->top * out->stride +
+        to->left * cgs_sample_bytes (frame->plan->direct.out),
     out->stride, { to->width, to->height } };
 }
 
-static Sheet
-new_sheet (Builder *self, CgsSize size, CgsSample sample)
+static Gray
+new_scratch_image (Builder *self, CgsSize size, CgsSample sample)
 {
   const gssize bytes = size.width * cgs_sample_bytes (sample);
-  const Sheet sheet = { (guint8 *) ((guintptr) self->room +
-                            self->steps->room_bytes),
+  const Gray image = { (guint8 *) ((guintptr) self->scratch +
+                           self->steps->scratch_bytes),
     (bytes + ROW_ALIGNMENT - 1) / ROW_ALIGNMENT * ROW_ALIGNMENT, size };
 
-  self->steps->room_bytes += sheet.stride * size.height + ROW_ALIGNMENT;
-  return sheet;
+  self->steps->scratch_bytes += image.stride * size.height + ROW_ALIGNMENT;
+  return image;
 }
 
 static CgsStep *
@@ -55,20 +55,22 @@ add_step (Builder *self, CgsStepKind kind)
   return step;
 }
 
-/* Adds a step that reads the input or the last sheet with @plan, and makes
- * pixels of @sample. Only one that @finishes them may write to the output. */
+/* Adds a step that reads the input or the last step's gray with @plan, and
+ * makes pixels of @sample. Only one that @finishes them may write to the
+ * output. */
 static CgsStep *
 add_job (Builder *self, CgsStepKind kind, const CgsPlan *plan, CgsSize size,
     CgsSample sample, gboolean finishes)
 {
   const CgsFrame *frame = self->frame;
   const gboolean is_first = self->steps->count == 0;
-  const Sheet in = self->last;
+  const Gray in = self->last;
   const CgsSize source = is_first
       ? (CgsSize){ frame->source.width, frame->source.height }
       : in.size;
-  const Sheet out = finishes && !self->places ? destination_of (frame)
-                                              : new_sheet (self, size, sample);
+  const Gray out = finishes && !self->places
+      ? destination_of (frame)
+      : new_scratch_image (self, size, sample);
   CgsStep *step = add_step (self, kind);
   CgsJob *job = &step->job;
 
@@ -115,7 +117,7 @@ add_tone (Builder *self, const CgsPlan *plan, CgsSize size,
 static void
 set_curve (const Builder *self, CgsTone *tone, CgsCurve curve)
 {
-  const CgsLight *light = self->frame->plans->light;
+  const CgsLight *light = self->frame->plan->light;
 
   tone->to_curve = light ? light->to_curve[curve] : 0;
   if (tone->to_curve > 0)
@@ -131,8 +133,8 @@ add_first_tone (
   CgsTone *tone =
       add_tone (self, plan, cgs_frame_first_size (frame), store, finishes);
 
-  tone->alpha = frame->plans->alpha;
-  if (frame->plans->alpha_plane > 0) {
+  tone->alpha = frame->plan->alpha;
+  if (frame->plan->alpha_plane > 0) {
     tone->alpha.data = frame->in.plane[frame->in.n_planes - 1].data;
     tone->alpha.stride = frame->in.plane[frame->in.n_planes - 1].stride;
   }
@@ -144,14 +146,14 @@ static void
 add_decoding (Builder *self, CgsCurve curve, const CgsPlan *plan,
     gboolean shrinks, gboolean finishes)
 {
-  const CgsPlans *plans = self->frame->plans;
-  CgsTone *tone = add_first_tone (self, &plans->channel[0],
-      shrinks ? &plans->keep_gray : plan, finishes && !shrinks);
+  const CgsFramePlan *frame_plan = self->frame->plan;
+  CgsTone *tone = add_first_tone (self, &frame_plan->channel[0],
+      shrinks ? &frame_plan->keep_gray : plan, finishes && !shrinks);
 
   tone->decode = self->tables->decode;
-  tone->channels = plans->channels;
-  memcpy (tone->weight, plans->weight, sizeof (tone->weight));
-  memcpy (tone->others, plans->channel + 1, sizeof (tone->others));
+  tone->channels = frame_plan->channels;
+  memcpy (tone->weight, frame_plan->weight, sizeof (tone->weight));
+  memcpy (tone->others, frame_plan->channel + 1, sizeof (tone->others));
   set_curve (self, tone, curve);
   if (shrinks)
     add_pass (self, plan, finishes);
@@ -177,14 +179,14 @@ static void
 add_flattening (
     Builder *self, const CgsPlan *plan, gboolean shrinks, gboolean finishes)
 {
-  const CgsPlans *plans = self->frame->plans;
-  CgsPlan sums = cgs_plan_with_store (plan, &plans->keep_gray);
-  CgsPlan rest = cgs_plan_with_store (&plans->keep_gray, plan);
-  CgsTone *tone = add_first_tone (
-      self, &sums, shrinks ? &plans->keep_gray : &rest, finishes && !shrinks);
+  const CgsFramePlan *frame_plan = self->frame->plan;
+  CgsPlan sums = cgs_plan_with_store (plan, &frame_plan->keep_gray);
+  CgsPlan rest = cgs_plan_with_store (&frame_plan->keep_gray, plan);
+  CgsTone *tone = add_first_tone (self, &sums,
+      shrinks ? &frame_plan->keep_gray : &rest, finishes && !shrinks);
 
   if (shrinks && !cgs_is_float (plan->in)) {
-    tone->to_fixed = cgs_fixed_factor (plan, plans->alpha.background);
+    tone->to_fixed = cgs_fixed_factor (plan, frame_plan->alpha.background);
     read_fixed (&rest, tone->to_fixed);
   }
   if (shrinks)
@@ -196,13 +198,14 @@ static void
 add_first_steps (Builder *self, gboolean at_once, gboolean shrinks,
     gboolean stays_gray, gboolean finishes)
 {
-  const CgsPlans *plans = self->frame->plans;
-  const CgsPlan *plan = stays_gray ? &plans->to_gray : &plans->direct;
+  const CgsFramePlan *frame_plan = self->frame->plan;
+  const CgsPlan *plan = stays_gray ? &frame_plan->to_gray : &frame_plan->direct;
 
-  if (plans->channels > 0) {
+  if (frame_plan->channels > 0) {
     add_decoding (self, at_once ? CGS_CURVE_BOTH : CGS_CURVE_DISPLAY,
-        stays_gray ? &plans->keep_gray : &plans->from_gray, shrinks, finishes);
-  } else if (plans->alpha.step > 0) {
+        stays_gray ? &frame_plan->keep_gray : &frame_plan->from_gray, shrinks,
+        finishes);
+  } else if (frame_plan->alpha.step > 0) {
     add_flattening (self, plan, shrinks, finishes);
   } else {
     add_pass (self, plan, finishes);
@@ -214,16 +217,16 @@ add_placement (Builder *self, gboolean enlarges)
 {
   const CgsFrame *frame = self->frame;
   const CgsOrientation turn = frame->orientation;
-  const Sheet in = self->last, out = destination_of (frame);
+  const Gray in = self->last, out = destination_of (frame);
   const gssize pixel =
-      cgs_sample_bytes (enlarges ? CGS_F32 : frame->plans->direct.out);
+      cgs_sample_bytes (enlarges ? CGS_F32 : frame->plan->direct.out);
   const gssize across = turn.transposes ? in.stride : pixel;
   const gssize down = turn.transposes ? pixel : in.stride;
   const CgsSize size = cgs_size_turned (in.size, turn);
   const gssize corner = (turn.mirrors_x ? (size.width - 1) * across : 0) +
       (turn.mirrors_y ? (size.height - 1) * down : 0);
 
-  /* The room is NULL while its size is being found. */
+  /* The scratch memory is NULL while its size is being found. */
   add_step (self, enlarges ? CGS_STEP_ENLARGE : CGS_STEP_TURN)->placement =
       (CgsPlacement){ .in = (guint8 *) ((guintptr) in.data + corner),
         .across = turn.mirrors_x ? -across : across,
@@ -236,8 +239,8 @@ add_placement (Builder *self, gboolean enlarges)
         .height = out.size.height,
         .transposes = turn.transposes,
         .interlaced = frame->interlaced && size.height > 1,
-        .narrowing = frame->plans->narrowing,
-        .store = frame->plans->from_gray };
+        .narrowing = frame->plan->narrowing,
+        .store = frame->plan->from_gray };
 }
 
 /* The destination reaches two opposite sides of the output. */
@@ -246,7 +249,7 @@ add_borders (Builder *self)
 {
   const CgsFrame *frame = self->frame;
   const CgsRectangle *to = &frame->destination;
-  const CgsPlan *store = &frame->plans->from_gray;
+  const CgsPlan *store = &frame->plan->from_gray;
   const gint width = frame->out.width, height = frame->out.height;
   const gint right = to->left + to->width, bottom = to->top + to->height;
   CgsBorders *borders = &add_step (self, CGS_STEP_BORDERS)->borders;
@@ -261,16 +264,16 @@ add_borders (Builder *self)
   }
   for (gint x = 0; x < 4 / borders->pixel_bytes; x++)
     cgs_store (store->out, store, (guint8 *) &borders->pattern, x, 0);
-  if (frame->plans->narrowing.limit)
+  if (frame->plan->narrowing.limit)
     borders->pattern =
-        (guint32) cgs_narrow (frame->plans->narrowing, borders->pattern);
+        (guint32) cgs_narrow (frame->plan->narrowing, borders->pattern);
 }
 
 void
-cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer room,
+cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer scratch,
     const CgsTables *tables)
 {
-  const CgsPlans *plans = frame->plans;
+  const CgsFramePlan *frame_plan = frame->plan;
   const CgsRectangle *to = &frame->destination;
   const CgsSize shrunk = cgs_frame_shrunk_size (frame);
   const CgsSize upright = cgs_size_turned (shrunk, frame->orientation);
@@ -280,9 +283,9 @@ cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer room,
       upright.width < to->width || upright.height < to->height;
   /* With nothing between decoding and the curve, one step does both. */
   const gboolean at_once =
-      plans->channels > 0 && !shrinks && plans->alpha.step == 0;
-  const gboolean curves =
-      !at_once && plans->light && plans->light->to_curve[CGS_CURVE_ENCODE] > 0;
+      frame_plan->channels > 0 && !shrinks && frame_plan->alpha.step == 0;
+  const gboolean curves = !at_once && frame_plan->light &&
+      frame_plan->light->to_curve[CGS_CURVE_ENCODE] > 0;
   const CgsSize first = cgs_area_first_size (
       (CgsSize){ frame->source.width, frame->source.height }, shrunk,
       frame->interlaced);
@@ -290,23 +293,24 @@ cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer room,
       first.width != shrunk.width || first.height != shrunk.height;
   const gboolean finishes = !curves && !shrinks_twice;
   const gboolean stays_gray = !finishes || enlarges;
-  Builder self = { steps, frame, room, tables,
+  Builder self = { steps, frame, scratch, tables,
     .places = enlarges || cgs_orientation_turns (frame->orientation) ||
-        plans->narrowing.limit,
+        frame_plan->narrowing.limit,
     .pass_size = first };
 
   steps->count = 0;
-  steps->room_bytes = 0;
+  steps->scratch_bytes = 0;
   add_first_steps (&self, at_once, shrinks, stays_gray, finishes);
   if (shrinks_twice) {
     self.pass_size = shrunk;
-    add_pass (&self, curves || enlarges ? &plans->keep_gray : &plans->from_gray,
+    add_pass (&self,
+        curves || enlarges ? &frame_plan->keep_gray : &frame_plan->from_gray,
         !curves);
   }
   if (curves) {
     set_curve (&self,
-        add_tone (&self, &plans->keep_gray, shrunk,
-            enlarges ? &plans->keep_gray : &plans->from_gray, TRUE),
+        add_tone (&self, &frame_plan->keep_gray, shrunk,
+            enlarges ? &frame_plan->keep_gray : &frame_plan->from_gray, TRUE),
         CGS_CURVE_ENCODE);
   }
   if (self.places)

@@ -6,7 +6,7 @@
  *
  *   tone -> pass -> pass -> tone (the curve) -> turn or enlarge -> borders
  *
- * Between two steps, gray lies in a room that the back end provides. */
+ * Between two steps, gray lies in scratch memory that the back end provides. */
 
 #pragma once
 
@@ -16,12 +16,12 @@
 
 typedef struct {
   guint count;
-  gsize room_bytes;
+  gsize scratch_bytes;
   CgsStep step[CGS_MAX_STEPS];
 } CgsSteps;
 
-/* Plans the steps of a narrowed @frame. They are usable only if @room, which is
- * aligned as malloc () does, has the bytes that they ask for. @tables is where
- * the back end has those of the frame's light. */
-void cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer room,
+/* Plans the steps of a narrowed @frame. They are usable only if @scratch, which
+ * is aligned as malloc () does, has the bytes that they ask for. @tables is
+ * where the back end has those of the frame's light. */
+void cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer scratch,
     const CgsTables *tables);

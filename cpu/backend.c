@@ -14,8 +14,8 @@ typedef struct {
   CgsBackend parent;
   CgsCpuFlags flags;
   CgsWorkers *workers;
-  guint8 *room; /* for the gray between steps; it only grows */
-  gsize room_bytes;
+  guint8 *scratch; /* for the gray between steps; it only grows */
+  gsize scratch_bytes;
 
   /* What the workers are on. Only the first step has a frame. */
   const CgsStep *step;
@@ -44,7 +44,7 @@ convert_band (gconstpointer data, guint band, guint n_bands)
   const CgsFrame *frame = self->frame;
   const gint64 height = cgs_step_rows (self->step);
   g_autofree guint8 *unpacked =
-      frame && frame->unpacker.func ? cgs_frame_new_scratch (frame) : NULL;
+      frame && frame->unpacker.func ? cgs_frame_new_row (frame) : NULL;
   Unpacking unpacking = { frame, unpacked };
   g_autofree gpointer scratch = g_malloc (cgs_step_scratch (self->step));
   const CgsBand rows = { .first = (gint) (height * band / n_bands),
@@ -78,20 +78,20 @@ static gboolean
 plan_steps (
     CpuBackend *self, const CgsFrame *frame, CgsSteps *steps, GError **error)
 {
-  const CgsLight *light = frame->plans->light;
+  const CgsLight *light = frame->plan->light;
   const CgsTables *tables = light ? &light->tables : NULL;
 
-  cgs_steps_init (steps, frame, self->room, tables);
-  if (steps->room_bytes <= self->room_bytes)
+  cgs_steps_init (steps, frame, self->scratch, tables);
+  if (steps->scratch_bytes <= self->scratch_bytes)
     return TRUE;
-  g_free (self->room);
-  self->room = g_try_malloc (steps->room_bytes);
-  self->room_bytes = self->room ? steps->room_bytes : 0;
-  cgs_steps_init (steps, frame, self->room, tables);
-  return self->room ||
+  g_free (self->scratch);
+  self->scratch = g_try_malloc (steps->scratch_bytes);
+  self->scratch_bytes = self->scratch ? steps->scratch_bytes : 0;
+  cgs_steps_init (steps, frame, self->scratch, tables);
+  return self->scratch ||
       CGS_FAIL (error, CGS_ERROR, CGS_ERROR_MEMORY,
           "Could not allocate %" G_GSIZE_FORMAT " bytes to convert a frame in",
-          steps->room_bytes);
+          steps->scratch_bytes);
 }
 
 static gboolean
@@ -105,7 +105,7 @@ cpu_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
   if (!plan_steps (self, frame, &steps, error))
     return FALSE;
   frame->route = cgs_route_on_cpu (
-      cgs_plans_start_with_tone (frame->plans) ? TONE_COST * bytes : bytes,
+      cgs_frame_plan_starts_with_tone (frame->plan) ? TONE_COST * bytes : bytes,
       frame->max_threads);
   for (guint i = 0; i < steps.count; i++) {
     self->step = &steps.step[i];
@@ -120,7 +120,7 @@ static void
 cpu_backend_free (CgsBackend *backend)
 {
   cgs_workers_free (((CpuBackend *) backend)->workers);
-  g_free (((CpuBackend *) backend)->room);
+  g_free (((CpuBackend *) backend)->scratch);
   g_free (backend);
 }
 

@@ -3,7 +3,6 @@
 #include "cpu/band.h"
 
 #include "cpu/resize.h"
-#include "cpu/rows.h"
 
 /* Rows are joined only while the index of a sample fits 32 bits with ease. */
 #define MAX_JOINED_PIXELS (1 << 24)
@@ -12,24 +11,6 @@ size_t
 cgs_band_scratch (const CgsJob *job)
 {
   return cgs_job_resizes (job) ? cgs_resize_scratch (job) : 0;
-}
-
-CgsJob
-cgs_storing_job (const CgsPlan *store, const float *values, uint8_t *out,
-    ptrdiff_t out_stride, int32_t width)
-{
-  CgsJob storing = { .in = { { .data = (const uint8_t *) values } },
-    .out_stride = out_stride,
-    .in_width = width,
-    .in_height = 1,
-    .width = width,
-    .plan = *store };
-
-  storing.out = out;
-  storing.plan.shape = CGS_MONO;
-  storing.plan.in = CGS_F32;
-  storing.plan.stretch.is_exact = false;
-  return storing;
 }
 
 /* Whether each row goes straight on into the next, in input and output. */

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The part of cpu/band.h for jobs that resize. */
+/* Makes a band of a job that shrinks. */
 
 #pragma once
 
-#include "cpu/band.h"
+#include "cpu/rows.h"
 
 size_t cgs_resize_scratch (const CgsJob *job);
 

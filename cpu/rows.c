@@ -126,3 +126,21 @@ cgs_add_rows (const CgsJob *job, const CgsDivision *division,
     add_end (job, &row, (CgsColumns){ inner.end, all.end }, totals);
   }
 }
+
+CgsJob
+cgs_storing_job (const CgsPlan *store, const float *values, uint8_t *out,
+    ptrdiff_t out_stride, int32_t width)
+{
+  CgsJob storing = { .in = { { .data = (const uint8_t *) values } },
+    .out_stride = out_stride,
+    .in_width = width,
+    .in_height = 1,
+    .width = width,
+    .plan = *store };
+
+  storing.out = out;
+  storing.plan.shape = CGS_MONO;
+  storing.plan.in = CGS_F32;
+  storing.plan.stretch.is_exact = false;
+  return storing;
+}

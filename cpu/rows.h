@@ -7,6 +7,15 @@
 
 #include "cpu/sets.h"
 
+/* Consecutive rows of an output, which one thread makes. */
+typedef struct {
+  int32_t first, end; /* rows of the output */
+  void *scratch; /* for the thread alone, aligned as malloc () does */
+  /* If not NULL, it points @job at input row @y before that is read. */
+  void (*fetch) (CgsJob *job, int32_t y, void *data);
+  void *data;
+} CgsBand;
+
 /* How the rows of a job are divided. */
 typedef struct {
   const CgsLoops *loops; /* or NULL */
@@ -29,3 +38,8 @@ void cgs_convert_row (
  * the source's columns. */
 void cgs_add_rows (const CgsJob *job, const CgsDivision *division,
     const CgsStack *stack, double *totals);
+
+/* A job that stores a row of @values as float gray would be. The stride of its
+ * input is 0, so that row serves as any. */
+CgsJob cgs_storing_job (const CgsPlan *store, const float *values, uint8_t *out,
+    ptrdiff_t out_stride, int32_t width);

@@ -14,7 +14,7 @@ typedef enum {
   CGS_CPU_NEON = 1 << 2,
 } CgsCpuFlags;
 
-/* So many whole sums fit 32 bits together. */
+/* At most this many rows of integer sums can be added without overflow. */
 #define CGS_MAX_STACK 8
 
 /* Consecutive input rows of one field, and their weights. */

@@ -2,7 +2,7 @@
 
 #include "cpu/step.h"
 
-#include "cpu/rows.h"
+#include "cpu/tone.h"
 
 #define CACHE_LINE 64
 

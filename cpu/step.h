@@ -12,8 +12,3 @@ size_t cgs_step_scratch (const CgsStep *step);
 
 /* Uses no more than the instruction sets in @flags. */
 void cgs_step_run (const CgsStep *step, const CgsBand *band, CgsCpuFlags flags);
-
-/* These serve the two above. */
-size_t cgs_tone_scratch (const CgsJob *job);
-void cgs_tone_run (const CgsJob *job, const CgsTone *tone, const CgsBand *band,
-    CgsCpuFlags flags);

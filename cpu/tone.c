@@ -1,10 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A tone step, a row at a time. The loops of the pass load each channel as
- * floats, and store the result. */
-
-#include "cpu/rows.h"
-#include "cpu/step.h"
+#include "cpu/tone.h"
 
 size_t
 cgs_tone_scratch (const CgsJob *job)

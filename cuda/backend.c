@@ -17,7 +17,7 @@
 #include "core/workers.h"
 #include "cuda/launch.h"
 #include "cuda/pending.h"
-#include "cuda/room.h"
+#include "cuda/scratch.h"
 #include "cuda/wait.h"
 
 /* How many frames are being uploaded to each device. On a host with more
@@ -33,7 +33,7 @@ typedef struct {
   CgsPace pace;
   CgsMirror staging, pageable_staging, device_in, device_out;
   gsize refused_bytes; /* staging of this size is not tried again */
-  CgsRoom room;
+  CgsScratch scratch;
   CgsWorkers *workers;
   CgsPending *pending; /* NULL until a frame is queued */
 } CudaBackend;
@@ -142,7 +142,7 @@ prepare (
     facts.can_stage = TRUE;
   }
 
-  if (!cgs_room_plan (&self->room, copies->steps, &copies->device,
+  if (!cgs_scratch_plan (&self->scratch, copies->steps, &copies->device,
           copies->stream, self->pending, error))
     return FALSE;
   facts.memory = frame->in.memory;
@@ -255,7 +255,7 @@ queue_frame (CudaBackend *self, const Copies *copies, GError **error)
 static gboolean
 fill_chroma (const CgsFrame *frame, CUstream stream, GError **error)
 {
-  const guint16 neutral = frame->plans->neutral;
+  const guint16 neutral = frame->plan->neutral;
 
   if (frame->out.memory != CGS_MEMORY_DEVICE) {
     cgs_frame_fill_chroma (frame);
@@ -265,7 +265,7 @@ fill_chroma (const CgsFrame *frame, CUstream stream, GError **error)
     const CgsPlane *plane = &frame->out.plane[i];
     const CUdeviceptr top = (CUdeviceptr) plane->data;
 
-    if (frame->plans->direct.out == CGS_U8
+    if (frame->plan->direct.out == CGS_U8
             ? !CGS_CALL (error, cuMemsetD2D8Async, top, plane->stride,
                   (guint8) neutral, plane->row_bytes, plane->rows, stream)
             : !CGS_CALL (error, cuMemsetD2D16Async, top, plane->stride, neutral,
@@ -388,8 +388,8 @@ cuda_backend_enqueue (CgsBackend *backend, CgsFrame *frame, gpointer stream,
     return FALSE;
   ok = start_pending (self, error) &&
       wait_for_others (self, frame, stream, error) &&
-      cgs_room_plan (
-          &self->room, &steps, frame, stream, self->pending, error) &&
+      cgs_scratch_plan (
+          &self->scratch, &steps, frame, stream, self->pending, error) &&
       queue_steps (self, &steps, 0, stream, error) &&
       fill_chroma (frame, stream, error) &&
       protect_input (self, &frame->in, stream, error) &&
@@ -426,7 +426,7 @@ cuda_backend_free (CgsBackend *backend)
   cgs_mirror_clear (&self->pageable_staging);
   cgs_mirror_clear (&self->device_in);
   cgs_mirror_clear (&self->device_out);
-  cgs_room_clear (&self->room);
+  cgs_scratch_clear (&self->scratch);
   g_clear_pointer (&self->reached, cgs_driver.cuEventDestroy);
   g_clear_pointer (&self->upload_stream, cgs_driver.cuStreamDestroy);
   g_clear_pointer (&self->stream, cgs_driver.cuStreamDestroy);
@@ -450,8 +450,8 @@ create_resources (CudaBackend *self, GError **error)
   self->kernels = *kernels;
   return CGS_CALL (error, cuDeviceGetName, self->parent.device,
              sizeof (self->parent.device), self->context->device) &&
-      cgs_cuda_stream_new (&self->stream, error) &&
-      cgs_cuda_stream_new (&self->upload_stream, error) &&
+      cgs_driver_new_stream (&self->stream, error) &&
+      cgs_driver_new_stream (&self->upload_stream, error) &&
       CGS_CALL (error, cuEventCreate, &self->reached, CU_EVENT_DISABLE_TIMING);
 }
 
@@ -475,7 +475,8 @@ cgs_cuda_backend_new (CgsCudaContext *context, GError **error)
   self->pageable_staging =
       (CgsMirror){ context, { .memory = CGS_MEMORY_PAGEABLE } };
   self->device_in = (CgsMirror){ context, { .memory = CGS_MEMORY_DEVICE } };
-  self->device_out = self->room.sheets = self->room.tables = self->device_in;
+  self->device_out = self->scratch.images = self->scratch.tables =
+      self->device_in;
   self->workers = cgs_workers_new ();
   ok = create_resources (self, error);
   cgs_cuda_context_pop ();

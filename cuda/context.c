@@ -1,9 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include "cuda/context.h"
+
 #include "cuda/wait.h"
 
 static _Thread_local guint relaxed_depth;
 static _Thread_local CUstreamCaptureMode other_mode;
+
+gboolean
+cgs_cuda_init (GError **error)
+{
+  return cgs_driver_load (error) && CGS_CALL (error, cuInit, 0);
+}
 
 void
 cgs_cuda_relax_capture_mode (void)
@@ -87,16 +95,6 @@ cgs_cuda_context_pop (void)
   cgs_driver.cuCtxPopCurrent (NULL);
 }
 
-gboolean
-cgs_cuda_stream_new (CUstream *stream, GError **error)
-{
-  gint highest;
-
-  return CGS_CALL (error, cuCtxGetStreamPriorityRange, NULL, &highest) &&
-      CGS_CALL (error, cuStreamCreateWithPriority, stream,
-          CU_STREAM_NON_BLOCKING, highest);
-}
-
 gpointer
 cgs_cuda_open_stream (CgsCudaContext *context, GError **error)
 {
@@ -105,7 +103,7 @@ cgs_cuda_open_stream (CgsCudaContext *context, GError **error)
 
   if (!cgs_cuda_context_push (context, error))
     return NULL;
-  ok = cgs_cuda_stream_new (&stream, error);
+  ok = cgs_driver_new_stream (&stream, error);
   cgs_cuda_context_pop ();
   return ok ? stream : NULL;
 }

@@ -36,6 +36,11 @@ CgsCudaContext *cgs_cuda_context_new_wrapped (
 #define cgs_cuda_context_ref(context) g_atomic_rc_box_acquire (context)
 void cgs_cuda_context_unref (CgsCudaContext *context);
 
+/* Makes @context current for this thread, and relaxes its capture mode. Pop it
+ * if that succeeds. */
+gboolean cgs_cuda_context_push (CgsCudaContext *context, GError **error);
+void cgs_cuda_context_pop (void);
+
 /* A non-blocking stream of the highest priority, or NULL. */
 gpointer cgs_cuda_open_stream (CgsCudaContext *context, GError **error);
 void cgs_cuda_close_stream (CgsCudaContext *context, gpointer stream);

@@ -36,7 +36,7 @@ load (GError **error)
 }
 
 gboolean
-cgs_cuda_init (GError **error)
+cgs_driver_load (GError **error)
 {
   static GMutex lock;
   static gboolean loaded;
@@ -46,7 +46,7 @@ cgs_cuda_init (GError **error)
   usable = loaded = loaded || load (error);
   g_mutex_unlock (&lock);
 
-  return usable && CGS_CALL (error, cuInit, 0);
+  return usable;
 }
 
 static const gchar *
@@ -86,4 +86,14 @@ cgs_driver_check (CUresult result, const gchar *call, GError **error)
       "%s failed: %s (%s)%s", call, reason ? reason : "unknown error",
       name ? name : "no name", cure_for (result));
   return FALSE;
+}
+
+gboolean
+cgs_driver_new_stream (CUstream *stream, GError **error)
+{
+  gint highest;
+
+  return CGS_CALL (error, cuCtxGetStreamPriorityRange, NULL, &highest) &&
+      CGS_CALL (error, cuStreamCreateWithPriority, stream,
+          CU_STREAM_NON_BLOCKING, highest);
 }

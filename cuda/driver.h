@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "cuda/context.h"
+#include "core/error.h"
 
 #include <cuda.h>
 
@@ -60,8 +60,9 @@ typedef struct {
   CUresult (*cuCtxRecordEvent) (CUcontext context, CUevent event);
 } CgsDriver;
 
-/* Valid once cgs_cuda_init () has succeeded. */
+/* Valid once cgs_driver_load () has succeeded, which any thread may call. */
 extern CgsDriver cgs_driver;
+gboolean cgs_driver_load (GError **error);
 
 /* Makes a call. On failure it sets @error, unless an earlier failure has, to
  * the name of the call and the driver's reason, and is FALSE. */
@@ -70,11 +71,6 @@ extern CgsDriver cgs_driver;
 
 gboolean cgs_driver_check (CUresult result, const gchar *call, GError **error);
 
-/* Makes @context current for this thread, and relaxes its capture mode. Pop it
- * if that succeeds. */
-gboolean cgs_cuda_context_push (CgsCudaContext *context, GError **error);
-void cgs_cuda_context_pop (void);
-
 /* A non-blocking stream of the highest priority, in the current context. A
  * frame is microseconds of work, and should not queue behind a model. */
-gboolean cgs_cuda_stream_new (CUstream *stream, GError **error);
+gboolean cgs_driver_new_stream (CUstream *stream, GError **error);

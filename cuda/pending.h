@@ -6,6 +6,7 @@
 
 #pragma once
 
+#include "cuda/context.h"
 #include "cuda/driver.h"
 
 typedef struct _CgsPending CgsPending;

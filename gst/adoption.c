@@ -2,7 +2,7 @@
 
 #include "gst/adoption.h"
 
-#include "gst/report.h"
+#include "gst/common/report.h"
 
 #include <string.h>
 

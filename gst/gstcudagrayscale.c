@@ -19,21 +19,21 @@
 
 #include "cpu/backend.h"
 #include "cuda/backend.h"
+#include "gst/buffer/dispatch.h"
 #include "gst/buffer/metas.h"
 #include "gst/caps/negotiation.h"
-#include "gst/converter.h"
+#include "gst/common/report.h"
 #include "gst/memory/allocation.h"
 #include "gst/memory/cuda/interop.h"
-#include "gst/memory/dispatch.h"
 #include "gst/neighbours/decoder.h"
 #include "gst/neighbours/walk.h"
+#include "gst/processor.h"
 #include "gst/properties.h"
-#include "gst/report.h"
 
 struct _GstCudaGrayscale {
   GstBaseTransform parent;
   CgsWanted wanted;
-  CgsConverter converter;
+  CgsProcessor processor;
   gchar *negotiation_error; /* the last one, until a frame gets through */
   GstMiniObject *input_stream; /* the GstCudaStream that upstream is lent */
 
@@ -70,7 +70,7 @@ set_backend (
   if (!context)
     old_shared = g_steal_pointer (&self->shared);
   if (backend) {
-    self->converter.counts = (CgsCounts){ 0 };
+    self->processor.counts = (CgsCounts){ 0 };
     gst_structure_set (self->stats, "backend", G_TYPE_STRING, backend->name,
         "device", G_TYPE_STRING, backend->device, NULL);
   }
@@ -124,7 +124,7 @@ static GstStateChangeReturn
 gst_cuda_grayscale_change_state (GstElement *element, GstStateChange transition)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (element);
-  const CgsCounts *counts = &self->converter.counts;
+  const CgsCounts *counts = &self->processor.counts;
   GstStateChangeReturn ret;
 
   if (transition == GST_STATE_CHANGE_NULL_TO_READY && !open_backend (self))
@@ -166,7 +166,7 @@ gst_cuda_grayscale_start (GstBaseTransform *trans)
     return FALSE;
   }
   GST_PAD_STREAM_LOCK (trans->sinkpad);
-  cgs_converter_start (&self->converter, self->backend, self->context);
+  cgs_processor_start (&self->processor, self->backend, self->context);
   GST_PAD_STREAM_UNLOCK (trans->sinkpad);
   return TRUE;
 }
@@ -177,7 +177,7 @@ gst_cuda_grayscale_stop (GstBaseTransform *trans)
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
 
   GST_PAD_STREAM_LOCK (trans->sinkpad);
-  cgs_converter_stop (&self->converter);
+  cgs_processor_stop (&self->processor);
   cgs_dispatch_enter (self->context);
   gst_clear_mini_object (&self->input_stream);
   cgs_dispatch_leave (self->context);
@@ -190,7 +190,7 @@ gst_cuda_grayscale_stop (GstBaseTransform *trans)
 static gboolean
 has_started (const GstCudaGrayscale *self)
 {
-  return self->converter.run.backend != NULL;
+  return self->processor.run.backend != NULL;
 }
 
 static gboolean
@@ -227,7 +227,7 @@ gst_cuda_grayscale_post_message (GstElement *element, GstMessage *message)
 static CgsCapsRules
 get_rules (GstCudaGrayscale *self)
 {
-  CgsCapsRules rules = cgs_converter_get_rules (&self->converter);
+  CgsCapsRules rules = cgs_processor_get_rules (&self->processor);
 
   rules.with_cuda =
       cgs_settings_read (&self->wanted).backend != CGS_BACKEND_CPU &&
@@ -252,7 +252,7 @@ gst_cuda_grayscale_before_transform (GstBaseTransform *trans, GstBuffer *buffer)
     if (GST_CLOCK_TIME_IS_VALID (time))
       cgs_settings_sync (&self->wanted, time);
   }
-  cgs_converter_expect_frame (&self->converter);
+  cgs_processor_expect_frame (&self->processor);
 }
 
 static gboolean
@@ -308,7 +308,7 @@ gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
     }
     if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP)
       g_clear_pointer (&self->negotiation_error, g_free);
-    event = cgs_converter_follow_event (&self->converter, event);
+    event = cgs_processor_follow_event (&self->processor, event);
     if (!event)
       return TRUE;
     if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
@@ -388,10 +388,10 @@ gst_cuda_grayscale_query (
     case GST_QUERY_ALLOCATION:
       cgs_decoder_watch (trans->sinkpad);
       /* The base class renegotiates the output before it answers this. */
-      cgs_converter_follow_view (&self->converter, NULL);
+      cgs_processor_follow_view (&self->processor, NULL);
       break;
     case GST_QUERY_DRAIN:
-      cgs_converter_drain (&self->converter);
+      cgs_processor_drain (&self->processor);
       break;
     case GST_QUERY_CONTEXT:
       if (cgs_interop_answer_query (GST_ELEMENT (self), &self->shared, query))
@@ -431,7 +431,7 @@ gst_cuda_grayscale_set_caps (
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
   g_autoptr (GError) error = NULL;
 
-  return cgs_converter_set_caps (&self->converter, incaps, outcaps, &error) ||
+  return cgs_processor_set_caps (&self->processor, incaps, outcaps, &error) ||
       fail_negotiation (self, error);
 }
 
@@ -452,7 +452,7 @@ gst_cuda_grayscale_decide_allocation (GstBaseTransform *trans, GstQuery *query)
   g_autoptr (GError) error = NULL;
 
   return cgs_allocation_decide (GST_ELEMENT (self), self->context, self->shared,
-             cgs_converter_set_allocation (&self->converter, query), query,
+             cgs_processor_set_allocation (&self->processor, query), query,
              &error) ||
       fail_negotiation (self, error);
 }
@@ -474,7 +474,7 @@ gst_cuda_grayscale_submit_input_buffer (
           ->submit_input_buffer (trans, is_discont, inbuf);
   g_autoptr (GError) error = NULL;
 
-  if (ret == GST_FLOW_NOT_NEGOTIATED && !self->converter.was_sent_caps) {
+  if (ret == GST_FLOW_NOT_NEGOTIATED && !self->processor.was_sent_caps) {
     g_set_error (&error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
         "A buffer came without caps. Put decodebin ahead, or for a raw file, "
         "caps with its format, width, height and framerate");
@@ -489,7 +489,7 @@ gst_cuda_grayscale_generate_output (GstBaseTransform *trans, GstBuffer **outbuf)
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
   GstFlowReturn ret;
 
-  if (!trans->queued_buf && !cgs_cutter_has_bytes (&self->converter.run.cutter))
+  if (!trans->queued_buf && !cgs_cutter_has_bytes (&self->processor.run.cutter))
     return GST_FLOW_OK;
   /* A pad that stops forgets that it had to negotiate, so the output caps may
    * not suit the crop. The base class has just asked about that under the pad's
@@ -499,8 +499,8 @@ gst_cuda_grayscale_generate_output (GstBaseTransform *trans, GstBuffer **outbuf)
     gst_clear_buffer (&trans->queued_buf);
     return GST_FLOW_FLUSHING;
   }
-  ret = cgs_converter_convert (
-      &self->converter, g_steal_pointer (&trans->queued_buf), outbuf);
+  ret = cgs_processor_convert (
+      &self->processor, g_steal_pointer (&trans->queued_buf), outbuf);
   if (ret == GST_FLOW_OK)
     g_clear_pointer (&self->negotiation_error, g_free);
   return ret;
@@ -534,7 +534,7 @@ gst_cuda_grayscale_get_property (
     return;
   }
   GST_OBJECT_LOCK (self);
-  counts = cgs_converter_get_counts (&self->converter);
+  counts = cgs_processor_get_counts (&self->processor);
   gst_structure_set (self->stats, "frames", G_TYPE_UINT64, counts.frames,
       "host-frames", G_TYPE_UINT64, counts.host_frames, "staged-frames",
       G_TYPE_UINT64, counts.staged_frames, NULL);
@@ -631,8 +631,8 @@ static void
 gst_cuda_grayscale_init (GstCudaGrayscale *self)
 {
   cgs_settings_init (&self->wanted, GST_ELEMENT (self));
-  self->converter.element = &self->parent;
-  self->converter.wanted = &self->wanted;
+  self->processor.element = &self->parent;
+  self->processor.wanted = &self->wanted;
   self->stats = gst_structure_new ("application/x-cudagrayscale-stats",
       "backend", G_TYPE_STRING, "none", NULL);
   gst_base_transform_set_gap_aware (&self->parent, TRUE);

@@ -2,9 +2,9 @@
 
 #include "python/arrays.h"
 
-#include "cpu/backend.h"
 #include "core/workers.h"
-#include "gst/caps/video.h"
+#include "cpu/backend.h"
+#include "gst/common/video.h"
 #include "python/device.h"
 
 #include <string.h>
@@ -26,7 +26,7 @@ typedef struct {
   const CgsArrayJob *job;
   Axis axis[CGS_MAX_AXES]; /* the columns, the rows, and then the others */
   gint n_axes;
-  CgsPlans plans;
+  CgsFramePlan plans;
   CgsBackend *cpu; /* NULL on a GPU */
 } Stack;
 
@@ -148,7 +148,7 @@ convert_frame (
   const gint64 in_bytes = cgs_row_bytes (plan->shape, plan->in, 0, size.width);
   const gint64 out_bytes = size.width * cgs_sample_bytes (job->out.sample);
   const CgsRectangle whole = { 0, 0, size.width, size.height };
-  CgsFrame frame = { .plans = &self->plans,
+  CgsFrame frame = { .plan = &self->plans,
     .in = { .n_planes = n_planes, size.width, size.height, memory },
     .out = { .n_planes = 1, size.width, size.height, memory },
     .source = whole,
@@ -244,7 +244,7 @@ cgs_arrays_convert (const CgsArrayJob *job, GError **error)
   stack.job = job;
   stack.cpu = NULL;
   find_axes (&stack);
-  cgs_plans_init (&stack.plans, &(CgsCoding){ .format = &in },
+  cgs_frame_plan_init (&stack.plans, &(CgsCoding){ .format = &in },
       &(CgsCoding){ .format = &out }, &job->values, NULL);
   if (job->in.device == CGS_ON_HOST)
     return convert_on_cpu (&stack, error);

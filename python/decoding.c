@@ -219,28 +219,28 @@ link_decoded (GstElement *bin, GstPad *pad, CgsDecoding *self)
 /* Leaves out what a decoder takes from each stream anew. The size stays, since
  * NVDEC can give wrong frames once it has been reconfigured for another. */
 static GstCaps *
-essence_of (const GstCaps *caps)
+lasting_fields_of (const GstCaps *caps)
 {
-  GstCaps *essence = gst_caps_copy (caps);
+  GstCaps *lasting = gst_caps_copy (caps);
 
-  gst_structure_remove_fields (gst_caps_get_structure (essence, 0), "framerate",
+  gst_structure_remove_fields (gst_caps_get_structure (lasting, 0), "framerate",
       "profile", "level", "tier", "codec_data", NULL);
-  return essence;
+  return lasting;
 }
 
 /* Returns the sink pad of a decodebin that takes @caps. */
 static GstPad *
 find_decoder (CgsDecoding *self, GstCaps *caps)
 {
-  g_autoptr (GstCaps) essence = essence_of (caps);
+  g_autoptr (GstCaps) lasting = lasting_fields_of (caps);
   g_autoptr (GstPad) pad =
       self->decoder ? gst_element_get_static_pad (self->decoder, "sink") : NULL;
 
-  if (pad && gst_caps_is_equal (essence, self->coded) &&
+  if (pad && gst_caps_is_equal (lasting, self->coded) &&
       gst_pad_query_accept_caps (pad, caps))
     return g_steal_pointer (&pad);
   remove_bin (self, &self->decoder);
-  gst_caps_replace (&self->coded, essence);
+  gst_caps_replace (&self->coded, lasting);
   self->decoder = add_bin (self, "decodebin");
   if (!self->decoder)
     return NULL;

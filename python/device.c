@@ -74,7 +74,7 @@ cgs_device_convert (
   if (!self)
     return FALSE;
   cgs_steps_init (&steps, frame, NULL, NULL);
-  g_assert (steps.count == 1 && steps.room_bytes == 0);
+  g_assert (steps.count == 1 && steps.scratch_bytes == 0);
   ok = cgs_kernels_run (
       &self->kernels, steps.step, 0, frame->out.height, stream, error);
   cgs_cuda_context_pop ();

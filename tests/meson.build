@@ -5,7 +5,7 @@ endif
 
 rig_deps = [picture_dep, gst_check_dep, gst_app_dep, gst_allocators_dep, cpu_dep, cuda_dep,
   dependency('gmodule-no-export-2.0'), dependency('gstreamer-controller-1.0')]
-case_sources = files('support/cases.c', 'support/described.c', '../gst/caps/formats.c')
+case_sources = files('support/cases.c', 'support/described.c', '../gst/common/formats.c')
 rig_sources = case_sources + files('support/codecs.c', 'support/pipeline.c', 'support/rig.c',
   'support/run.c', 'support/scenes.c', 'support/traffic.c', 'support/twins.c')
 if have_cuda
@@ -72,7 +72,7 @@ suites = [
   ['gst/neighbours/decoders', ['cpu'], true],
   ['gst/neighbours/encoders', everywhere, true],
   ['gst/memory/pools', everywhere, true],
-  ['gst/memory/pins', ['cuda', 'standin'], have_cuda],
+  ['gst/buffer/pins', ['cuda', 'standin'], have_cuda],
   ['gst/memory/cuda/cuda-memory', ['cuda', 'standin'], gst_cuda_dep.found()],
   ['gst/memory/cuda/input-pool', ['cuda', 'standin'],
     gst_cuda_dep.found() and gst_cuda_dep.version().version_compare('>= 1.24')],

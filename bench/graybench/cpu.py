@@ -63,10 +63,10 @@ class Frames:
             pairs.append((self._place(format_, *size), self._place(out, *(smaller or size))))
         self.source, self.result = pairs[0]
         self.work = Work(self.source, self.result, settings)
-        self._room = ctypes.create_string_buffer(self.work.room_bytes)
+        self._scratch = ctypes.create_string_buffer(self.work.scratch_bytes)
         self._steps = dict(zip((source for source, _ in pairs), self.work.plan(
             [(source.data, result.data) for source, result in pairs],
-            ctypes.addressof(self._room), ctypes.memmove)))
+            ctypes.addressof(self._scratch), ctypes.memmove)))
         # Shared, so that no contender finds frames that the last one left in the cache.
         self._turns = itertools.cycle(pairs)
 

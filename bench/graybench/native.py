@@ -39,7 +39,7 @@ _work_new = _bind("work_new", P, P, P, P)
 _work_free = _bind("work_free", None, P)
 _work_loader = _bind("work_loader", c_char_p, P)
 _work_set = _bind("work_set", c_char_p, P)
-_work_room_bytes = _bind("work_room_bytes", c_size_t, P)
+_work_scratch_bytes = _bind("work_scratch_bytes", c_size_t, P)
 _work_tables = _bind("work_tables", P, P, P)
 _work_plan = _bind("work_plan", P, P, P, P, P)
 steps_run = _bind("steps_run", None, P)
@@ -158,7 +158,7 @@ class Work:
         self._handle = _work_new(source.handle, result.handle, settings.pointer())
         self.loader: str = _work_loader(self._handle).decode()
         self.instruction_set: str = _work_set(self._handle).decode()
-        self.room_bytes: int = _work_room_bytes(self._handle)
+        self.scratch_bytes: int = _work_scratch_bytes(self._handle)
         self._steps: list[int] = []
 
     def __del__(self) -> None:
@@ -166,13 +166,13 @@ class Work:
             _free(steps)
         _work_free(self._handle)
 
-    def plan(self, addresses: list[tuple[int, int]], room: int,
+    def plan(self, addresses: list[tuple[int, int]], scratch: int,
              copy: Callable[[int, int, int], object]) -> list[int]:
         """The steps for each pair of frames. `copy` takes the arguments of memmove."""
         size = c_size_t()
         if tables := _work_tables(self._handle, ctypes.byref(size)):
-            copy(room, tables, size.value)
-        steps = [_work_plan(self._handle, *pair, room) for pair in addresses]
+            copy(scratch, tables, size.value)
+        steps = [_work_plan(self._handle, *pair, scratch) for pair in addresses]
         self._steps += steps
         return steps
 

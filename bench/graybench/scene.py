@@ -86,8 +86,8 @@ class Scene:
         for address in self.inputs[1:]:
             cuda.copy(address, self.inputs[0], source.size)
         self._work = Work(source, self.result, settings)
-        self._room = cuda.Chunk(self._work.room_bytes)
-        self._steps = self._work.plan(list(zip(self.inputs, self.outputs)), self._room.address,
+        self._scratch = cuda.Chunk(self._work.scratch_bytes)
+        self._steps = self._work.plan(list(zip(self.inputs, self.outputs)), self._scratch.address,
                                       cuda.copy)
 
     def _checked(self, launch: Callable[[int], object], slack: float = 0) -> Timer:
@@ -109,7 +109,7 @@ class Scene:
         """The least that any element which waits for its frame could take."""
         steps = (c_void_p * self.count)(*(
             self._work.plan([(address, self.outputs[0]) for address in self.inputs],
-                            self._room.address, cuda.copy)))
+                            self._scratch.address, cuda.copy)))
 
         def timer(frames: int) -> float:
             start = time.perf_counter()

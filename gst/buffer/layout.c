@@ -2,8 +2,8 @@
 
 #include "gst/buffer/layout.h"
 
-#include "gst/memory/cuda/interop.h"
 #include "gst/buffer/stride.h"
+#include "gst/memory/cuda/interop.h"
 
 #define FAIL(error, ...) \
   CGS_FAIL (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, __VA_ARGS__)

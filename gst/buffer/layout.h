@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "gst/caps/video.h"
+#include "gst/common/video.h"
 
 typedef enum {
   CGS_LAYOUT_DEFAULT, /* GStreamer's default layout, or a stride by the size */

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "gst/caps/video.h"
+#include "gst/common/video.h"
 
 /* Finds the stride of @video in a buffer of @size, and fails if there are two
  * readings. Where there is no room for the frame, it gives the default. */

@@ -2,7 +2,7 @@
 
 #include "gst/buffer/unpack.h"
 
-#include "gst/caps/formats.h"
+#include "gst/common/formats.h"
 
 /* A multiple of the pixels in every macropixel. Some formats get a macropixel
  * wrong if they are asked for a part of it. */
@@ -185,7 +185,7 @@ unpack_row (gconstpointer data, gint y, gint first, gint end, guint8 *row)
 }
 
 gboolean
-cgs_unpack_plan (CgsPlans *plans, gboolean *unpacks, const CgsVideo *in,
+cgs_unpack_plan (CgsFramePlan *plans, gboolean *unpacks, const CgsVideo *in,
     const CgsVideo *out, const CgsValues *values, const CgsLight *light,
     GError **error)
 {
@@ -194,7 +194,7 @@ cgs_unpack_plan (CgsPlans *plans, gboolean *unpacks, const CgsVideo *in,
   CgsValues adjusted = *values;
   CgsFormat unpacked;
 
-  *unpacks = !cgs_plans_init (plans, &from, &to, values, light);
+  *unpacks = !cgs_frame_plan_init (plans, &from, &to, values, light);
   if (!*unpacks)
     return TRUE;
   cgs_format_describe_unpacked (&unpacked, in->gst_format);
@@ -204,7 +204,7 @@ cgs_unpack_plan (CgsPlans *plans, gboolean *unpacks, const CgsVideo *in,
     adjusted.input_range = CGS_RANGE_FULL;
     adjusted.input_bits = 0;
   }
-  return cgs_plans_init (plans, &from, &to, &adjusted, light) ||
+  return cgs_frame_plan_init (plans, &from, &to, &adjusted, light) ||
       CGS_FAIL (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
           "GStreamer unpacks %s to %s, which this version cannot read. Put "
           "videoconvert ahead",

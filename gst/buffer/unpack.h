@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/frame.h"
-#include "gst/caps/video.h"
+#include "gst/common/video.h"
 
 /* Unpacking can start at any multiple of a run of pixels. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
 } CgsRarePicture;
 
 /* Makes the plans for @in, or for its unpacked form if no loader reads it. */
-gboolean cgs_unpack_plan (CgsPlans *plans, gboolean *unpacks,
+gboolean cgs_unpack_plan (CgsFramePlan *plans, gboolean *unpacks,
     const CgsVideo *in, const CgsVideo *out, const CgsValues *values,
     const CgsLight *light, GError **error);
 

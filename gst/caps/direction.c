@@ -2,10 +2,10 @@
 
 #include "gst/caps/direction.h"
 
+#include "gst/common/report.h"
 #include "gst/neighbours/decoder.h"
 #include "gst/neighbours/orientation.h"
 #include "gst/neighbours/walk.h"
-#include "gst/report.h"
 
 #define UPRIGHT GST_VIDEO_ORIENTATION_IDENTITY
 

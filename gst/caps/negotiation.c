@@ -3,11 +3,11 @@
 #include "gst/caps/negotiation.h"
 
 #include "gst/caps/colorimetry.h"
-#include "gst/caps/formats.h"
 #include "gst/caps/transfer.h"
+#include "gst/common/formats.h"
+#include "gst/common/report.h"
 #include "gst/memory/cuda/interop.h"
 #include "gst/neighbours/consumers.h"
-#include "gst/report.h"
 
 static GstCapsFeatures *
 new_features (gboolean cuda, gboolean fields)

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "core/frame.h"
-#include "gst/caps/video.h"
+#include "gst/common/video.h"
 
 typedef enum {
   CGS_RESIZE_NONE,

@@ -2,9 +2,9 @@
 
 #include "gst/memory/allocation.h"
 
-#include "gst/report.h"
-#include "gst/memory/host-pool.h"
+#include "gst/common/report.h"
 #include "gst/memory/cuda/interop.h"
+#include "gst/memory/host-pool.h"
 
 /* v4l2src sizes its queue by the buffers that we say are held: the one being
  * converted, and those that downstream keeps if gray passes through. */

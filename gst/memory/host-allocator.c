@@ -3,7 +3,7 @@
 #include "gst/memory/host-allocator.h"
 
 #include "cuda/cache.h"
-#include "gst/report.h"
+#include "gst/common/report.h"
 
 /* A cache line. */
 #define MIN_ALIGN_MASK 63

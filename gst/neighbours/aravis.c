@@ -2,9 +2,9 @@
 
 #include "gst/neighbours/aravis.h"
 
+#include "gst/common/report.h"
 #include "gst/neighbours/passes.h"
 #include "gst/neighbours/walk.h"
-#include "gst/report.h"
 
 #define RAW "video/x-raw, format="
 #define BAYER "video/x-bayer, format="

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "gst/caps/video.h"
+#include "gst/common/video.h"
 
 /* If aravissrc feeds @sinkpad, gives @video the PixelFormat that its features
  * name, and notes that other features may contradict the caps. */

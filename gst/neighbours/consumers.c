@@ -2,9 +2,9 @@
 
 #include "gst/neighbours/consumers.h"
 
+#include "gst/common/report.h"
 #include "gst/neighbours/sps.h"
 #include "gst/neighbours/walk.h"
-#include "gst/report.h"
 
 #define RAW "video/x-raw(ANY)"
 #define GRAY "format={GRAY8,GRAY16_LE,GRAY16_BE}"

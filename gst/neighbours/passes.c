@@ -2,7 +2,7 @@
 
 #include "gst/neighbours/passes.h"
 
-#include "gst/caps/video.h"
+#include "gst/common/video.h"
 #include "gst/neighbours/walk.h"
 
 #include <gst/base/gstbasetransform.h>

@@ -2,11 +2,11 @@
 
 #include "gst/neighbours/source.h"
 
+#include "gst/common/report.h"
 #include "gst/neighbours/decoder.h"
 #include "gst/neighbours/passes.h"
 #include "gst/neighbours/sps.h"
 #include "gst/neighbours/walk.h"
-#include "gst/report.h"
 
 typedef struct {
   GstPad *sinkpad; /* our own */

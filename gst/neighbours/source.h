@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "gst/caps/video.h"
+#include "gst/common/video.h"
 
 /* Corrects @video, which was read from the caps of @sinkpad, for its source.
  * It fails if the source's frames cannot be told from scrambled ones. */

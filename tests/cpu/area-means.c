@@ -189,8 +189,8 @@ the_largest_totals_do_not_overflow (void)
 static void
 check_rows_read (gint source_rows, gint out_rows, gboolean interlaced)
 {
-  static const CgsPlans plans;
-  const CgsFrame frame = { .plans = &plans,
+  static const CgsFramePlan plans;
+  const CgsFrame frame = { .plan = &plans,
     .in.plane[0].rows = G_MAXINT,
     .destination = { 0, 0, 1, out_rows },
     .source = { 0, 3, 2, source_rows },
@@ -227,8 +227,8 @@ bands_read_the_rows_that_they_cover (void)
 static gboolean
 narrows (gint width, gint height, gboolean interlaced)
 {
-  static const CgsPlans plans;
-  CgsFrame frame = { .plans = &plans,
+  static const CgsFramePlan plans;
+  CgsFrame frame = { .plan = &plans,
     .destination = { 0, 0, width, height },
     .in = { .width = 9, .height = 9 },
     .source = { 1, 1, 4, 4 },

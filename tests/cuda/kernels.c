@@ -4,8 +4,9 @@
  * last pixel and whose padding is never written. Under compute-sanitizer, any
  * access outside a row is then an error. */
 
+#include "cuda/context.h"
 #include "cuda/launch.h"
-#include "gst/caps/formats.h"
+#include "gst/common/formats.h"
 #include "tests/support/cases.h"
 #include "tests/support/described.h"
 #include "tests/support/rig.h"
@@ -61,9 +62,9 @@ check_kernel (const Case *test, void *kernels)
   return case_matches_portable (test, test->job.out);
 }
 
-/* The room between steps is poisoned, since a tile may read its padding. */
+/* The memory between steps is poisoned, since a tile may read its padding. */
 static CUdeviceptr
-new_room (gsize size)
+new_scratch (gsize size)
 {
   g_autofree guint8 *poison = memset (g_malloc (size), CASE_POISON, size);
 
@@ -73,17 +74,17 @@ new_room (gsize size)
 static void
 run_steps (const CgsKernels *kernels, const CgsFrame *frame)
 {
-  const CgsLight *light = frame->plans->light;
+  const CgsLight *light = frame->plan->light;
   const CUdeviceptr tables = light
       ? upload ((const guint8 *) &light->tables, sizeof (CgsTables),
             sizeof (CgsTables), 1, 0)
       : 0;
-  CUdeviceptr room;
+  CUdeviceptr scratch;
   CgsSteps steps;
 
   cgs_steps_init (&steps, frame, NULL, (CgsTables *) tables);
-  room = new_room (MAX (steps.room_bytes, 1));
-  cgs_steps_init (&steps, frame, (guint8 *) room, (CgsTables *) tables);
+  scratch = new_scratch (MAX (steps.scratch_bytes, 1));
+  cgs_steps_init (&steps, frame, (guint8 *) scratch, (CgsTables *) tables);
   for (guint i = 0; i < steps.count; i++) {
     const CgsStep *step = &steps.step[i];
     const gint rows = cgs_step_rows (step), cut = i == 0 ? rows / 2 : 0;
@@ -93,7 +94,7 @@ run_steps (const CgsKernels *kernels, const CgsFrame *frame)
     fail_unless (cgs_kernels_run (kernels, step, cut, rows, NULL, NULL));
   }
   CALL (cuStreamSynchronize, NULL);
-  CALL (cuMemFree, room);
+  CALL (cuMemFree, scratch);
   if (tables)
     CALL (cuMemFree, tables);
 }

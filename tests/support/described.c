@@ -3,7 +3,7 @@
 #include "described.h"
 
 #include "core/loader.h"
-#include "gst/caps/formats.h"
+#include "gst/common/formats.h"
 
 /* The formats that may go through GStreamer's unpacking: tiles, palettes,
  * samples across bytes, 4:1:x, and packed YUV of three bytes. */

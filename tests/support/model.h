@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "cuda/context.h"
 #include "cuda/driver.h"
 
 /* A call that the product has no use for. */

@@ -4,7 +4,7 @@
 
 #include "core/half.h"
 #include "cpu/step.h"
-#include "gst/caps/formats.h"
+#include "gst/common/formats.h"
 
 #include <math.h>
 
@@ -81,7 +81,7 @@ fill (GRand *rand, const CgsPlane *plane, CgsSample sample)
 static void
 add_planes (GRand *rand, Scene *scene)
 {
-  const CgsPlans *plans = scene->frame.plans;
+  const CgsFramePlan *plans = scene->frame.plan;
   const CgsPlan *plan = &plans->direct;
   CgsImage *in = &scene->frame.in, *out = &scene->frame.out;
 
@@ -155,8 +155,8 @@ run_one (GRand *rand, const CgsFormat *in, const CgsLight *light,
   CgsFormat out;
   const CgsCoding from = { in, g_rand_boolean (rand), 0.2627, 0.0593 };
   const CgsCoding to = { &out, g_rand_boolean (rand), 0, 0 };
-  CgsPlans plans;
-  Scene scene = { .frame.plans = &plans,
+  CgsFramePlan plans;
+  Scene scene = { .frame.plan = &plans,
     .skew = g_rand_int_range (rand, 0, 3) == 0 ? g_rand_int_range (rand, 1, 16)
                                                : 0 };
   const CgsFrame *frame = &scene.frame;
@@ -164,7 +164,7 @@ run_one (GRand *rand, const CgsFormat *in, const CgsLight *light,
 
   g_assert_true (cgs_format_describe (&out, PICK (rand, outputs)));
   g_assert_true (
-      cgs_plans_init (&plans, &from, &to, &PICK (rand, settings), light));
+      cgs_frame_plan_init (&plans, &from, &to, &PICK (rand, settings), light));
   choose_geometry (rand, &scene.frame);
   add_planes (rand, &scene);
 
@@ -200,13 +200,13 @@ scenes_run (const CgsFormat *formats, int turns, SceneFunc func, void *data)
 void
 scene_convert (const CgsFrame *frame, CgsCpuFlags flags)
 {
-  const CgsLight *light = frame->plans->light;
-  g_autofree guint8 *room = NULL;
+  const CgsLight *light = frame->plan->light;
+  g_autofree guint8 *images = NULL;
   CgsSteps steps;
 
   cgs_steps_init (&steps, frame, NULL, light ? &light->tables : NULL);
-  room = g_malloc (steps.room_bytes);
-  cgs_steps_init (&steps, frame, room, light ? &light->tables : NULL);
+  images = g_malloc (steps.scratch_bytes);
+  cgs_steps_init (&steps, frame, images, light ? &light->tables : NULL);
   for (guint i = 0; i < steps.count; i++) {
     const CgsStep *step = &steps.step[i];
     g_autofree void *scratch = g_malloc (cgs_step_scratch (step));

@@ -8,7 +8,7 @@
 #include "gst/memory/cuda/allocator.h"
 
 #include "cuda/cache.h"
-#include "gst/report.h"
+#include "gst/common/report.h"
 
 #define NEED_UPLOAD GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD
 #define NEED_DOWNLOAD GST_CUDA_MEMORY_TRANSFER_NEED_DOWNLOAD

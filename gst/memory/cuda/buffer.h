@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "gst/caps/video.h"
+#include "gst/common/video.h"
 #include "gst/memory/cuda/allocator.h"
 
 /* Sets the info of @spec, whose GstCudaContext must be set. Returns FALSE if

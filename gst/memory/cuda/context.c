@@ -3,7 +3,7 @@
 /* GStreamer's protocol for sharing a context. gst_cuda_ensure_element_context
  * () would end it by creating a context, where we want the primary one. */
 
-#include "gst/report.h"
+#include "gst/common/report.h"
 #include "gst/memory/cuda/gstcuda.h"
 #include "gst/memory/cuda/interop.h"
 

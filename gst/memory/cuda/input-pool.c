@@ -2,8 +2,8 @@
 
 #include "gst/memory/cuda/input-pool.h"
 
+#include "gst/common/report.h"
 #include "gst/memory/cuda/buffer.h"
-#include "gst/report.h"
 
 #if CGS_HAVE_STREAMS
 

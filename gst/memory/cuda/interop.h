@@ -6,7 +6,7 @@
 #pragma once
 
 #include "cuda/context.h"
-#include "gst/caps/video.h"
+#include "gst/common/video.h"
 
 gboolean cgs_interop_is_built (void);
 

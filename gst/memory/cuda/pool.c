@@ -2,7 +2,7 @@
 
 /* A pool of CUDA memory for every output format. */
 
-#include "gst/report.h"
+#include "gst/common/report.h"
 #include "gst/memory/cuda/buffer.h"
 #include "gst/memory/cuda/interop.h"
 #include "gst/memory/cuda/stream.h"

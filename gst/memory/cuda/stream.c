@@ -2,10 +2,10 @@
 
 #include "gst/memory/cuda/stream.h"
 
-#include "gst/neighbours/walk.h"
+#include "gst/common/report.h"
 #include "gst/memory/cuda/input-pool.h"
 #include "gst/memory/cuda/interop.h"
-#include "gst/report.h"
+#include "gst/neighbours/walk.h"
 
 #if CGS_HAVE_STREAMS
 

@@ -5,7 +5,7 @@
 
 #define _GNU_SOURCE
 
-#include "gst/memory/pins.h"
+#include "gst/buffer/pins.h"
 #include "tests/support/model.h"
 #include "tests/support/rig.h"
 

@@ -1,40 +1,40 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gst/converter.h"
+#include "gst/processor.h"
 
 #include "core/workers.h"
 #include "gst/adoption.h"
+#include "gst/buffer/dispatch.h"
 #include "gst/buffer/metas.h"
 #include "gst/buffer/unpack.h"
 #include "gst/caps/negotiation.h"
+#include "gst/common/report.h"
 #include "gst/memory/allocation.h"
-#include "gst/memory/dispatch.h"
 #include "gst/neighbours/aravis.h"
 #include "gst/neighbours/consumers.h"
 #include "gst/neighbours/decoder.h"
 #include "gst/neighbours/source.h"
-#include "gst/report.h"
 
 /* The search for the frame in one buffer. */
 typedef struct {
-  CgsConverter *converter;
+  CgsProcessor *processor;
   GstBuffer *input; /* NULL for the bytes of a raw file */
   gboolean lacks_frame; /* the input is to be skipped */
 } Search;
 
 /* One frame on its way through the back end. */
 typedef struct {
-  CgsConverter *converter;
+  CgsProcessor *processor;
   GstBuffer *input;
   GstBuffer *output; /* NULL if the input passes through */
   CgsTransform transform;
   CgsFrame frame;
   CgsMapping in, out;
   CgsRarePicture rare;
-} Passage;
+} Transit;
 
 static void
-set_view (CgsConverter *self, const CgsView *view, CgsOutputSize held)
+set_view (CgsProcessor *self, const CgsView *view, CgsOutputSize held)
 {
   GST_OBJECT_LOCK (self->element);
   self->was_sent_caps = view != NULL;
@@ -45,32 +45,32 @@ set_view (CgsConverter *self, const CgsView *view, CgsOutputSize held)
 }
 
 void
-cgs_converter_start (
-    CgsConverter *converter, CgsBackend *backend, CgsCudaContext *context)
+cgs_processor_start (
+    CgsProcessor *processor, CgsBackend *backend, CgsCudaContext *context)
 {
-  const CgsSettings wanted = cgs_settings_read (converter->wanted);
+  const CgsSettings wanted = cgs_settings_read (processor->wanted);
 
-  converter->run = (CgsRun){ .backend = backend,
+  processor->run = (CgsRun){ .backend = backend,
     .context = context,
     .stream_ordered = wanted.stream_ordered,
     .wanted = wanted };
-  cgs_decoder_watch (converter->element->sinkpad);
+  cgs_decoder_watch (processor->element->sinkpad);
 }
 
 void
-cgs_converter_stop (CgsConverter *converter)
+cgs_processor_stop (CgsProcessor *processor)
 {
-  cgs_converter_drain (converter);
-  cgs_cutter_clear (&converter->run.cutter);
-  g_free (converter->run.light);
-  converter->run = (CgsRun){ 0 };
-  set_view (converter, NULL, (CgsOutputSize){ 0 });
+  cgs_processor_drain (processor);
+  cgs_cutter_clear (&processor->run.cutter);
+  g_free (processor->run.light);
+  processor->run = (CgsRun){ 0 };
+  set_view (processor, NULL, (CgsOutputSize){ 0 });
 }
 
 /* The view */
 
 static CgsView
-get_fitted_view (const CgsConverter *self)
+get_fitted_view (const CgsProcessor *self)
 {
   CgsView view = self->view;
 
@@ -80,16 +80,16 @@ get_fitted_view (const CgsConverter *self)
 }
 
 CgsCapsRules
-cgs_converter_get_rules (CgsConverter *converter)
+cgs_processor_get_rules (CgsProcessor *processor)
 {
-  CgsCapsRules rules = { .element = converter->element,
-    .view = cgs_settings_read (converter->wanted).view };
+  CgsCapsRules rules = { .element = processor->element,
+    .view = cgs_settings_read (processor->wanted).view };
 
-  GST_OBJECT_LOCK (converter->element);
-  if (converter->was_sent_caps)
-    rules.view = get_fitted_view (converter);
-  rules.held = converter->held;
-  GST_OBJECT_UNLOCK (converter->element);
+  GST_OBJECT_LOCK (processor->element);
+  if (processor->was_sent_caps)
+    rules.view = get_fitted_view (processor);
+  rules.held = processor->held;
+  GST_OBJECT_UNLOCK (processor->element);
   return rules;
 }
 
@@ -112,7 +112,7 @@ view_fits (gconstpointer view, gpointer data, GError **error)
 
 /* A refused value gets another try when downstream has changed its mind. */
 static gboolean
-view_is_due (const CgsConverter *self)
+view_is_due (const CgsProcessor *self)
 {
   return self->run.wanted.view_version != self->run.view_version ||
       self->run.direction.is_due ||
@@ -124,7 +124,7 @@ view_is_due (const CgsConverter *self)
  * where a tag changes the picture's shape, a recording keeps the size it has.
  */
 static CgsOutputSize
-find_held_size (const CgsConverter *self, const CgsView *view)
+find_held_size (const CgsProcessor *self, const CgsView *view)
 {
   const CgsRun *run = &self->run;
 
@@ -137,10 +137,10 @@ find_held_size (const CgsConverter *self, const CgsView *view)
 }
 
 static void
-adopt_view (CgsConverter *converter, GstCaps *caps)
+adopt_view (CgsProcessor *processor, GstCaps *caps)
 {
-  GstBaseTransform *element = converter->element;
-  CgsRun *run = &converter->run;
+  GstBaseTransform *element = processor->element;
+  CgsRun *run = &processor->run;
   const gboolean was_guess = run->direction.is_guess;
   g_autoptr (GstCaps) present =
       caps ? NULL : gst_pad_get_current_caps (element->sinkpad);
@@ -148,8 +148,8 @@ adopt_view (CgsConverter *converter, GstCaps *caps)
   Trial trial = { { .element = element,
                       .view = view,
                       .with_cuda = cgs_interop_serves (run->context) },
-    &converter->view, caps ? caps : present, FALSE };
-  const CgsGroup group = { sizeof (CgsView), &converter->view, view_fits,
+    &processor->view, caps ? caps : present, FALSE };
+  const CgsGroup group = { sizeof (CgsView), &processor->view, view_fits,
     &trial };
   CgsOutputSize held;
 
@@ -159,41 +159,41 @@ adopt_view (CgsConverter *converter, GstCaps *caps)
   run->direction.is_guess = FALSE;
   if (view.direction == GST_VIDEO_ORIENTATION_AUTO)
     view.direction = cgs_direction_choose (
-        &run->direction, trial.rules, caps ? NULL : &converter->view, trial.in);
+        &run->direction, trial.rules, caps ? NULL : &processor->view, trial.in);
   /* If no view fits, the negotiation fails over the wanted one. A guess is
    * nothing to fall back on. */
-  if (converter->was_sent_caps && !was_guess)
+  if (processor->was_sent_caps && !was_guess)
     cgs_adopt (&group, &view, &run->refused_view, GST_ELEMENT (element), NULL);
   run->planned =
-      run->planned && memcmp (&view, &converter->view, sizeof (view)) == 0;
-  held = find_held_size (converter, &view);
+      run->planned && memcmp (&view, &processor->view, sizeof (view)) == 0;
+  held = find_held_size (processor, &view);
   if (trial.needs_caps ||
-      memcmp (&held, &converter->held, sizeof (held)) != 0 ||
-      (was_guess && memcmp (&view, &converter->view, sizeof (view)) != 0))
+      memcmp (&held, &processor->held, sizeof (held)) != 0 ||
+      (was_guess && memcmp (&view, &processor->view, sizeof (view)) != 0))
     gst_base_transform_reconfigure_src (element);
-  set_view (converter, &view, held);
+  set_view (processor, &view, held);
   cgs_direction_announce (&run->direction, element, view.direction);
 }
 
 void
-cgs_converter_follow_view (CgsConverter *converter, GstCaps *caps)
+cgs_processor_follow_view (CgsProcessor *processor, GstCaps *caps)
 {
-  cgs_settings_refresh (converter->wanted, &converter->run.wanted);
-  if (caps || view_is_due (converter))
-    adopt_view (converter, caps);
+  cgs_settings_refresh (processor->wanted, &processor->run.wanted);
+  if (caps || view_is_due (processor))
+    adopt_view (processor, caps);
 }
 
 void
-cgs_converter_expect_frame (CgsConverter *converter)
+cgs_processor_expect_frame (CgsProcessor *processor)
 {
-  cgs_direction_note_frame (&converter->run.direction);
-  cgs_converter_follow_view (converter, NULL);
+  cgs_direction_note_frame (&processor->run.direction);
+  cgs_processor_follow_view (processor, NULL);
 }
 
 /* Caps and events */
 
 static gboolean
-read_caps (CgsConverter *self, GstCaps *in, GstCaps *out, GError **error)
+read_caps (CgsProcessor *self, GstCaps *in, GstCaps *out, GError **error)
 {
   const CgsView view = get_fitted_view (self);
   CgsRun *run = &self->run;
@@ -206,20 +206,20 @@ read_caps (CgsConverter *self, GstCaps *in, GstCaps *out, GError **error)
 }
 
 gboolean
-cgs_converter_set_caps (
-    CgsConverter *converter, GstCaps *in, GstCaps *out, GError **error)
+cgs_processor_set_caps (
+    CgsProcessor *processor, GstCaps *in, GstCaps *out, GError **error)
 {
   GST_INFO_OBJECT (
-      converter->element, "%" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, in, out);
-  converter->run.whole_size = 0;
-  return read_caps (converter, in, out, error);
+      processor->element, "%" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, in, out);
+  processor->run.whole_size = 0;
+  return read_caps (processor, in, out, error);
 }
 
 /* This waits for a buffer, since by then every pad upstream has its caps. It
  * reads the pads, since the base class does not set caps again that they still
  * have, even if a flush has cut a negotiation of others short meanwhile. */
 static GstFlowReturn
-learn_caps (CgsConverter *self, GError **error)
+learn_caps (CgsProcessor *self, GError **error)
 {
   GstPad *sinkpad = self->element->sinkpad;
   g_autoptr (GstCaps) in = gst_pad_get_current_caps (sinkpad);
@@ -241,57 +241,57 @@ is_stream_ordered (const CgsRun *run)
 }
 
 gboolean
-cgs_converter_set_allocation (CgsConverter *converter, GstQuery *query)
+cgs_processor_set_allocation (CgsProcessor *processor, GstQuery *query)
 {
-  converter->run.knows_caps = FALSE;
-  converter->run.takes_meta =
+  processor->run.knows_caps = FALSE;
+  processor->run.takes_meta =
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  return is_stream_ordered (&converter->run);
+  return is_stream_ordered (&processor->run);
 }
 
 GstEvent *
-cgs_converter_follow_event (CgsConverter *converter, GstEvent *event)
+cgs_processor_follow_event (CgsProcessor *processor, GstEvent *event)
 {
-  CgsDirection *direction = &converter->run.direction;
+  CgsDirection *direction = &processor->run.direction;
   GstCaps *caps;
 
-  cgs_direction_note_event (direction, converter->element->sinkpad, event);
+  cgs_direction_note_event (direction, processor->element->sinkpad, event);
   if (cgs_decoder_is_note (event)) {
-    converter->run.knows_caps = FALSE;
+    processor->run.knows_caps = FALSE;
     gst_event_unref (event);
     return NULL;
   }
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_TAG:
-      cgs_converter_follow_view (converter, NULL);
+      cgs_processor_follow_view (processor, NULL);
       return cgs_direction_pass_event (direction, event);
     case GST_EVENT_CAPS:
       gst_event_parse_caps (event, &caps);
-      cgs_decoder_watch (converter->element->sinkpad);
-      cgs_converter_follow_view (converter, caps);
+      cgs_decoder_watch (processor->element->sinkpad);
+      cgs_processor_follow_view (processor, caps);
       break;
     /* Another source may follow, with the same caps. */
     case GST_EVENT_STREAM_START:
     case GST_EVENT_SEGMENT:
-      converter->run.knows_caps = FALSE;
+      processor->run.knows_caps = FALSE;
       break;
     case GST_EVENT_EOS:
-      cgs_converter_drain (converter);
+      cgs_processor_drain (processor);
       break;
     default:
       break;
   }
-  return cgs_cutter_follow (&converter->run.cutter, converter->element, event);
+  return cgs_cutter_follow (&processor->run.cutter, processor->element, event);
 }
 
 void
-cgs_converter_drain (CgsConverter *converter)
+cgs_processor_drain (CgsProcessor *processor)
 {
-  CgsBackend *backend = converter->run.backend;
+  CgsBackend *backend = processor->run.backend;
   g_autoptr (GError) error = NULL;
 
   if (backend && backend->drain && !backend->drain (backend, &error))
-    cgs_report_error (GST_ELEMENT (converter->element), error);
+    cgs_report_error (GST_ELEMENT (processor->element), error);
 }
 
 /* Finding the frame in a buffer */
@@ -309,7 +309,7 @@ lacks_frame (const CgsRun *run, GstBuffer *buffer)
 }
 
 static GstFlowReturn
-skip_missing_frame (CgsConverter *self, GstBuffer *buffer)
+skip_missing_frame (CgsProcessor *self, GstBuffer *buffer)
 {
   if (GST_BUFFER_FLAG_IS_SET (buffer, GST_BUFFER_FLAG_CORRUPTED) &&
       !self->run.warned_of_corruption) {
@@ -333,7 +333,7 @@ reading_fits (gconstpointer values, gpointer data, GError **error)
 {
   const CgsReading *reading = values;
   Search *search = data;
-  CgsConverter *self = search->converter;
+  CgsProcessor *self = search->processor;
   CgsRun *run = &self->run;
   const CgsLayoutHints hints = { .stride = reading->stride,
     .packing = reading->packing,
@@ -356,7 +356,7 @@ reading_fits (gconstpointer values, gpointer data, GError **error)
 
 /* Its tables take a while, so they are made only for another conversion. */
 static void
-update_light (CgsConverter *self)
+update_light (CgsProcessor *self)
 {
   CgsRun *run = &self->run;
   CgsConversion conversion;
@@ -371,7 +371,7 @@ update_light (CgsConverter *self)
 }
 
 static gboolean
-make_plans (CgsConverter *self, GError **error)
+make_plans (CgsProcessor *self, GError **error)
 {
   CgsRun *run = &self->run;
   CgsValues values = run->wanted.values;
@@ -398,13 +398,13 @@ make_plans (CgsConverter *self, GError **error)
 static gboolean
 follow_settings (Search *search, GError **error)
 {
-  CgsRun *run = &search->converter->run;
+  CgsRun *run = &search->processor->run;
   CgsReading reading = run->wanted.reading;
   const CgsGroup group = { sizeof (CgsReading),
     run->has_reading ? &run->reading : &reading, reading_fits, search };
 
   if (!cgs_adopt (&group, &reading, &run->refused_reading,
-          GST_ELEMENT (search->converter->element), error))
+          GST_ELEMENT (search->processor->element), error))
     return FALSE;
   if (run->planned && run->wanted.version == run->version &&
       memcmp (&reading, &run->reading, sizeof (reading)) == 0)
@@ -412,16 +412,16 @@ follow_settings (Search *search, GError **error)
 
   run->reading = reading;
   run->has_reading = TRUE;
-  return make_plans (search->converter, error);
+  return make_plans (search->processor, error);
 }
 
 /* Unless it fails, it leaves @input with a frame in the run's layout, or NULL.
  */
 static GstFlowReturn
-find_frame (CgsConverter *self, GstBuffer **input, GError **error)
+find_frame (CgsProcessor *self, GstBuffer **input, GError **error)
 {
   CgsRun *run = &self->run;
-  Search search = { .converter = self };
+  Search search = { .processor = self };
   gboolean found;
 
   if (run->cutter.bytes && *input)
@@ -447,20 +447,20 @@ find_frame (CgsConverter *self, GstBuffer **input, GError **error)
 
 /* The crop lies within the rectangle of any crop meta. */
 static void
-describe_frame (Passage *passage)
+describe_frame (Transit *transit)
 {
-  const CgsRun *run = &passage->converter->run;
+  const CgsRun *run = &transit->processor->run;
   const CgsBufferLayout *layout = &run->layout;
   const gint fields = cgs_video_fields (&run->in);
-  CgsTransform *transform = &passage->transform;
-  CgsFrame *frame = &passage->frame;
+  CgsTransform *transform = &transit->transform;
+  CgsFrame *frame = &transit->frame;
 
   *transform = run->transform;
   transform->in = (CgsSize){ layout->picture.width, layout->picture.height };
   transform->source.left += layout->left;
   transform->source.top += layout->top * fields;
 
-  frame->plans = &run->plans;
+  frame->plan = &run->plans;
   frame->unpacker = (CgsUnpacker){ 0 };
   frame->route = (CgsRoute){ 0 };
   frame->orientation = transform->orientation;
@@ -469,7 +469,7 @@ describe_frame (Passage *passage)
   frame->destination.height =
       cgs_video_rows_of (&run->in, frame->destination.height);
   frame->max_threads = run->max_threads;
-  frame->interlaced = cgs_video_is_woven (&run->in, passage->input);
+  frame->interlaced = cgs_video_is_woven (&run->in, transit->input);
   frame->source = transform->source;
   frame->source.top /= fields;
   frame->source.height = cgs_video_rows_of (&run->in, frame->source.height);
@@ -507,59 +507,59 @@ passes_through (const CgsRun *run, GstBuffer *buffer)
 
 /* The fields are those of the frame, wherever a crop meta puts that. */
 static gboolean
-swaps_fields (const Passage *passage)
+swaps_fields (const Transit *transit)
 {
-  CgsTransform transform = passage->transform;
+  CgsTransform transform = transit->transform;
 
-  transform.source.top -= passage->converter->run.layout.top;
+  transform.source.top -= transit->processor->run.layout.top;
   return cgs_transform_swaps_fields (&transform);
 }
 
 /* Gets an output buffer with the timing and the metas of the input. */
 static GstFlowReturn
-add_output (Passage *passage, GError **error)
+add_output (Transit *transit, GError **error)
 {
-  const CgsConverter *self = passage->converter;
+  const CgsProcessor *self = transit->processor;
   const GstFlowReturn ret = GST_BASE_TRANSFORM_GET_CLASS (self->element)
                                 ->prepare_output_buffer (self->element,
-                                    passage->input, &passage->output);
+                                    transit->input, &transit->output);
 
   if (ret == GST_FLOW_ERROR) {
     cgs_allocation_explain (self->element, &self->run.out, error);
   } else if (ret == GST_FLOW_OK && moves (&self->run)) {
-    cgs_metas_move (passage->output, passage->input, &passage->transform,
+    cgs_metas_move (transit->output, transit->input, &transit->transform,
         self->run.layout.cropped);
-    if (passage->frame.interlaced && swaps_fields (passage))
-      cgs_metas_swap_fields (passage->output, &self->run.in);
+    if (transit->frame.interlaced && swaps_fields (transit))
+      cgs_metas_swap_fields (transit->output, &self->run.in);
   }
   return ret;
 }
 
 static gboolean
-map_buffers (Passage *passage, GError **error)
+map_buffers (Transit *transit, GError **error)
 {
-  CgsRun *run = &passage->converter->run;
+  CgsRun *run = &transit->processor->run;
   const CgsVideo *in = &run->layout.picture;
-  CgsFrame *frame = &passage->frame;
+  CgsFrame *frame = &transit->frame;
 
   frame->in.n_planes = run->unpacks
       ? in->format.n_planes
       : cgs_shape_planes (run->plans.direct.shape) +
           (run->plans.alpha_plane > 0);
-  if (!cgs_mapping_open (&passage->in, &frame->in, run->plans.alpha_plane,
-          &run->layout, passage->input, GST_MAP_READ,
+  if (!cgs_mapping_open (&transit->in, &frame->in, run->plans.alpha_plane,
+          &run->layout, transit->input, GST_MAP_READ,
           run->unpacks ? NULL : run->context, error))
     return FALSE;
   if (run->unpacks)
-    cgs_unpack_attach (frame, &passage->rare, in);
-  if (!passage->output)
+    cgs_unpack_attach (frame, &transit->rare, in);
+  if (!transit->output)
     return TRUE;
 
   frame->out.n_planes = run->out.format.n_planes;
   return cgs_layout_find (
-             &run->out_layout, &run->out, passage->output, NULL, error) &&
-      cgs_mapping_open (&passage->out, &frame->out, 0, &run->out_layout,
-          passage->output, GST_MAP_WRITE, run->context, error) &&
+             &run->out_layout, &run->out, transit->output, NULL, error) &&
+      cgs_mapping_open (&transit->out, &frame->out, 0, &run->out_layout,
+          transit->output, GST_MAP_WRITE, run->context, error) &&
       (cgs_frame_narrow (frame) ||
           CGS_FAIL (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
               "The output buffer does not have the size of the frame"));
@@ -569,7 +569,7 @@ map_buffers (Passage *passage, GError **error)
 #define COUNT(count) __atomic_store_n (&(count), (count) + 1, __ATOMIC_RELEASE)
 
 static void
-count_frame (CgsConverter *self, gboolean on_host, gboolean staged)
+count_frame (CgsProcessor *self, gboolean on_host, gboolean staged)
 {
   COUNT (self->counts.frames);
   if (on_host)
@@ -580,9 +580,9 @@ count_frame (CgsConverter *self, gboolean on_host, gboolean staged)
 
 /* They are read in the other order, so no part exceeds its whole. */
 CgsCounts
-cgs_converter_get_counts (const CgsConverter *converter)
+cgs_processor_get_counts (const CgsProcessor *processor)
 {
-  const CgsCounts *live = &converter->counts;
+  const CgsCounts *live = &processor->counts;
   CgsCounts counts;
 
   counts.staged_frames =
@@ -593,18 +593,18 @@ cgs_converter_get_counts (const CgsConverter *converter)
 }
 
 static gboolean
-run_backend (Passage *passage, GError **error)
+run_backend (Transit *transit, GError **error)
 {
-  CgsConverter *self = passage->converter;
-  const CgsFrame *frame = &passage->frame;
+  CgsProcessor *self = transit->processor;
+  const CgsFrame *frame = &transit->frame;
   const CgsDispatch dispatch = { .element = GST_ELEMENT (self->element),
     .backend = self->run.backend,
     .context = self->run.context,
     .stream_ordered = is_stream_ordered (&self->run),
     .may_pin = self->run.wanted.pin_input && !self->run.unpacks };
 
-  if (!cgs_dispatch (&dispatch, &passage->frame, passage->input, &passage->in,
-          passage->output, error))
+  if (!cgs_dispatch (&dispatch, &transit->frame, transit->input, &transit->in,
+          transit->output, error))
     return FALSE;
   count_frame (
       self, frame->in.memory != CGS_MEMORY_DEVICE, frame->route.staged);
@@ -613,28 +613,28 @@ run_backend (Passage *passage, GError **error)
 
 /* With @passes, the back end only orders the frame after its writer. */
 static GstFlowReturn
-convert_frame (CgsConverter *self, GstBuffer *input, gboolean passes,
+convert_frame (CgsProcessor *self, GstBuffer *input, gboolean passes,
     GstBuffer **output, GError **error)
 {
-  Passage passage;
+  Transit transit;
   GstFlowReturn ret;
 
   /* It is too large to zero for every frame. */
-  passage.converter = self;
-  passage.input = input;
-  passage.output = NULL;
-  passage.in.n_maps = passage.out.n_maps = passage.frame.out.n_planes = 0;
-  describe_frame (&passage);
-  ret = passes ? GST_FLOW_OK : add_output (&passage, error);
+  transit.processor = self;
+  transit.input = input;
+  transit.output = NULL;
+  transit.in.n_maps = transit.out.n_maps = transit.frame.out.n_planes = 0;
+  describe_frame (&transit);
+  ret = passes ? GST_FLOW_OK : add_output (&transit, error);
   if (ret == GST_FLOW_OK &&
-      !(map_buffers (&passage, error) && run_backend (&passage, error)))
+      !(map_buffers (&transit, error) && run_backend (&transit, error)))
     ret = GST_FLOW_ERROR;
-  cgs_mapping_clear (&passage.in);
-  cgs_mapping_clear (&passage.out);
+  cgs_mapping_clear (&transit.in);
+  cgs_mapping_clear (&transit.out);
   if (ret == GST_FLOW_OK)
-    *output = passes ? gst_buffer_ref (input) : passage.output;
+    *output = passes ? gst_buffer_ref (input) : transit.output;
   else
-    gst_clear_buffer (&passage.output);
+    gst_clear_buffer (&transit.output);
   return ret;
 }
 
@@ -651,7 +651,7 @@ has_device_memory (const CgsRun *run, GstBuffer *buffer)
 
 static GstFlowReturn
 convert_buffer (
-    CgsConverter *self, GstBuffer *buffer, GstBuffer **output, GError **error)
+    CgsProcessor *self, GstBuffer *buffer, GstBuffer **output, GError **error)
 {
   CgsRun *run = &self->run;
   g_autoptr (GstBuffer) input = buffer;
@@ -672,16 +672,16 @@ convert_buffer (
 }
 
 GstFlowReturn
-cgs_converter_convert (
-    CgsConverter *converter, GstBuffer *input, GstBuffer **output)
+cgs_processor_convert (
+    CgsProcessor *processor, GstBuffer *input, GstBuffer **output)
 {
   g_autoptr (GError) error = NULL;
   GstFlowReturn ret;
 
-  cgs_dispatch_enter (converter->run.context);
-  ret = convert_buffer (converter, input, output, &error);
-  cgs_dispatch_leave (converter->run.context);
+  cgs_dispatch_enter (processor->run.context);
+  ret = convert_buffer (processor, input, output, &error);
+  cgs_dispatch_leave (processor->run.context);
   if (error)
-    cgs_report_error (GST_ELEMENT (converter->element), error);
+    cgs_report_error (GST_ELEMENT (processor->element), error);
   return ret;
 }

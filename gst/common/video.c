@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gst/caps/video.h"
+#include "gst/common/video.h"
 
-#include "gst/caps/formats.h"
+#include "gst/common/formats.h"
 
 /* GStreamer takes untagged YUV with more lines than this for BT.709. */
 #define MAX_SD_HEIGHT 576

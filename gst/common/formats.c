@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gst/caps/formats.h"
+#include "gst/common/formats.h"
 
 #include "core/loader.h"
 

@@ -6,19 +6,20 @@
 #pragma once
 
 #include "core/steps.h"
+#include "cuda/copy.h"
 #include "cuda/pending.h"
-#include "cuda/transfer.h"
 
 /* It starts with two new mirrors on the device. */
 typedef struct {
-  CgsMirror sheets, tables;
+  CgsMirror images, tables;
   guint32 serial; /* of the light whose tables it has */
   CUstream user; /* the stream of the last frame that used it */
-} CgsRoom;
+} CgsScratch;
 
 /* Plans the @steps of a @frame on the device, which will run on @stream. It may
  * have to wait for the frames of @pending, which may be NULL. */
-gboolean cgs_room_plan (CgsRoom *room, CgsSteps *steps, const CgsFrame *frame,
-    CUstream stream, CgsPending *pending, GError **error);
+gboolean cgs_scratch_plan (CgsScratch *scratch, CgsSteps *steps,
+    const CgsFrame *frame, CUstream stream, CgsPending *pending,
+    GError **error);
 
-void cgs_room_clear (CgsRoom *room);
+void cgs_scratch_clear (CgsScratch *scratch);

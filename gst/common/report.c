@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gst/report.h"
+#include "gst/common/report.h"
 
 #include "core/error.h"
 

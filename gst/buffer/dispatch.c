@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gst/memory/dispatch.h"
+#include "gst/buffer/dispatch.h"
 
-#include "gst/memory/pins.h"
+#include "gst/buffer/pins.h"
 
 void
 cgs_dispatch_enter (CgsCudaContext *context)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "cuda/transfer.h"
+#include "cuda/copy.h"
 
 #include "cuda/grid.h"
 
@@ -180,7 +180,7 @@ cgs_stage_rows (
 {
   const CgsPlane *source = &frame->in.plane[plane], *target = &to->plane[plane];
   g_autofree guint8 *scratch =
-      frame->unpacker.func ? cgs_frame_new_scratch (frame) : NULL;
+      frame->unpacker.func ? cgs_frame_new_row (frame) : NULL;
 
   for (gint y = first; y < end; y++) {
     stage_row (target->data + y * target->stride,

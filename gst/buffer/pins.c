@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gst/memory/pins.h"
+#include "gst/buffer/pins.h"
 
-#include "gst/report.h"
+#include "gst/common/report.h"
 
 #include <gst/allocators/gstfdmemory.h>
 #include <sys/mman.h>

@@ -39,7 +39,7 @@ typedef struct {
 
   CgsConversion conversion;
   CgsLight *light; /* for that conversion */
-  CgsPlans plans;
+  CgsFramePlan plans;
   CgsTransform transform; /* of a frame without a crop meta */
   gboolean moves; /* by that transform */
   gboolean planned; /* for these caps, view, reading and settings */
@@ -66,43 +66,43 @@ typedef struct {
   CgsOutputSize held; /* the picture is fitted into it, whatever resize says */
 
   CgsCounts counts; /* each grows atomically */
-} CgsConverter;
+} CgsProcessor;
 
 /* It borrows @backend and its @context until the stop. */
-void cgs_converter_start (
-    CgsConverter *converter, CgsBackend *backend, CgsCudaContext *context);
-void cgs_converter_stop (CgsConverter *converter);
+void cgs_processor_start (
+    CgsProcessor *processor, CgsBackend *backend, CgsCudaContext *context);
+void cgs_processor_stop (CgsProcessor *processor);
 
 /* Any thread may call this, with the object lock. */
-CgsCounts cgs_converter_get_counts (const CgsConverter *converter);
+CgsCounts cgs_processor_get_counts (const CgsProcessor *processor);
 
 /* The rules for the view in force, or else the wanted one, without CUDA memory.
  * Any thread may call this. */
-CgsCapsRules cgs_converter_get_rules (CgsConverter *converter);
+CgsCapsRules cgs_processor_get_rules (CgsProcessor *processor);
 
 /* Puts the wanted view in force, as far as it suits the input caps. @caps
  * are those that are about to be set, or NULL for the present ones. */
-void cgs_converter_follow_view (CgsConverter *converter, GstCaps *caps);
+void cgs_processor_follow_view (CgsProcessor *processor, GstCaps *caps);
 
 /* Does the same for the frame that is about to come. */
-void cgs_converter_expect_frame (CgsConverter *converter);
+void cgs_processor_expect_frame (CgsProcessor *processor);
 
-gboolean cgs_converter_set_caps (
-    CgsConverter *converter, GstCaps *in, GstCaps *out, GError **error);
+gboolean cgs_processor_set_caps (
+    CgsProcessor *processor, GstCaps *in, GstCaps *out, GError **error);
 
 /* Notes downstream's answer to the allocation @query, which ends each
  * negotiation. Returns whether frames may be pushed before they are done. */
-gboolean cgs_converter_set_allocation (
-    CgsConverter *converter, GstQuery *query);
+gboolean cgs_processor_set_allocation (
+    CgsProcessor *processor, GstQuery *query);
 
 /* Follows a serialized @event, and returns the one to pass on, if any. */
-GstEvent *cgs_converter_follow_event (CgsConverter *converter, GstEvent *event);
+GstEvent *cgs_processor_follow_event (CgsProcessor *processor, GstEvent *event);
 
 /* Takes over @input, which is NULL to go on with the bytes of a raw file that
  * are left. It sets @output if it has a frame, and posts its errors. */
-GstFlowReturn cgs_converter_convert (
-    CgsConverter *converter, GstBuffer *input, GstBuffer **output);
+GstFlowReturn cgs_processor_convert (
+    CgsProcessor *processor, GstBuffer *input, GstBuffer **output);
 
 /* Waits until every frame is done and its input is released. If one has failed,
  * it posts the error. */
-void cgs_converter_drain (CgsConverter *converter);
+void cgs_processor_drain (CgsProcessor *processor);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "core/plans.h"
+#include "core/frame-plan.h"
 
 static const CgsFormat float_gray = { .name = "GRAY_F32LE",
   .model = CGS_MODEL_GRAY,
@@ -29,63 +29,64 @@ resolve_weights (CgsValues values, const CgsFormat *in, const CgsFormat *out,
 
 /* A channel is the gray that has one weight of 1. */
 static void
-plan_channels (CgsPlans *plans, const CgsCoding *in, CgsValues values)
+plan_channels (CgsFramePlan *self, const CgsCoding *in, CgsValues values)
 {
-  plans->channels = in->format->model == CGS_MODEL_GRAY ? 1 : 3;
-  cgs_values_weights (&values, &float_gray, plans->weight);
-  if (plans->channels == 1)
-    plans->weight[0] = 1;
+  self->channels = in->format->model == CGS_MODEL_GRAY ? 1 : 3;
+  cgs_values_weights (&values, &float_gray, self->weight);
+  if (self->channels == 1)
+    self->weight[0] = 1;
   values.weights = CGS_WEIGHTS_CUSTOM;
   values.background = CGS_BACKGROUND_NONE;
-  for (int i = 0; i < plans->channels; i++) {
+  for (int i = 0; i < self->channels; i++) {
     memset (values.custom, 0, sizeof (values.custom));
     values.custom[i] = CGS_CUSTOM_UNIT;
-    cgs_plan_init (&plans->channel[i], in, &gray, &values);
+    cgs_plan_init (&self->channel[i], in, &gray, &values);
   }
 }
 
 static void
-plan_alpha (CgsPlans *plans, const CgsFormat *format, const CgsValues *values)
+plan_alpha (
+    CgsFramePlan *self, const CgsFormat *format, const CgsValues *values)
 {
   const CgsComponent *alpha = &format->alpha;
   const bool wide = format->word_bytes == 2;
   const float shown = values->background == CGS_BACKGROUND_WHITE ? 1 : 0;
-  const CgsPlan *plan = &plans->to_gray;
+  const CgsPlan *plan = &self->to_gray;
 
-  plans->alpha_plane = alpha->plane;
-  plans->alpha = (CgsAlpha){ .offset = alpha->offset,
+  self->alpha_plane = alpha->plane;
+  self->alpha = (CgsAlpha){ .offset = alpha->offset,
     .step = alpha->step,
     .big_endian = format->big_endian,
     /* Without decoding, it is the loader's sum that is flattened. */
     .background =
-        plans->channels > 0 ? shown : (shown - plan->offset) / plan->scale };
+        self->channels > 0 ? shown : (shown - plan->offset) / plan->scale };
   if (format->is_float) {
-    plans->alpha.sample = wide ? CGS_F16 : CGS_F32;
+    self->alpha.sample = wide ? CGS_F16 : CGS_F32;
   } else {
     const int bits = alpha->depth == format->component[0].depth
         ? cgs_significant_bits (format, values)
         : alpha->depth;
 
-    plans->alpha.sample = wide ? CGS_U16 : CGS_U8;
-    plans->alpha.unit = 1 / (float) ((1 << bits) - 1);
+    self->alpha.sample = wide ? CGS_U16 : CGS_U8;
+    self->alpha.unit = 1 / (float) ((1 << bits) - 1);
   }
 }
 
 static void
-plan_output (CgsPlans *plans, const CgsFormat *out)
+plan_output (CgsFramePlan *self, const CgsFormat *out)
 {
   const CgsComponent *luma = &out->component[0];
 
-  plans->neutral = 0x8080;
+  self->neutral = 0x8080;
   if (out->word_bytes == 2 && luma->depth < 16) {
-    plans->narrowing = (CgsNarrowing){ (1 << luma->depth) - 1, luma->shift };
-    plans->neutral = 1 << (luma->depth - 1 + luma->shift);
+    self->narrowing = (CgsNarrowing){ (1 << luma->depth) - 1, luma->shift };
+    self->neutral = 1 << (luma->depth - 1 + luma->shift);
   }
 }
 
 bool
-cgs_plans_init (CgsPlans *plans, const CgsCoding *in, const CgsCoding *out,
-    const CgsValues *values, const CgsLight *light)
+cgs_frame_plan_init (CgsFramePlan *self, const CgsCoding *in,
+    const CgsCoding *out, const CgsValues *values, const CgsLight *light)
 {
   const CgsValues resolved =
       resolve_weights (*values, in->format, out->format, light);
@@ -93,23 +94,23 @@ cgs_plans_init (CgsPlans *plans, const CgsCoding *in, const CgsCoding *out,
     .offset = values->offset };
   CgsValues unscaled = resolved;
 
-  *plans = (CgsPlans){ .light = light };
+  *self = (CgsFramePlan){ .light = light };
   unscaled.gain = 1;
   unscaled.offset = 0;
-  if (!cgs_plan_init (&plans->direct, in, out, &resolved))
+  if (!cgs_plan_init (&self->direct, in, out, &resolved))
     return false;
-  cgs_plan_init (&plans->to_gray, in, &gray, &unscaled);
-  cgs_plan_init (&plans->from_gray, &gray, out, &finishing);
-  cgs_plan_init (&plans->keep_gray, &gray, &gray, &(CgsValues){ .gain = 1 });
+  cgs_plan_init (&self->to_gray, in, &gray, &unscaled);
+  cgs_plan_init (&self->from_gray, &gray, out, &finishing);
+  cgs_plan_init (&self->keep_gray, &gray, &gray, &(CgsValues){ .gain = 1 });
 
   if (light && light->decodes)
-    plan_channels (plans, in, unscaled);
+    plan_channels (self, in, unscaled);
   if (light && (light->decodes || light->to_curve[CGS_CURVE_ENCODE] > 0))
-    plans->direct.unchanged = false;
+    self->direct.unchanged = false;
   if (in->format->alpha.depth > 0 &&
       values->background != CGS_BACKGROUND_NONE &&
-      (plans->channels > 0 || plans->direct.shape != CGS_ALPHA4))
-    plan_alpha (plans, in->format, values);
-  plan_output (plans, out->format);
+      (self->channels > 0 || self->direct.shape != CGS_ALPHA4))
+    plan_alpha (self, in->format, values);
+  plan_output (self, out->format);
   return true;
 }

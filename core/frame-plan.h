@@ -22,16 +22,16 @@ typedef struct {
 
   CgsNarrowing narrowing;
   uint16_t neutral; /* the output's chroma, as two bytes of it */
-} CgsPlans;
+} CgsFramePlan;
 
 /* Returns false if no loader reads the input format. @light may be NULL, and
- * must last as long as the plans. */
-bool cgs_plans_init (CgsPlans *plans, const CgsCoding *in, const CgsCoding *out,
-    const CgsValues *values, const CgsLight *light);
+ * must last as long as the plan. */
+bool cgs_frame_plan_init (CgsFramePlan *plan, const CgsCoding *in,
+    const CgsCoding *out, const CgsValues *values, const CgsLight *light);
 
 /* Whether a tone step reads the input. */
 static inline bool
-cgs_plans_start_with_tone (const CgsPlans *plans)
+cgs_frame_plan_starts_with_tone (const CgsFramePlan *plan)
 {
-  return plans->channels > 0 || plans->alpha.step > 0;
+  return plan->channels > 0 || plan->alpha.step > 0;
 }
