@@ -56,6 +56,7 @@ if python.found()
     required: python_option).found()
 endif
 if have_python
+  subdir('media')
   subdir('python')
 endif
 if get_option('examples').disable_auto_if(meson.is_subproject()).allowed()

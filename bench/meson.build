@@ -1,6 +1,5 @@
 shared_module('cgsbench', 'chains.c', 'cpu-floor.c', 'feed.c', 'live.c', 'pictures.c', 'work.c',
-  '../gst/common/formats.c', '../gst/caps/transfer.c', '../gst/caps/transform.c',
-  '../gst/common/video.c',
+  '../gst/common/formats.c', '../gst/common/video.c',
   c_args: ['-march=native', '-DPLUGIN_FILE="@0@"'.format(plugin.full_path())],
   link_whole: picture_lib,
   dependencies: [picture_deps, picture_dep.partial_dependency(compile_args: true), cpu_dep, cuda_dep],

@@ -2,8 +2,9 @@
 
 #include "bench/native.h"
 
+#include "core/converter.h"
 #include "cpu/step.h"
-#include "gst/caps/transfer.h"
+#include "gst/common/video.h"
 
 #ifdef HAVE_CUDA
 #include "cuda/context.h"
@@ -12,9 +13,7 @@
 
 struct _Work {
   const Picture *in, *out;
-  CgsLight *light;
-  CgsFramePlan plans;
-  CgsTransform transform;
+  CgsConverter converter;
   CgsSteps steps; /* for no frame in particular */
 };
 
@@ -47,13 +46,12 @@ static void
 plan_steps (
     const Work *self, CgsSteps *steps, guint8 *in, guint8 *out, guint8 *scratch)
 {
-  const CgsFrame frame = { .plan = &self->plans,
-    .in = image_at (self->in, self->in->n_planes, in),
-    .out = image_at (self->out, 1, out),
-    .source = self->transform.source,
-    .orientation = self->transform.orientation,
-    .destination = self->transform.destination };
+  CgsFrame frame;
 
+  cgs_converter_begin_frame (
+      &self->converter, &self->converter.transform, &frame);
+  frame.in = image_at (self->in, self->in->n_planes, in);
+  frame.out = image_at (self->out, 1, out);
   cgs_steps_init (
       steps, &frame, scratch + sizeof (CgsTables), (const CgsTables *) scratch);
 }
@@ -70,30 +68,22 @@ direction_of (const gchar *nick)
 Work *
 work_new (const Picture *in, const Picture *out, const BenchSettings *settings)
 {
-  const CgsValues values = { .weights = g_str_equal (settings->weights, "auto")
-        ? CGS_WEIGHTS_AUTO
-        : CGS_WEIGHTS_NTSC,
-    .gain = 1,
-    .background = g_str_equal (settings->background, "white")
-        ? CGS_BACKGROUND_WHITE
-        : CGS_BACKGROUND_NONE };
-  const CgsView view = { .resize = CGS_RESIZE_AREA,
+  CgsOptions options = cgs_options_default ();
+  Work *self = g_new (Work, 1);
+  CgsVideo from, to;
+
+  if (!g_str_equal (settings->weights, "auto"))
+    options.values.weights = CGS_WEIGHTS_NTSC;
+  if (!g_str_equal (settings->background, "white"))
+    options.values.background = CGS_BACKGROUND_NONE;
+  options.view = (CgsView){ .resize = CGS_RESIZE_AREA,
     .direction = direction_of (settings->direction),
     .add_borders = settings->add_borders };
-  Work *self = g_new (Work, 1);
-  CgsVideo in_video, out_video;
-  CgsConversion conversion;
-  CgsCoding from, to;
-
-  cgs_video_parse (&in_video, in->caps);
-  cgs_video_parse (&out_video, out->caps);
-  from = cgs_video_coding (&in_video);
-  to = cgs_video_coding (&out_video);
-  cgs_transfer_choose (&conversion, view.transfer, &in_video,
-      out_video.colorimetry.transfer, NULL);
-  *self = (Work){ in, out, cgs_transfer_make_light (&conversion),
-    .transform = cgs_transform_new (&view, &in_video, &out_video) };
-  cgs_frame_plan_init (&self->plans, &from, &to, &values, self->light);
+  cgs_video_parse (&from, in->caps);
+  cgs_video_parse (&to, out->caps);
+  *self = (Work){ .in = in, .out = out };
+  cgs_converter_configure (
+      &self->converter, &options, cgs_video_info (&from), cgs_video_info (&to));
   plan_steps (self, &self->steps, in->data, out->data, out->data);
   return self;
 }
@@ -101,7 +91,7 @@ work_new (const Picture *in, const Picture *out, const BenchSettings *settings)
 void
 work_free (Work *work)
 {
-  g_free (work->light);
+  cgs_converter_clear (&work->converter);
   g_free (work);
 }
 
@@ -114,8 +104,8 @@ work_scratch_bytes (const Work *work)
 gconstpointer
 work_tables (const Work *work, gsize *bytes)
 {
-  *bytes = work->light ? sizeof (CgsTables) : 0;
-  return work->light ? &work->light->tables : NULL;
+  *bytes = work->converter.light ? sizeof (CgsTables) : 0;
+  return work->converter.light ? &work->converter.light->tables : NULL;
 }
 
 CgsSteps *
@@ -139,7 +129,8 @@ bench_loader_name (guint n)
 const gchar *
 work_loader (const Work *work)
 {
-  return cgs_loader_name (work->plans.direct.shape, work->plans.direct.in);
+  return cgs_loader_name (
+      work->converter.plan.direct.shape, work->converter.plan.direct.in);
 }
 
 const gchar *

@@ -2,18 +2,6 @@
 
 #include "core/light.h"
 
-#include <glib.h>
-
-CgsLight *
-cgs_light_new (void)
-{
-  static gint count;
-  CgsLight *light = g_new0 (CgsLight, 1);
-
-  light->serial = (uint32_t) g_atomic_int_add (&count, 1) + 1;
-  return light;
-}
-
 /* The line from (@x0, @y0) to (@x1, @y1). Its base makes up for the rounding of
  * its slope. */
 static CgsSegment

@@ -39,9 +39,15 @@ typedef struct {
   CgsSegment curve[CGS_N_CURVES][CGS_CURVE_SEGMENTS + 2];
 } CgsTables;
 
+/* All that the tables of a light depend on. */
+typedef struct {
+  uint32_t target; /* a CgsTransfer: keep, linear or srgb */
+  uint32_t from, primaries, peak_nits; /* as a CgsImageInfo has them */
+} CgsConversion;
+
 /* A conversion of the input's curve, by way of luminance in linear light. */
 typedef struct {
-  uint32_t serial; /* no other has the same */
+  CgsConversion conversion;
   bool decodes; /* the input is not linear already */
   float to_curve[CGS_N_CURVES]; /* the scale of light; 0 for no such curve */
   int luminance[3]; /* the weights of the primaries, in 1 / CGS_CUSTOM_UNIT */
@@ -107,9 +113,6 @@ cgs_curve (const CgsSegment *table, float place)
 
 #ifndef __CUDACC__
 typedef double (*CgsFunction) (double x, const void *data);
-
-/* Returns a light with no tables, which the caller frees with g_free (). */
-CgsLight *cgs_light_new (void);
 
 void cgs_light_set_decode (
     CgsLight *light, CgsFunction function, const void *data);

@@ -18,6 +18,7 @@ typedef enum {
 
 typedef struct {
   CgsStepKind kind;
+  ptrdiff_t in_stride, out_stride; /* from one picture of a batch to the next */
   union {
     struct {
       CgsJob job; /* of a pass or a tone step */
@@ -36,4 +37,22 @@ cgs_step_rows (const CgsStep *step)
     return step->borders.bar[1].height;
   return step->kind <= CGS_STEP_TONE ? step->job.height
                                      : step->placement.height;
+}
+
+/* Moves the pointers of @step on by @n pictures. */
+static inline void
+cgs_step_advance (CgsStep *step, ptrdiff_t n)
+{
+  if (step->kind == CGS_STEP_BORDERS) {
+    step->borders.out += n * step->out_stride;
+  } else if (step->kind > CGS_STEP_TONE) {
+    step->placement.in += n * step->in_stride;
+    step->placement.out += n * step->out_stride;
+  } else {
+    for (int i = 0; i < cgs_shape_planes (step->job.plan.shape); i++)
+      step->job.in[i].data += n * step->in_stride;
+    if (step->kind == CGS_STEP_TONE && step->tone.alpha.data)
+      step->tone.alpha.data += n * step->in_stride;
+    step->job.out += n * step->out_stride;
+  }
 }

@@ -11,6 +11,7 @@ typedef struct {
   guint8 *data;
   gssize stride;
   CgsSize size;
+  gssize picture_stride;
 } Gray;
 
 typedef struct {
@@ -31,27 +32,33 @@ destination_of (const CgsFrame *frame)
 
   return (Gray){ out->data + to->top * out->stride +
         to->left * cgs_sample_bytes (frame->plan->direct.out),
-    out->stride, { to->width, to->height } };
+    out->stride, { to->width, to->height }, frame->out.picture_stride };
 }
 
+/* A frame of one picture can be moved on to others, and keep its scratch. */
 static Gray
 new_scratch_image (Builder *self, CgsSize size, CgsSample sample)
 {
-  const gssize bytes = size.width * cgs_sample_bytes (sample);
+  const gssize stride =
+      (size.width * cgs_sample_bytes (sample) + ROW_ALIGNMENT - 1) /
+      ROW_ALIGNMENT * ROW_ALIGNMENT;
+  const gint count = self->frame->count;
   const Gray image = { (guint8 *) ((guintptr) self->scratch +
                            self->steps->scratch_bytes),
-    (bytes + ROW_ALIGNMENT - 1) / ROW_ALIGNMENT * ROW_ALIGNMENT, size };
+    stride, size, count > 1 ? stride * size.height : 0 };
 
-  self->steps->scratch_bytes += image.stride * size.height + ROW_ALIGNMENT;
+  self->steps->scratch_bytes += stride * size.height * count + ROW_ALIGNMENT;
   return image;
 }
 
 static CgsStep *
-add_step (Builder *self, CgsStepKind kind)
+add_step (Builder *self, CgsStepKind kind, const Gray *out)
 {
   CgsStep *step = &self->steps->step[self->steps->count++];
 
   step->kind = kind;
+  step->in_stride = self->last.picture_stride;
+  step->out_stride = out->picture_stride;
   return step;
 }
 
@@ -71,7 +78,7 @@ add_job (Builder *self, CgsStepKind kind, const CgsPlan *plan, CgsSize size,
   const Gray out = finishes && !self->places
       ? destination_of (frame)
       : new_scratch_image (self, size, sample);
-  CgsStep *step = add_step (self, kind);
+  CgsStep *step = add_step (self, kind, &out);
   CgsJob *job = &step->job;
 
   /* The output gives the size, so a job cannot write past it. */
@@ -227,7 +234,8 @@ add_placement (Builder *self, gboolean enlarges)
       (turn.mirrors_y ? (size.height - 1) * down : 0);
 
   /* The scratch memory is NULL while its size is being found. */
-  add_step (self, enlarges ? CGS_STEP_ENLARGE : CGS_STEP_TURN)->placement =
+  add_step (self, enlarges ? CGS_STEP_ENLARGE : CGS_STEP_TURN, &out)
+      ->placement =
       (CgsPlacement){ .in = (guint8 *) ((guintptr) in.data + corner),
         .across = turn.mirrors_x ? -across : across,
         .down = turn.mirrors_y ? -down : down,
@@ -252,7 +260,8 @@ add_borders (Builder *self)
   const CgsPlan *store = &frame->plan->from_gray;
   const gint width = frame->out.width, height = frame->out.height;
   const gint right = to->left + to->width, bottom = to->top + to->height;
-  CgsBorders *borders = &add_step (self, CGS_STEP_BORDERS)->borders;
+  const Gray out = destination_of (frame);
+  CgsBorders *borders = &add_step (self, CGS_STEP_BORDERS, &out)->borders;
 
   *borders = (CgsBorders){ .out = frame->out.plane[0].data,
     .out_stride = frame->out.plane[0].stride,
@@ -296,7 +305,7 @@ cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer scratch,
   Builder self = { steps, frame, scratch, tables,
     .places = enlarges || cgs_orientation_turns (frame->orientation) ||
         frame_plan->narrowing.limit,
-    .pass_size = first };
+    .pass_size = first, .last.picture_stride = frame->in.picture_stride };
 
   steps->count = 0;
   steps->scratch_bytes = 0;

@@ -100,20 +100,27 @@ cpu_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
   CpuBackend *self = (CpuBackend *) backend;
   const gsize bytes =
       cgs_image_bytes (&frame->in) + cgs_image_bytes (&frame->out);
+  const gint count = frame->count;
   CgsSteps steps;
+  gboolean ok;
 
-  if (!plan_steps (self, frame, &steps, error))
-    return FALSE;
+  /* The pictures of a batch take turns with the scratch memory of one. */
+  frame->count = 1;
+  ok = plan_steps (self, frame, &steps, error);
+  frame->count = count;
   frame->route = cgs_route_on_cpu (
       cgs_frame_plan_starts_with_tone (frame->plan) ? TONE_COST * bytes : bytes,
       frame->max_threads);
-  for (guint i = 0; i < steps.count; i++) {
-    self->step = &steps.step[i];
-    self->frame = i == 0 ? frame : NULL;
-    run_step (self, &frame->route);
+  for (gint picture = 0; ok && picture < count; picture++) {
+    for (guint i = 0; i < steps.count; i++) {
+      self->step = &steps.step[i];
+      self->frame = i == 0 ? frame : NULL;
+      run_step (self, &frame->route);
+      cgs_step_advance (&steps.step[i], 1);
+    }
   }
   self->step = NULL;
-  return TRUE;
+  return ok;
 }
 
 static void

@@ -112,7 +112,7 @@ find_direct_out (Copies *copies)
   return cgs_stores_coalesce (&job);
 }
 
-/* Finds room for the copies, chooses the route, and starts any staging. */
+/* Finds memory for the copies, chooses the route, and starts any staging. */
 static gboolean
 prepare (
     CudaBackend *self, Copies *copies, guint others_uploading, GError **error)
@@ -226,20 +226,6 @@ queue_band (CudaBackend *self, const Copies *copies, guint band, GError **error)
       (copies->steps->count > 1 || download_rows (copies, first, end, error));
 }
 
-/* Queues the whole of each step from @first on. */
-static gboolean
-queue_steps (CudaBackend *self, const CgsSteps *steps, guint first,
-    CUstream stream, GError **error)
-{
-  for (const CgsStep *step = steps->step + first;
-       step < steps->step + steps->count; step++) {
-    if (!cgs_kernels_run (
-            &self->kernels, step, 0, cgs_step_rows (step), stream, error))
-      return FALSE;
-  }
-  return TRUE;
-}
-
 static gboolean
 queue_frame (CudaBackend *self, const Copies *copies, GError **error)
 {
@@ -248,31 +234,9 @@ queue_frame (CudaBackend *self, const Copies *copies, GError **error)
       return FALSE;
   }
   return copies->steps->count == 1 ||
-      (queue_steps (self, copies->steps, 1, copies->stream, error) &&
+      (cgs_kernels_run_steps (
+           &self->kernels, copies->steps, 1, 1, copies->stream, error) &&
           download_rows (copies, 0, copies->frame->out.height, error));
-}
-
-static gboolean
-fill_chroma (const CgsFrame *frame, CUstream stream, GError **error)
-{
-  const guint16 neutral = frame->plan->neutral;
-
-  if (frame->out.memory != CGS_MEMORY_DEVICE) {
-    cgs_frame_fill_chroma (frame);
-    return TRUE;
-  }
-  for (gint i = 1; i < frame->out.n_planes; i++) {
-    const CgsPlane *plane = &frame->out.plane[i];
-    const CUdeviceptr top = (CUdeviceptr) plane->data;
-
-    if (frame->plan->direct.out == CGS_U8
-            ? !CGS_CALL (error, cuMemsetD2D8Async, top, plane->stride,
-                  (guint8) neutral, plane->row_bytes, plane->rows, stream)
-            : !CGS_CALL (error, cuMemsetD2D16Async, top, plane->stride, neutral,
-                  plane->row_bytes / 2, plane->rows, stream))
-      return FALSE;
-  }
-  return TRUE;
 }
 
 /* Orders the work on @next after the streams that the frame's planes name. If
@@ -334,7 +298,7 @@ cuda_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
   ok = wait_for_others (self, frame, NULL, error) &&
       prepare (self, &copies, others_uploading, error) &&
       queue_frame (self, &copies, error) &&
-      fill_chroma (frame, copies.stream, error) &&
+      cgs_fill_chroma (frame, copies.stream, error) &&
       wait_for_frame (self, &copies, error);
   /* Whatever was started must end before the buffers go back to their owners.
    */
@@ -390,8 +354,8 @@ cuda_backend_enqueue (CgsBackend *backend, CgsFrame *frame, gpointer stream,
       wait_for_others (self, frame, stream, error) &&
       cgs_scratch_plan (
           &self->scratch, &steps, frame, stream, self->pending, error) &&
-      queue_steps (self, &steps, 0, stream, error) &&
-      fill_chroma (frame, stream, error) &&
+      cgs_kernels_run_steps (&self->kernels, &steps, 0, 1, stream, error) &&
+      cgs_fill_chroma (frame, stream, error) &&
       protect_input (self, &frame->in, stream, error) &&
       cgs_pending_add (self->pending, stream, input, release, error);
   if (!ok)

@@ -192,3 +192,26 @@ cgs_stage_rows (
   _mm_sfence ();
 #endif
 }
+
+gboolean
+cgs_fill_chroma (const CgsFrame *frame, CUstream stream, GError **error)
+{
+  const guint16 neutral = frame->plan->neutral;
+
+  if (frame->out.memory != CGS_MEMORY_DEVICE) {
+    cgs_frame_fill_chroma (frame);
+    return TRUE;
+  }
+  for (gint i = 1; i < frame->out.n_planes; i++) {
+    const CgsPlane *plane = &frame->out.plane[i];
+    const CUdeviceptr top = (CUdeviceptr) plane->data;
+
+    if (frame->plan->direct.out == CGS_U8
+            ? !CGS_CALL (error, cuMemsetD2D8Async, top, plane->stride,
+                  (guint8) neutral, plane->row_bytes, plane->rows, stream)
+            : !CGS_CALL (error, cuMemsetD2D16Async, top, plane->stride, neutral,
+                  plane->row_bytes / 2, plane->rows, stream))
+      return FALSE;
+  }
+  return TRUE;
+}

@@ -9,7 +9,7 @@
 #include "cuda/cache.h"
 #include "cuda/driver.h"
 
-/* Room for a copy of an image, which serves frame after frame and only grows.
+/* Memory for a copy of an image, which serves frame after frame and only grows.
  * A new mirror has its context and an empty chunk, which may be pageable. */
 typedef struct {
   CgsCudaContext *context;
@@ -18,8 +18,8 @@ typedef struct {
 
 gboolean cgs_mirror_reserve (CgsMirror *mirror, gsize size, GError **error);
 
-/* Makes room for the planes of @image, with aligned rows in the same order,
- * and points @image there. */
+/* Reserves memory for the planes of @image, with aligned rows in the same
+ * order, and points @image there. */
 gboolean cgs_mirror_place (CgsMirror *mirror, CgsImage *image, GError **error);
 void cgs_mirror_clear (CgsMirror *mirror);
 
@@ -38,3 +38,7 @@ gboolean cgs_copy_rows (const CgsImage *to, const CgsImage *from, gint plane,
  * the host. Any thread may call this, with no context. */
 void cgs_stage_rows (const CgsImage *to, const CgsFrame *frame, gint plane,
     gint first, gint end);
+
+/* Makes any chroma of the output neutral, on the host or on @stream. */
+gboolean cgs_fill_chroma (
+    const CgsFrame *frame, CUstream stream, GError **error);

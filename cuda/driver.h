@@ -32,11 +32,16 @@
   X (cuLaunchKernel)                \
   X (cuLaunchKernelEx)              \
   X (cuMemAlloc)                    \
+  X (cuMemAllocFromPoolAsync)       \
   X (cuMemAllocHost)                \
   X (cuMemFree)                     \
+  X (cuMemFreeAsync)                \
   X (cuMemFreeHost)                 \
   X (cuMemHostRegister)             \
   X (cuMemHostUnregister)           \
+  X (cuMemPoolCreate)               \
+  X (cuMemPoolDestroy)              \
+  X (cuMemPoolSetAttribute)         \
   X (cuMemcpy2DAsync)               \
   X (cuMemcpyAsync)                 \
   X (cuMemsetD2D16Async)            \

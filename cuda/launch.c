@@ -206,3 +206,19 @@ cgs_kernels_run (const CgsKernels *kernels, const CgsStep *step, gint first_row,
       : plan_placing (kernels, step);
   return queue (kernels, &launch, stream, error);
 }
+
+gboolean
+cgs_kernels_run_steps (const CgsKernels *kernels, const CgsSteps *steps,
+    guint first, gint count, CUstream stream, GError **error)
+{
+  for (guint i = first; i < steps->count; i++) {
+    CgsStep step = steps->step[i];
+
+    for (gint n = 0; n < count; n++, cgs_step_advance (&step, 1)) {
+      if (!cgs_kernels_run (
+              kernels, &step, 0, cgs_step_rows (&step), stream, error))
+        return FALSE;
+    }
+  }
+  return TRUE;
+}

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "core/steps.h"
 #include "cuda/driver.h"
 #include "cuda/grid.h"
 
@@ -31,3 +32,8 @@ gboolean cgs_kernels_launch (const CgsKernels *kernels, const CgsJob *job,
 /* The same for any step. Only a pass and a tone step may leave rows out. */
 gboolean cgs_kernels_run (const CgsKernels *kernels, const CgsStep *step,
     gint first_row, gint end_row, CUstream stream, GError **error);
+
+/* Queues the whole of each step from @first on, for @count pictures. */
+gboolean cgs_kernels_run_steps (const CgsKernels *kernels,
+    const CgsSteps *steps, guint first, gint count, CUstream stream,
+    GError **error);

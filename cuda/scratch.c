@@ -18,7 +18,7 @@ upload_tables (
       CGS_CALL (error, cuMemcpyAsync, (CUdeviceptr) self->tables.chunk.data,
           (CUdeviceptr) &light->tables, sizeof (CgsTables), stream);
 
-  self->serial = ok ? light->serial : 0;
+  self->conversion = ok ? light->conversion : (CgsConversion){ 0 };
   return ok;
 }
 
@@ -27,7 +27,9 @@ cgs_scratch_plan (CgsScratch *scratch, CgsSteps *steps, const CgsFrame *frame,
     CUstream stream, CgsPending *pending, GError **error)
 {
   const CgsLight *light = frame->plan->light;
-  const gboolean lacks_tables = light && light->serial != scratch->serial;
+  const gboolean lacks_tables = light &&
+      memcmp (&light->conversion, &scratch->conversion,
+          sizeof (CgsConversion)) != 0;
 
   if (lacks_tables &&
       !cgs_mirror_reserve (&scratch->tables, sizeof (CgsTables), error))

@@ -12,7 +12,7 @@
 /* It starts with two new mirrors on the device. */
 typedef struct {
   CgsMirror images, tables;
-  guint32 serial; /* of the light whose tables it has */
+  CgsConversion conversion; /* whose tables it has, or zeros */
   CUstream user; /* the stream of the last frame that used it */
 } CgsScratch;
 

@@ -100,13 +100,14 @@ open_backend (GstCudaGrayscale *self)
   const CgsSettings settings = cgs_settings_read (&self->wanted);
   g_autoptr (GError) error = NULL;
 
-  if (settings.backend != CGS_BACKEND_CPU) {
-    if (open_cuda (self, settings.device_id, &error))
+  if (settings.options.backend != CGS_BACKEND_CPU) {
+    if (open_cuda (self, settings.options.device_id, &error))
       return TRUE;
-    if (settings.device_id >= 0)
+    if (settings.options.device_id >= 0)
       g_prefix_error (
-          &error, "Cannot use CUDA device %d. ", settings.device_id);
-    if (settings.backend == CGS_BACKEND_CUDA || settings.device_id >= 0) {
+          &error, "Cannot use CUDA device %d. ", settings.options.device_id);
+    if (settings.options.backend == CGS_BACKEND_CUDA ||
+        settings.options.device_id >= 0) {
       cgs_report_error (GST_ELEMENT (self), error);
       return FALSE;
     }
@@ -145,7 +146,7 @@ static void
 gst_cuda_grayscale_set_context (GstElement *element, GstContext *context)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (element);
-  const gint device_id = cgs_settings_read (&self->wanted).device_id;
+  const gint device_id = cgs_settings_read (&self->wanted).options.device_id;
 
   GST_OBJECT_LOCK (self);
   if (!self->backend)
@@ -159,9 +160,10 @@ gst_cuda_grayscale_start (GstBaseTransform *trans)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
   const CgsSettings settings = cgs_settings_read (&self->wanted);
+  const CgsInputSettings input = cgs_settings_of_input (&settings);
   g_autoptr (GError) error = NULL;
 
-  if (!cgs_reading_check (&settings.reading, &error)) {
+  if (!cgs_settings_check_input (&input, &error)) {
     cgs_report_error (GST_ELEMENT (self), error);
     return FALSE;
   }
@@ -230,7 +232,7 @@ get_rules (GstCudaGrayscale *self)
   CgsCapsRules rules = cgs_processor_get_rules (&self->processor);
 
   rules.with_cuda =
-      cgs_settings_read (&self->wanted).backend != CGS_BACKEND_CPU &&
+      cgs_settings_read (&self->wanted).options.backend != CGS_BACKEND_CPU &&
       cgs_interop_is_built ();
   GST_OBJECT_LOCK (self);
   if (self->backend)
@@ -324,7 +326,7 @@ static gboolean
 answer_caps_query (
     GstCudaGrayscale *self, GstPadDirection direction, GstQuery *query)
 {
-  CgsView wanted = cgs_settings_read (&self->wanted).view;
+  CgsView wanted = cgs_settings_read (&self->wanted).options.view;
   const gboolean is_auto = wanted.direction == GST_VIDEO_ORIENTATION_AUTO;
   const gboolean is_foreseen = is_auto &&
       cgs_direction_foresee (self->parent.sinkpad, &wanted.direction);

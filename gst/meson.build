@@ -17,8 +17,6 @@ element_sources = files(
   'caps/direction.c',
   'caps/negotiation.c',
   'caps/sizes.c',
-  'caps/transfer.c',
-  'caps/transform.c',
   'common/formats.c',
   'common/report.c',
   'common/video.c',

@@ -2,7 +2,6 @@
 
 #include "gst/processor.h"
 
-#include "core/workers.h"
 #include "gst/adoption.h"
 #include "gst/buffer/dispatch.h"
 #include "gst/buffer/metas.h"
@@ -52,7 +51,7 @@ cgs_processor_start (
 
   processor->run = (CgsRun){ .backend = backend,
     .context = context,
-    .stream_ordered = wanted.stream_ordered,
+    .stream_ordered = wanted.options.stream_ordered,
     .wanted = wanted };
   cgs_decoder_watch (processor->element->sinkpad);
 }
@@ -62,7 +61,7 @@ cgs_processor_stop (CgsProcessor *processor)
 {
   cgs_processor_drain (processor);
   cgs_cutter_clear (&processor->run.cutter);
-  g_free (processor->run.light);
+  cgs_converter_clear (&processor->run.converter);
   processor->run = (CgsRun){ 0 };
   set_view (processor, NULL, (CgsOutputSize){ 0 });
 }
@@ -83,7 +82,7 @@ CgsCapsRules
 cgs_processor_get_rules (CgsProcessor *processor)
 {
   CgsCapsRules rules = { .element = processor->element,
-    .view = cgs_settings_read (processor->wanted).view };
+    .view = cgs_settings_read (processor->wanted).options.view };
 
   GST_OBJECT_LOCK (processor->element);
   if (processor->was_sent_caps)
@@ -129,7 +128,7 @@ find_held_size (const CgsProcessor *self, const CgsView *view)
   const CgsRun *run = &self->run;
 
   if (run->last_size.size.width > 0 &&
-      run->wanted.view.direction == GST_VIDEO_ORIENTATION_AUTO &&
+      run->wanted.options.view.direction == GST_VIDEO_ORIENTATION_AUTO &&
       cgs_view_orientation (view).transposes != run->last_transposed &&
       cgs_consumers_record_our_size (self->element->srcpad))
     return run->last_size;
@@ -144,7 +143,7 @@ adopt_view (CgsProcessor *processor, GstCaps *caps)
   const gboolean was_guess = run->direction.is_guess;
   g_autoptr (GstCaps) present =
       caps ? NULL : gst_pad_get_current_caps (element->sinkpad);
-  CgsView view = run->wanted.view;
+  CgsView view = run->wanted.options.view;
   Trial trial = { { .element = element,
                       .view = view,
                       .with_cuda = cgs_interop_serves (run->context) },
@@ -160,8 +159,8 @@ adopt_view (CgsProcessor *processor, GstCaps *caps)
   if (view.direction == GST_VIDEO_ORIENTATION_AUTO)
     view.direction = cgs_direction_choose (
         &run->direction, trial.rules, caps ? NULL : &processor->view, trial.in);
-  /* If no view fits, the negotiation fails over the wanted one. A guess is
-   * nothing to fall back on. */
+  /* If no view fits, the negotiation fails over the wanted one. Do not restore
+   * an orientation that was assumed before its tag came. */
   if (processor->was_sent_caps && !was_guess)
     cgs_adopt (&group, &view, &run->refused_view, GST_ELEMENT (element), NULL);
   run->planned =
@@ -327,17 +326,18 @@ skip_missing_frame (CgsProcessor *self, GstBuffer *buffer)
   return GST_BASE_TRANSFORM_FLOW_DROPPED;
 }
 
-/* Lays the frame out by a reading. Without an input, it is a raw file's. */
+/* Finds the planes, given these values of input-stride, input-packing and
+ * input-bits. Without an input buffer, the frame is a raw file's. */
 static gboolean
-reading_fits (gconstpointer values, gpointer data, GError **error)
+input_fits (gconstpointer values, gpointer data, GError **error)
 {
-  const CgsReading *reading = values;
+  const CgsInputSettings *settings = values;
   Search *search = data;
   CgsProcessor *self = search->processor;
   CgsRun *run = &self->run;
-  const CgsLayoutHints hints = { .stride = reading->stride,
-    .packing = reading->packing,
-    .bits = (gint) reading->bits,
+  const CgsLayoutHints hints = { .stride = settings->stride,
+    .packing = settings->packing,
+    .bits = settings->bits,
     .in_bytes = self->element->segment.format == GST_FORMAT_BYTES };
   gboolean fits;
 
@@ -345,7 +345,7 @@ reading_fits (gconstpointer values, gpointer data, GError **error)
   if (search->lacks_frame)
     return CGS_FAIL (
         error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "There is no frame");
-  if (!cgs_reading_check (reading, error))
+  if (!cgs_settings_check_input (settings, error))
     return FALSE;
   if (!search->input)
     return cgs_layout_plan (&run->layout, &run->in, &hints, error);
@@ -354,43 +354,26 @@ reading_fits (gconstpointer values, gpointer data, GError **error)
   return fits;
 }
 
-/* Its tables take a while, so they are made only for another conversion. */
-static void
-update_light (CgsProcessor *self)
-{
-  CgsRun *run = &self->run;
-  CgsConversion conversion;
-
-  cgs_transfer_choose (&conversion, self->view.transfer, &run->in,
-      run->out.colorimetry.transfer, NULL);
-  if (memcmp (&conversion, &run->conversion, sizeof (conversion)) != 0) {
-    g_free (run->light);
-    run->light = cgs_transfer_make_light (&conversion);
-    run->conversion = conversion;
-  }
-}
-
 static gboolean
-make_plans (CgsProcessor *self, GError **error)
+configure_converter (CgsProcessor *self, GError **error)
 {
   CgsRun *run = &self->run;
-  CgsValues values = run->wanted.values;
-  const CgsView view = get_fitted_view (self);
+  CgsOptions options = run->wanted.options;
+  CgsImageInfo in = cgs_video_info (&run->in);
 
+  options.view = get_fitted_view (self);
+  options.values.input_bits =
+      run->input.bits > 0 ? run->input.bits : run->in.depth;
+  /* input-packing may have changed it. */
+  in.format = run->layout.picture.format;
   if (self->held.size.width == 0) {
     run->last_size = (CgsOutputSize){ { run->out.width, run->out.height },
       { MAX (run->out.par_n, 1), MAX (run->out.par_d, 1) } };
-    run->last_transposed = cgs_view_orientation (&view).transposes;
+    run->last_transposed = cgs_view_orientation (&options.view).transposes;
   }
   run->version = run->wanted.version;
-  run->max_threads = cgs_workers_limit (run->wanted.n_threads);
-  values.input_bits =
-      run->reading.bits > 0 ? (gint) run->reading.bits : run->in.depth;
-  run->transform = cgs_transform_new (&view, &run->in, &run->out);
-  run->moves = cgs_transform_moves (&run->transform);
-  update_light (self);
-  run->planned = cgs_unpack_plan (&run->plans, &run->unpacks,
-      &run->layout.picture, &run->out, &values, run->light, error);
+  run->planned = cgs_unpack_configure (&run->converter, &run->unpacks, options,
+      in, run->in.gst_format, cgs_video_info (&run->out), error);
   return run->planned;
 }
 
@@ -399,20 +382,20 @@ static gboolean
 follow_settings (Search *search, GError **error)
 {
   CgsRun *run = &search->processor->run;
-  CgsReading reading = run->wanted.reading;
-  const CgsGroup group = { sizeof (CgsReading),
-    run->has_reading ? &run->reading : &reading, reading_fits, search };
+  CgsInputSettings settings = cgs_settings_of_input (&run->wanted);
+  const CgsGroup group = { sizeof (CgsInputSettings),
+    run->has_input ? &run->input : &settings, input_fits, search };
 
-  if (!cgs_adopt (&group, &reading, &run->refused_reading,
+  if (!cgs_adopt (&group, &settings, &run->refused_input,
           GST_ELEMENT (search->processor->element), error))
     return FALSE;
   if (run->planned && run->wanted.version == run->version &&
-      memcmp (&reading, &run->reading, sizeof (reading)) == 0)
+      memcmp (&settings, &run->input, sizeof (settings)) == 0)
     return TRUE;
 
-  run->reading = reading;
-  run->has_reading = TRUE;
-  return make_plans (search->processor, error);
+  run->input = settings;
+  run->has_input = TRUE;
+  return configure_converter (search->processor, error);
 }
 
 /* Unless it fails, it leaves @input with a frame in the run's layout, or NULL.
@@ -451,34 +434,20 @@ describe_frame (Transit *transit)
 {
   const CgsRun *run = &transit->processor->run;
   const CgsBufferLayout *layout = &run->layout;
-  const gint fields = cgs_video_fields (&run->in);
   CgsTransform *transform = &transit->transform;
-  CgsFrame *frame = &transit->frame;
 
-  *transform = run->transform;
+  *transform = run->converter.transform;
   transform->in = (CgsSize){ layout->picture.width, layout->picture.height };
   transform->source.left += layout->left;
-  transform->source.top += layout->top * fields;
-
-  frame->plan = &run->plans;
-  frame->unpacker = (CgsUnpacker){ 0 };
-  frame->route = (CgsRoute){ 0 };
-  frame->orientation = transform->orientation;
-  frame->destination = transform->destination;
-  frame->destination.top /= fields;
-  frame->destination.height =
-      cgs_video_rows_of (&run->in, frame->destination.height);
-  frame->max_threads = run->max_threads;
-  frame->interlaced = cgs_video_is_woven (&run->in, transit->input);
-  frame->source = transform->source;
-  frame->source.top /= fields;
-  frame->source.height = cgs_video_rows_of (&run->in, frame->source.height);
+  transform->source.top += layout->top * cgs_video_fields (&run->in);
+  cgs_converter_begin_frame (&run->converter, transform, &transit->frame);
+  transit->frame.interlaced = cgs_video_is_woven (&run->in, transit->input);
 }
 
 static gboolean
 moves (const CgsRun *run)
 {
-  return run->moves || run->layout.cropped;
+  return run->converter.moves || run->layout.cropped;
 }
 
 /* Equal caps are not enough: downstream must be able to read this buffer as it
@@ -488,7 +457,7 @@ passes_through (const CgsRun *run, GstBuffer *buffer)
 {
   const CgsBufferLayout *layout = &run->layout;
 
-  if (!run->plans.direct.unchanged || moves (run))
+  if (!run->converter.plan.direct.unchanged || moves (run))
     return FALSE;
   /* Only the part of a larger meta that the caps cover has been checked. */
   if (layout->facts.width > (guint) run->in.width ||
@@ -544,11 +513,10 @@ map_buffers (Transit *transit, GError **error)
 
   frame->in.n_planes = run->unpacks
       ? in->format.n_planes
-      : cgs_shape_planes (run->plans.direct.shape) +
-          (run->plans.alpha_plane > 0);
-  if (!cgs_mapping_open (&transit->in, &frame->in, run->plans.alpha_plane,
-          &run->layout, transit->input, GST_MAP_READ,
-          run->unpacks ? NULL : run->context, error))
+      : cgs_converter_input_planes (&run->converter);
+  if (!cgs_mapping_open (&transit->in, &frame->in,
+          run->converter.plan.alpha_plane, &run->layout, transit->input,
+          GST_MAP_READ, run->unpacks ? NULL : run->context, error))
     return FALSE;
   if (run->unpacks)
     cgs_unpack_attach (frame, &transit->rare, in);
@@ -601,7 +569,7 @@ run_backend (Transit *transit, GError **error)
     .backend = self->run.backend,
     .context = self->run.context,
     .stream_ordered = is_stream_ordered (&self->run),
-    .may_pin = self->run.wanted.pin_input && !self->run.unpacks };
+    .may_pin = self->run.wanted.options.pin_input && !self->run.unpacks };
 
   if (!cgs_dispatch (&dispatch, &transit->frame, transit->input, &transit->in,
           transit->output, error))

@@ -6,12 +6,11 @@
 
 #pragma once
 
-#include "core/backend.h"
+#include "core/converter.h"
 #include "cuda/context.h"
 #include "gst/buffer/cutter.h"
 #include "gst/buffer/layout.h"
 #include "gst/caps/direction.h"
-#include "gst/caps/transfer.h"
 #include "gst/settings.h"
 
 typedef struct {
@@ -32,20 +31,15 @@ typedef struct {
   CgsCutter cutter;
   CgsDirection direction;
 
-  CgsReading reading;
-  gboolean has_reading; /* it has fitted a buffer */
-  guint refused_reading, refused_view; /* for cgs_adopt () */
+  CgsInputSettings input;
+  gboolean has_input; /* those settings have fitted a buffer */
+  guint refused_input, refused_view; /* for cgs_adopt () */
   guint view_version; /* of the last wanted one that was tried */
 
-  CgsConversion conversion;
-  CgsLight *light; /* for that conversion */
-  CgsFramePlan plans;
-  CgsTransform transform; /* of a frame without a crop meta */
-  gboolean moves; /* by that transform */
-  gboolean planned; /* for these caps, view, reading and settings */
+  CgsConverter converter;
+  gboolean planned; /* it is configured for these caps and settings */
   guint version; /* of those settings */
-  gboolean unpacks; /* the plans are for the unpacked form of the input */
-  guint max_threads;
+  gboolean unpacks; /* it is configured for the unpacked form of the input */
 
   /* Of the last frame that went out in a size of its own. */
   CgsOutputSize last_size;

@@ -2,18 +2,13 @@
 
 #include "gst/settings.h"
 
-#include "gst/properties.h"
-
 #include <math.h>
 
 void
 cgs_settings_init (CgsWanted *wanted, GstElement *element)
 {
-  *wanted = (CgsWanted){ .element = element,
-    .settings = { .device_id = -1, .values = cgs_values_default () },
-    .moving = {
-        .direction = GST_VIDEO_ORIENTATION_AUTO, .add_borders = TRUE } };
-  wanted->settings.view = wanted->moving;
+  *wanted = (CgsWanted){ .element = element, .latest = cgs_options_default () };
+  wanted->settings.options = wanted->latest;
 }
 
 void
@@ -25,83 +20,52 @@ cgs_settings_clear (CgsWanted *wanted)
 /* We refuse bad weights ourselves. GObject's range check would only log a
  * warning, and let the pipeline run with other values. */
 static void
-set_custom_weights (CgsWanted *self, const GValue *array)
+set_weights (CgsWanted *self, const CgsOption *option, const GValue *array)
 {
-  gboolean valid = gst_value_array_get_size (array) == 3;
-  gint custom[3];
+  const guint count = gst_value_array_get_size (array);
+  gdouble weights[3];
 
-  for (guint i = 0; valid && i < 3; i++) {
+  for (guint i = 0; i < MIN (count, 3); i++) {
     GValue number = G_VALUE_INIT;
-    gdouble weight;
 
-    g_value_init (&number, G_TYPE_DOUBLE);
-    valid = g_value_transform (gst_value_array_get_value (array, i), &number);
-    weight = g_value_get_double (&number);
-    valid = valid && fabs (weight) <= CGS_CUSTOM_LIMIT;
-    custom[i] = valid ? (gint) lround (weight * CGS_CUSTOM_UNIT) : 0;
+    weights[i] = g_value_transform (gst_value_array_get_value (array, i),
+                     g_value_init (&number, G_TYPE_DOUBLE))
+        ? g_value_get_double (&number)
+        : NAN;
   }
-  self->settings.reading.has_bad_weights = !valid;
+  self->settings.has_bad_weights =
+      !cgs_option_check (option, weights, count, NULL);
   g_value_unset (&self->bad_weights);
-  if (valid) {
-    memcpy (self->settings.values.custom, custom, sizeof (custom));
-    self->settings.values.has_custom = true;
-  } else {
+  if (self->settings.has_bad_weights)
     g_value_copy (array, g_value_init (&self->bad_weights, GST_TYPE_ARRAY));
-  }
+  else
+    cgs_option_set (option, &self->latest, weights);
 }
 
 static void
-get_custom_weights (const CgsWanted *self, GValue *array)
+get_weights (const CgsWanted *self, const gdouble *weights, GValue *array)
 {
-  if (self->settings.reading.has_bad_weights) {
+  if (self->settings.has_bad_weights)
     g_value_copy (&self->bad_weights, array);
-    return;
-  }
-  for (guint i = 0; i < 3; i++) {
+  for (guint i = 0; !self->settings.has_bad_weights && i < 3; i++) {
     GValue weight = G_VALUE_INIT;
 
-    g_value_set_double (g_value_init (&weight, G_TYPE_DOUBLE),
-        (gdouble) self->settings.values.custom[i] / CGS_CUSTOM_UNIT);
+    g_value_set_double (g_value_init (&weight, G_TYPE_DOUBLE), weights[i]);
     gst_value_array_append_and_take_value (array, &weight);
   }
 }
 
-static gpointer
-field_of (CgsWanted *self, guint id)
-{
-  static const gsize offsets[] = {
-    [PROP_BACKEND] = offsetof (CgsWanted, settings.backend),
-    [PROP_CUDA_DEVICE_ID] = offsetof (CgsWanted, settings.device_id),
-    [PROP_STREAM_ORDERED] = offsetof (CgsWanted, settings.stream_ordered),
-    [PROP_PIN_INPUT] = offsetof (CgsWanted, settings.pin_input),
-    [PROP_N_THREADS] = offsetof (CgsWanted, settings.n_threads),
-    [PROP_WEIGHTS] = offsetof (CgsWanted, settings.values.weights),
-    [PROP_GAIN] = offsetof (CgsWanted, settings.values.gain),
-    [PROP_OFFSET] = offsetof (CgsWanted, settings.values.offset),
-    [PROP_BACKGROUND] = offsetof (CgsWanted, settings.values.background),
-    [PROP_INPUT_BITS] = offsetof (CgsWanted, settings.reading.bits),
-    [PROP_INPUT_RANGE] = offsetof (CgsWanted, settings.values.input_range),
-    [PROP_INPUT_PACKING] = offsetof (CgsWanted, settings.reading.packing),
-    [PROP_INPUT_STRIDE] = offsetof (CgsWanted, settings.reading.stride),
-    [PROP_CROP_LEFT] = offsetof (CgsWanted, moving.left),
-    [PROP_CROP_RIGHT] = offsetof (CgsWanted, moving.right),
-    [PROP_CROP_TOP] = offsetof (CgsWanted, moving.top),
-    [PROP_CROP_BOTTOM] = offsetof (CgsWanted, moving.bottom),
-    [PROP_RESIZE] = offsetof (CgsWanted, moving.resize),
-    [PROP_VIDEO_DIRECTION] = offsetof (CgsWanted, moving.direction),
-    [PROP_ADD_BORDERS] = offsetof (CgsWanted, moving.add_borders),
-    [PROP_TRANSFER] = offsetof (CgsWanted, moving.transfer),
-  };
-
-  return G_STRUCT_MEMBER_P (self, offsets[id]);
-}
-
+/* Makes the latest values those that are read, but holds the view back while a
+ * call has set only some of its properties. */
 static void
-publish_view (CgsWanted *self)
+publish (CgsWanted *self)
 {
-  if (self->unsettled == 0 &&
-      memcmp (&self->moving, &self->settings.view, sizeof (CgsView)) != 0) {
-    self->settings.view = self->moving;
+  const CgsView before = self->settings.options.view;
+
+  self->settings.options = self->latest;
+  if (self->unsettled != 0)
+    self->settings.options.view = before;
+  if (memcmp (&before, &self->settings.options.view, sizeof (before)) != 0) {
     self->settings.view_version++;
     g_atomic_int_inc (&self->settings.version);
   }
@@ -110,47 +74,46 @@ publish_view (CgsWanted *self)
 void
 cgs_settings_set (CgsWanted *wanted, guint id, const GValue *value)
 {
-  gpointer field = field_of (wanted, id);
+  const CgsOption *option = &cgs_options[id - 1];
+  const gboolean is_in_view =
+      option->offset - offsetof (CgsOptions, view) < sizeof (CgsView);
+  GValue number = G_VALUE_INIT;
 
+  g_value_init (&number, G_TYPE_INT);
   GST_OBJECT_LOCK (wanted->element);
-  if (id == PROP_CUSTOM_WEIGHTS)
-    set_custom_weights (wanted, value);
-  else if (G_VALUE_HOLDS_ENUM (value))
-    *(gint *) field = g_value_get_enum (value);
-  else if (G_VALUE_HOLDS_BOOLEAN (value))
-    *(gboolean *) field = g_value_get_boolean (value);
-  else if (G_VALUE_HOLDS_DOUBLE (value))
-    *(gdouble *) field = g_value_get_double (value);
-  else if (G_VALUE_HOLDS_INT (value))
-    *(gint *) field = g_value_get_int (value);
-  else
-    *(guint *) field = g_value_get_uint (value);
+  if (option->type == CGS_OPTION_WEIGHTS)
+    set_weights (wanted, option, value);
+  else if (option->type == CGS_OPTION_DOUBLE)
+    cgs_option_set (
+        option, &wanted->latest, &(gdouble){ g_value_get_double (value) });
+  else if (g_value_transform (value, &number))
+    cgs_option_set (
+        option, &wanted->latest, &(gdouble){ g_value_get_int (&number) });
   g_atomic_int_inc (&wanted->settings.version);
-  if (id >= PROP_CROP_LEFT && wanted->syncing != g_thread_self () &&
+  if (is_in_view && wanted->syncing != g_thread_self () &&
       GST_STATE_TARGET (wanted->element) >= GST_STATE_PAUSED)
     wanted->unsettled |= 1U << id;
-  publish_view (wanted);
+  publish (wanted);
   GST_OBJECT_UNLOCK (wanted->element);
 }
 
 void
 cgs_settings_get (CgsWanted *wanted, guint id, GValue *value)
 {
-  gconstpointer field = field_of (wanted, id);
+  const CgsOption *option = &cgs_options[id - 1];
+  GValue whole = G_VALUE_INIT;
+  gdouble numbers[3];
 
   GST_OBJECT_LOCK (wanted->element);
-  if (id == PROP_CUSTOM_WEIGHTS)
-    get_custom_weights (wanted, value);
-  else if (G_VALUE_HOLDS_ENUM (value))
-    g_value_set_enum (value, *(const gint *) field);
-  else if (G_VALUE_HOLDS_BOOLEAN (value))
-    g_value_set_boolean (value, *(const gboolean *) field);
-  else if (G_VALUE_HOLDS_DOUBLE (value))
-    g_value_set_double (value, *(const gdouble *) field);
-  else if (G_VALUE_HOLDS_INT (value))
-    g_value_set_int (value, *(const gint *) field);
-  else
-    g_value_set_uint (value, *(const guint *) field);
+  cgs_option_get (option, &wanted->latest, numbers);
+  if (option->type == CGS_OPTION_WEIGHTS) {
+    get_weights (wanted, numbers, value);
+  } else if (option->type == CGS_OPTION_DOUBLE) {
+    g_value_set_double (value, *numbers);
+  } else {
+    g_value_set_int (g_value_init (&whole, G_TYPE_INT), (gint) *numbers);
+    g_value_transform (&whole, value);
+  }
   GST_OBJECT_UNLOCK (wanted->element);
 }
 
@@ -159,11 +122,12 @@ cgs_settings_settle (CgsWanted *wanted, guint n, GParamSpec **pspecs)
 {
   GST_OBJECT_LOCK (wanted->element);
   for (guint i = 0; i < n; i++) {
-    for (guint id = PROP_CROP_LEFT; id < N_PROPERTIES; id++)
-      wanted->unsettled &=
-          ~((pspecs[i] == cgs_property_spec (id) ? 1U : 0) << id);
+    const CgsOption *option = cgs_option_find (pspecs[i]->name);
+
+    if (option)
+      wanted->unsettled &= ~(1U << (option - cgs_options + 1));
   }
-  publish_view (wanted);
+  publish (wanted);
   GST_OBJECT_UNLOCK (wanted->element);
 }
 
@@ -203,18 +167,23 @@ cgs_settings_refresh (CgsWanted *wanted, CgsSettings *copy)
     *copy = cgs_settings_read (wanted);
 }
 
-gboolean
-cgs_reading_check (const CgsReading *reading, GError **error)
+CgsInputSettings
+cgs_settings_of_input (const CgsSettings *settings)
 {
-  if (reading->has_bad_weights) {
-    return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-        "custom-weights needs three numbers from -%d to %d, as in "
-        "\"<-1,2,-1>\"",
-        CGS_CUSTOM_LIMIT, CGS_CUSTOM_LIMIT);
+  return (CgsInputSettings){ settings->options.stride,
+    settings->options.packing, settings->options.values.input_bits,
+    settings->has_bad_weights };
+}
+
+gboolean
+cgs_settings_check_input (const CgsInputSettings *input, GError **error)
+{
+  const gdouble bits = input->bits;
+
+  if (input->has_bad_weights) {
+    cgs_option_check (cgs_option_find ("custom-weights"), NULL, 0, error);
+    return FALSE;
   }
-  if (reading->bits > 0 && reading->bits < 8) {
-    return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-        "input-bits must be 0 or from 8 to 16, not %u", reading->bits);
-  }
-  return TRUE;
+  return (input->bits == 0 ||
+      cgs_option_check (cgs_option_find ("input-bits"), &bits, 1, error));
 }

@@ -5,31 +5,14 @@
 
 #pragma once
 
-#include "gst/caps/transform.h"
+#include "core/options.h"
 
-typedef enum {
-  CGS_BACKEND_AUTO,
-  CGS_BACKEND_CUDA,
-  CGS_BACKEND_CPU,
-} CgsBackendChoice;
-
-/* The settings that may not suit a buffer. Each is a gint. */
-typedef struct {
-  guint stride;
-  CgsPacking packing;
-  guint bits;
-  gboolean has_bad_weights; /* the values then have the last good ones */
-} CgsReading;
+#include <gst/gst.h>
 
 /* The values of all properties at one moment. */
 typedef struct {
-  CgsBackendChoice backend;
-  gint device_id;
-  gboolean stream_ordered, pin_input;
-  guint n_threads;
-  CgsValues values; /* apart from input_bits, which is part of the reading */
-  CgsReading reading;
-  CgsView view;
+  CgsOptions options;
+  gboolean has_bad_weights; /* the options then have the last good ones */
   guint version; /* it counts all changes, and is written atomically */
   guint view_version; /* it counts those of the view */
 } CgsSettings;
@@ -39,7 +22,7 @@ typedef struct {
   GstElement *element;
   CgsSettings settings;
   GValue bad_weights; /* custom-weights, if it cannot be used */
-  CgsView moving; /* it joins the settings once no call is half done */
+  CgsOptions latest; /* its view joins the settings once no call is half done */
   guint unsettled; /* a bit for each property that such a call has set */
   GThread *syncing; /* the thread that is setting controlled values, if any */
 } CgsWanted;
@@ -63,5 +46,17 @@ CgsSettings cgs_settings_read (CgsWanted *wanted);
  * something has changed. */
 void cgs_settings_refresh (CgsWanted *wanted, CgsSettings *copy);
 
+/* The settings that a buffer may not suit, or that no buffer does. They are
+ * adopted together, so each is a gint. */
+typedef struct {
+  gint stride;
+  CgsPacking packing;
+  gint bits;
+  gboolean has_bad_weights;
+} CgsInputSettings;
+
+CgsInputSettings cgs_settings_of_input (const CgsSettings *settings);
+
 /* Fails if a value cannot be used with any video. */
-gboolean cgs_reading_check (const CgsReading *reading, GError **error);
+gboolean cgs_settings_check_input (
+    const CgsInputSettings *input, GError **error);

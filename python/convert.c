@@ -3,8 +3,9 @@
 /* Reads Python's arrays through DLPack or the buffer protocol, and converts
  * them. */
 
-#include "python/module.h"
+#include "python/convert.h"
 
+#include "media/arrays.h"
 #include "python/dlpack.h"
 
 #define REFUSE(kind, ...) (PyErr_Format (kind, __VA_ARGS__), FALSE)
@@ -129,46 +130,89 @@ borrow (CgsArray *array, Loan *loan, PyObject *object, const gchar *name)
       read_versioned (array, loan->exported, name);
 }
 
-static gboolean
-refuse_shape (const gchar *format, const CgsArray *array)
-{
-  g_autoptr (GString) shape = g_string_new (NULL);
-
-  for (gint i = 0; i < array->n_axes; i++)
-    g_string_append_printf (
-        shape, "%s%" G_GINT64_FORMAT, i ? ", " : "", array->size[i]);
-  return REFUSE (PyExc_ValueError, format, shape->str);
-}
+/* Options */
 
 static gboolean
-is_empty (const CgsArray *array)
+read_choice (
+    const CgsOption *option, PyObject *name, PyObject *value, gdouble *number)
 {
-  for (gint i = 0; i < array->n_axes; i++) {
-    if (array->size[i] == 0)
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (const GEnumValue *choice = option->choices; choice->value_nick;
+       choice++) {
+    *number = choice->value;
+    if (PyUnicode_Check (value) &&
+        PyUnicode_CompareWithASCIIString (value, choice->value_nick) == 0)
       return TRUE;
+    g_string_append_printf (
+        names, "%s%s", names->len ? ", " : "", choice->value_nick);
   }
-  return FALSE;
+  return REFUSE (PyExc_ValueError, "%U must be one of %s, not %R", name,
+      names->str, value);
+}
+
+/* Returns how many numbers @value has. It reads no more than three. */
+static guint
+read_numbers (const CgsOption *option, PyObject *value, gdouble *numbers)
+{
+  g_autoptr (PyObject) items = NULL;
+
+  if (option->type == CGS_OPTION_DOUBLE) {
+    g_autoptr (PyObject) real = PyNumber_Float (value);
+
+    *numbers = real ? PyFloat_AS_DOUBLE (real) : 0;
+  } else if (option->type != CGS_OPTION_WEIGHTS) {
+    *numbers = (gdouble) PyNumber_AsSsize_t (value, NULL);
+  } else if ((items = PySequence_Tuple (value))) {
+    for (Py_ssize_t i = 0; i < MIN (PyTuple_GET_SIZE (items), 3); i++)
+      numbers[i] = PyFloat_AsDouble (PyTuple_GET_ITEM (items, i));
+  }
+  return items ? (guint) MIN (PyTuple_GET_SIZE (items), 4) : 1;
 }
 
 static gboolean
-check_pair (const CgsArray *in, const CgsArray *out)
+read_option (CgsOptions *options, PyObject *name, PyObject *value)
 {
-  const gint last = in->n_axes - 1;
+  const gchar *text = PyUnicode_AsUTF8 (name);
+  const CgsOption *option = text ? cgs_option_find (text) : NULL;
+  g_autoptr (GError) error = NULL;
+  gdouble numbers[3] = { 0 };
+  guint count = 1;
 
-  if (last < 2 || in->size[last] < 3 || in->size[last] > 4)
-    return refuse_shape (
-        "The shape of rgb must be (..., H, W, 3 or 4), not (%s)", in);
-  if (out->n_axes != last ||
-      memcmp (in->size, out->size, last * sizeof (gint64)) != 0)
-    return refuse_shape (
-        "The shape of out must be that of rgb without its channels, not (%s)",
-        out);
-  for (gint i = 0; i < last; i++) {
-    if (out->size[i] > 1 && out->stride[i] == 0 && !is_empty (out))
-      return REFUSE (PyExc_ValueError, "out is broadcast along axis %d", i);
+  if (!option || !(option->flags & CGS_OPTION_FOR_ARRAYS))
+    return REFUSE (PyExc_TypeError, "convert has no keyword %R", name);
+  if (value == Py_None && option->type == CGS_OPTION_WEIGHTS)
+    return TRUE;
+  if (option->choices)
+    read_choice (option, name, value, numbers);
+  else
+    count = read_numbers (option, value, numbers);
+  if (PyErr_Occurred ())
+    return FALSE;
+  /* The message starts with the option's name. */
+  if (!cgs_option_check (option, numbers, count, &error))
+    return REFUSE (
+        PyExc_ValueError, "%U%s", name, error->message + strlen (text));
+  cgs_option_set (option, options, numbers);
+  return TRUE;
+}
+
+/* A converter for PyArg_ParseTuple (), from a dict of keywords. */
+static int
+read_options (PyObject *keywords, CgsOptions *options)
+{
+  static CgsOptions defaults;
+  PyObject *name, *value;
+  Py_ssize_t place = 0;
+
+  if (defaults.values.gain == 0)
+    defaults = cgs_options_default ();
+  *options = defaults;
+  while (PyDict_Next (keywords, &place, &name, &value)) {
+    if (!read_option (options, name, value))
+      return FALSE;
   }
-  return in->device == out->device ||
-      REFUSE (PyExc_ValueError, "rgb and out lie on different devices");
+  return TRUE;
 }
 
 PyObject *
@@ -177,27 +221,21 @@ cgs_convert (PyObject *module, PyObject *args)
   g_auto (Loan) in = { 0 };
   g_auto (Loan) out = { 0 };
   g_autoptr (GError) error = NULL;
-  CgsArrayJob job;
-  CgsValues *values = &job.values;
-  PyObject *rgb, *gray;
   unsigned long long stream;
-  gint has_custom;
+  PyObject *rgb, *gray;
+  CgsArrayJob job;
 
-  *values = cgs_values_default ();
-  if (!PyArg_ParseTuple (args, "OOKp(ip(iii)ddiiI)", &rgb, &gray, &stream,
-          &job.waits, &values->weights, &has_custom, &values->custom[0],
-          &values->custom[1], &values->custom[2], &values->gain,
-          &values->offset, &values->background, &values->input_bits,
-          &job.n_threads) ||
+  if (!PyArg_ParseTuple (args, "OOKpO&", &rgb, &gray, &stream, &job.waits,
+          read_options, &job.options) ||
       !borrow (&job.in, &in, rgb, "rgb") ||
-      !borrow (&job.out, &out, gray, "out") || !check_pair (&job.in, &job.out))
+      !borrow (&job.out, &out, gray, "out"))
     return NULL;
-  if (is_empty (&job.in))
-    Py_RETURN_TRUE;
+  if (job.in.device != job.out.device)
+    return PyErr_Format (
+        PyExc_ValueError, "rgb and out lie on different devices");
   if (!cgs_arrays_suit (&job))
     Py_RETURN_FALSE;
 
-  values->has_custom = has_custom;
   job.stream = (gpointer) stream;
   if (in.exchange && job.in.device != CGS_ON_HOST &&
       in.exchange->current_stream (DL_CUDA, job.in.device, &job.stream) != 0)

@@ -1,15 +1,4 @@
-python_sources = files(
-  'arrays.c',
-  'convert.c',
-  'decoding.c',
-  have_cuda ? 'device.c' : 'device-absent.c',
-  'frame.c',
-  'module.c',
-  'pixels.c',
-  'player.c',
-  'reader.c',
-  'retired.c',
-)
+python_sources = files('convert.c', 'module.c', 'pixels.c', 'player.c', 'support.c')
 python_exports = meson.current_source_dir() / 'exports.map'
 
 # With this folder in PYTHONPATH, the package runs from the build.

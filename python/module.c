@@ -2,38 +2,26 @@
 
 /* cudagrayscale._native, which _native.pyi describes. */
 
-#include "python/module.h"
+#include "python/support.h"
 
 #include "config.h"
-#include "core/error.h"
-#include "python/dlpack.h"
+#include "media/arrays.h"
+#include "media/player.h"
+#include "python/convert.h"
+#include "python/pixels.h"
+#include "python/player.h"
 
 #include <pthread.h>
 
-const CgsDtype cgs_dtypes[CGS_N_SAMPLES] = {
-  [CGS_U8] = { "uint8", "B", DL_UINT },
-  [CGS_U16] = { "uint16", "H", DL_UINT },
-  [CGS_F16] = { "float16", "e", DL_FLOAT },
-  [CGS_F32] = { "float32", "f", DL_FLOAT },
-};
-
-static PyObject *video_error;
-
-PyObject *
-cgs_raise (const GError *error)
+/* Another library may drop pixels on any thread, with or without the GIL. The
+ * work that they wait for may need it. */
+static void
+wait_without_gil (void (*wait) (void))
 {
-  g_autofree gchar *message = g_utf8_make_valid (error->message, -1);
-  PyObject *kind = video_error;
-
-  if (g_error_matches (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS))
-    kind = PyExc_ValueError;
-  else if (error->domain == GST_PARSE_ERROR)
-    kind = PyExc_TypeError;
-  else if (error->domain == CGS_ERROR)
-    kind = error->code == CGS_ERROR_MEMORY ? PyExc_MemoryError
-                                           : PyExc_RuntimeError;
-  PyErr_SetString (kind, message);
-  return NULL;
+  if (Py_IsInitialized () && PyGILState_Check ())
+    WITHOUT_GIL (wait ());
+  else
+    wait ();
 }
 
 static PyObject *
@@ -74,13 +62,15 @@ PyInit__native (void)
 {
   g_autoptr (PyObject) module = PyModule_Create (&definition);
 
-  video_error = PyErr_NewExceptionWithDoc ("cudagrayscale.VideoError",
+  cgs_video_error = PyErr_NewExceptionWithDoc ("cudagrayscale.VideoError",
       "A source cannot be read to its end.", PyExc_RuntimeError, NULL);
-  if (!module || PyModule_AddObjectRef (module, "VideoError", video_error) ||
-      PyModule_AddType (module, &cgs_py_frame_type) ||
+  if (!module ||
+      PyModule_AddObjectRef (module, "VideoError", cgs_video_error) ||
+      PyModule_AddType (module, &cgs_pixels_type) ||
       PyModule_AddType (module, &cgs_player_type) ||
       PyModule_AddStringConstant (module, "VERSION", VERSION))
     return NULL;
+  cgs_pixels_run_wait = wait_without_gil;
   pthread_atfork (NULL, NULL, cgs_arrays_forget_threads);
   pthread_atfork (NULL, NULL, cgs_player_note_fork);
   return g_steal_pointer (&module);

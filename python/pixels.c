@@ -1,250 +1,222 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "python/module.h"
+/* The base of cudagrayscale.Frame, which lends its pixels through DLPack and
+ * the buffer protocol. */
 
-#include "gst/memory/cuda/interop.h"
-#include "gst/memory/host-allocator.h"
-#include "python/device.h"
-#include "python/retired.h"
+#include "python/pixels.h"
 
-/* JAX copies host memory that is aligned to less. */
-#define ALIGNMENT 64
+#include "media/player.h"
+#include "media/retired.h"
+#include "python/dlpack.h"
 
 typedef struct {
-  CgsPixels parent;
-  gint gpu; /* the GPU that can read the memory by itself, or CGS_ON_HOST */
-  GstBufferPool *pool; /* that the sample came from, or NULL */
-  GstBuffer *buffer; /* mapped; NULL for a copy */
-  GstMapInfo map;
-  CgsChunk copy;
+  PyObject base;
+  CgsPixels *pixels;
+  Py_ssize_t shape[2], strides[2];
 } Pixels;
 
-static gint n_readers;
-static gint n_alive; /* of pixels */
+/* It holds no Python object, so any thread may delete it at any time. */
+typedef struct {
+  union {
+    DlManaged plain;
+    DlVersioned versioned;
+  };
+  CgsPixels *pixels;
+  gint64 shape[2], strides[2];
+} Export;
 
-gsize
-cgs_pixels_bytes (const CgsPixels *pixels)
+/* The start of a boxed value, as pygobject.h declares it. */
+typedef struct {
+  PyObject base;
+  gpointer value;
+  GType type;
+} Boxed;
+
+/* Takes over @pixels. */
+static PyObject *
+wrap (PyTypeObject *type, CgsPixels *pixels)
 {
-  return (gsize) pixels->width * pixels->height *
-      cgs_sample_bytes (pixels->sample);
+  const Py_ssize_t size = cgs_sample_bytes (pixels->sample);
+  Pixels *self = (Pixels *) type->tp_alloc (type, 0);
+
+  if (!self) {
+    cgs_pixels_unref (pixels);
+    return NULL;
+  }
+  *self = (Pixels){ self->base, pixels, { pixels->height, pixels->width },
+    { pixels->width * size, size } };
+  return &self->base;
+}
+
+PyObject *
+cgs_py_pixels_new (CgsPixels *pixels)
+{
+  return wrap (&cgs_pixels_type, pixels);
+}
+
+static PyObject *
+pixels_new (PyTypeObject *type, PyObject *args, PyObject *keywords)
+{
+  Pixels *other;
+
+  return PyArg_ParseTuple (args, "O!", &cgs_pixels_type, &other)
+      ? wrap (type, cgs_pixels_ref (other->pixels))
+      : NULL;
 }
 
 static void
-drop_buffer (Pixels *self)
+pixels_dealloc (PyObject *self)
 {
-  if (self->buffer && self->parent.device == CGS_ON_HOST)
-    gst_buffer_unmap (self->buffer, &self->map);
-  else if (self->buffer)
-    gst_memory_unmap (self->map.memory, &self->map);
-  gst_clear_buffer (&self->buffer);
+  cgs_pixels_unref (((Pixels *) self)->pixels);
+  Py_TYPE (self)->tp_free (self);
+}
+
+static PyObject *
+pixels_of_sample (PyObject *unused, PyObject *object)
+{
+  const Boxed *boxed = (const Boxed *) object;
+  g_autoptr (GError) error = NULL;
+  CgsPixels *pixels;
+
+  if (Py_TYPE (object)->tp_basicsize < (Py_ssize_t) sizeof (Boxed) ||
+      !gst_is_initialized () || boxed->type != GST_TYPE_SAMPLE)
+    return PyErr_Format (PyExc_TypeError, "%R is no Gst.Sample", object);
+  WITHOUT_GIL (cgs_retired_collect ();
+               pixels = cgs_pixels_new (boxed->value, &error));
+  return error ? cgs_raise (error)
+               : Py_BuildValue ("NL", cgs_py_pixels_new (pixels),
+                     (long long) cgs_sample_time (boxed->value));
+}
+
+static PyObject *
+pixels_describe (PyObject *self, PyObject *unused)
+{
+  const CgsPixels *pixels = ((Pixels *) self)->pixels;
+
+  return Py_BuildValue ("(ii)si", pixels->height, pixels->width,
+      cgs_dtypes[pixels->sample].name, pixels->device);
+}
+
+/* DLPack */
+
+static void
+delete_export (gpointer data)
+{
+  g_autofree Export *export = data;
+
+  cgs_pixels_unref (export->pixels);
 }
 
 static void
-free_memory (gpointer data)
+delete_plain (DlManaged *tensor)
 {
-  g_autofree Pixels *self = data;
-
-  drop_buffer (self);
-  gst_clear_object (&self->pool);
-  if (self->parent.device == CGS_ON_HOST)
-    g_free (self->copy.data);
-  else if (self->copy.data)
-    cgs_cache_give_back (cgs_device_open (self->gpu, NULL), &self->copy);
+  delete_export (tensor);
 }
 
-static Pixels *
-allocate (void)
-{
-  g_atomic_int_inc (&n_alive);
-  return g_atomic_rc_box_new0 (Pixels);
-}
-
-/* Another library may drop the pixels on any thread, with or without the GIL.
- * The work that we wait for may need it. */
 static void
-flush_retired (void)
+delete_versioned (DlVersioned *tensor)
 {
-  if (Py_IsInitialized () && PyGILState_Check ())
-    WITHOUT_GIL (cgs_retired_flush ());
+  delete_export (tensor);
+}
+
+/* A consumer renames the capsule when it takes the tensor over. */
+static void
+destroy_capsule (PyObject *capsule)
+{
+  const gchar *name = PyCapsule_GetName (capsule);
+
+  if (g_str_has_prefix (name, DL_CAPSULE))
+    delete_export (PyCapsule_GetPointer (capsule, name));
+}
+
+/* Takes over @pixels. */
+static PyObject *
+export_pixels (CgsPixels *pixels, gboolean versioned, guint64 flags)
+{
+  Export *export = g_new (Export, 1);
+  const DlTensor tensor = { pixels->data,
+    pixels->device == CGS_ON_HOST ? DL_CPU : DL_CUDA, MAX (pixels->device, 0),
+    2, cgs_dtypes[pixels->sample].code, 8 * cgs_sample_bytes (pixels->sample),
+    1, export->shape, export->strides, 0 };
+  PyObject *capsule;
+
+  *export = (Export){ .pixels = pixels,
+    .shape = { pixels->height, pixels->width },
+    .strides = { pixels->width, 1 } };
+  if (versioned)
+    export->versioned =
+        (DlVersioned){ DL_MAJOR, 0, export, delete_versioned, flags, tensor };
   else
-    cgs_retired_flush ();
+    export->plain = (DlManaged){ tensor, export, delete_plain };
+  g_atomic_int_set (&pixels->is_shared, TRUE);
+  capsule = PyCapsule_New (
+      export, versioned ? DL_VERSIONED_CAPSULE : DL_CAPSULE, destroy_capsule);
+  if (!capsule)
+    delete_export (export);
+  return capsule;
 }
 
-static void
-retire (gpointer data)
+static PyObject *
+pixels_export (PyObject *self, PyObject *args)
 {
-  Pixels *self = g_memdup2 (data, sizeof (Pixels));
-  /* More samples may come from an active pool, and each one collects. */
-  const gboolean more_come =
-      self->pool && gst_buffer_pool_is_active (self->pool);
-  gboolean is_due = FALSE;
+  CgsPixels *pixels = ((Pixels *) self)->pixels;
+  g_autoptr (GError) error = NULL;
+  gint versioned, copies;
 
-  if (self->gpu == CGS_ON_HOST || !self->parent.is_shared)
-    free_memory (self);
-  else
-    is_due = cgs_retired_add (
-        self->gpu, cgs_pixels_bytes (&self->parent), self, free_memory);
-  is_due |= g_atomic_int_dec_and_test (&n_alive);
-  if (is_due && !more_come && g_atomic_int_get (&n_readers) == 0)
-    flush_retired ();
+  if (!PyArg_ParseTuple (args, "pp", &versioned, &copies))
+    return NULL;
+  if (!copies)
+    return export_pixels (cgs_pixels_ref (pixels), versioned, 0);
+  WITHOUT_GIL (pixels = cgs_pixels_copy (pixels, &error));
+  return error ? cgs_raise (error)
+               : export_pixels (pixels, versioned, DL_IS_COPIED);
 }
 
-void
-cgs_pixels_unref (CgsPixels *pixels)
+/* The buffer protocol */
+
+static int
+pixels_get_buffer (PyObject *object, Py_buffer *view, int flags)
 {
-  g_atomic_rc_box_release_full (pixels, retire);
-}
+  Pixels *self = (Pixels *) object;
+  CgsPixels *pixels = self->pixels;
 
-void
-cgs_pixels_begin_reading (void)
-{
-  g_atomic_int_inc (&n_readers);
-}
-
-void
-cgs_pixels_end_reading (void)
-{
-  if (g_atomic_int_dec_and_test (&n_readers))
-    cgs_retired_flush ();
-}
-
-/* Makes the pixels a compact copy of rows that lie @stride apart. */
-static gboolean
-pack (Pixels *self, gssize stride, GError **error)
-{
-  CgsPixels *pixels = &self->parent;
-  const CgsPlane from = { pixels->data, stride,
-    pixels->width * cgs_sample_bytes (pixels->sample), pixels->height, NULL };
-
-  self->gpu = pixels->device;
-  if (pixels->device != CGS_ON_HOST) {
-    const gboolean ok =
-        cgs_device_pack (pixels->device, &self->copy, &from, error);
-
-    pixels->data = self->copy.data;
-    return ok;
+  view->obj = NULL;
+  if (pixels->device != CGS_ON_HOST ||
+      (flags & PyBUF_F_CONTIGUOUS) == PyBUF_F_CONTIGUOUS) {
+    PyErr_SetString (PyExc_BufferError,
+        pixels->device == CGS_ON_HOST
+            ? "A frame lies row by row"
+            : "The frame lies on the GPU. Take it with from_dlpack");
+    return -1;
   }
-  self->copy.data = g_try_malloc (cgs_pixels_bytes (pixels) + ALIGNMENT);
-  if (!self->copy.data)
-    return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_MEMORY, "Out of memory");
-  pixels->data = self->copy.data + -(guintptr) self->copy.data % ALIGNMENT;
-  for (gint y = 0; y < from.rows; y++)
-    memcpy (pixels->data + y * from.row_bytes, from.data + y * stride,
-        from.row_bytes);
-  return TRUE;
-}
-
-static CgsPixels *
-keep_if (Pixels *self, gboolean ok)
-{
-  if (ok)
-    return &self->parent;
-  cgs_pixels_unref (&self->parent);
-  return NULL;
-}
-
-CgsPixels *
-cgs_pixels_copy (const CgsPixels *pixels, GError **error)
-{
-  Pixels *self = allocate ();
-
-  self->parent = *pixels;
-  self->parent.is_shared = FALSE;
-  return keep_if (self,
-      pack (self, pixels->width * cgs_sample_bytes (pixels->sample), error));
-}
-
-static gboolean
-read_caps (CgsPixels *pixels, CgsVideo *video, GstCaps *caps, GError **error)
-{
-  static const gchar *const formats[] = { [CGS_U8] = "GRAY8",
-    [CGS_U16] = "GRAY16_LE",
-    [CGS_F16] = "GRAY_F16LE",
-    [CGS_F32] = "GRAY_F32LE" };
-  const gboolean is_video =
-      caps && gst_caps_is_fixed (caps) && cgs_video_parse (video, caps);
-
-  for (gsize i = 0; is_video && i < G_N_ELEMENTS (formats); i++) {
-    if (g_strcmp0 (video->format.name, formats[i]) == 0) {
-      *pixels =
-          (CgsPixels){ NULL, CGS_ON_HOST, i, video->width, video->rows, FALSE };
-      return cgs_video_measure (video, error);
-    }
+  if (PyBuffer_FillInfo (view, object, pixels->data,
+          (Py_ssize_t) cgs_pixels_bytes (pixels), FALSE, flags))
+    return -1;
+  if (view->shape) {
+    view->ndim = 2;
+    view->itemsize = self->strides[1];
+    view->shape = self->shape;
+    view->strides = view->strides ? self->strides : NULL;
+    view->format = view->format ? cgs_dtypes[pixels->sample].letter : NULL;
   }
-  return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-      "A frame must be GRAY8, GRAY16_LE, GRAY_F16LE or GRAY_F32LE, not %s",
-      is_video ? video->format.name : "a sample without video caps");
+  g_atomic_int_set (&pixels->is_shared, TRUE);
+  return 0;
 }
 
-/* Maps @buffer where it lies, and finds the top row and the @stride. */
-static gboolean
-map_buffer (Pixels *self, const CgsVideo *video, GstBuffer *buffer,
-    gssize *stride, GError **error)
-{
-  const GstVideoMeta *meta = gst_buffer_get_video_meta (buffer);
-  GstMemory *first = gst_buffer_peek_memory (buffer, 0);
-  const GstVideoInfo *on_gpu = cgs_interop_memory_info (first);
-  const gssize top = meta ? (gssize) meta->offset[0] : 0;
-  gssize bottom;
+static PyMethodDef methods[] = {
+  { "_of_sample", pixels_of_sample, METH_O | METH_STATIC, NULL },
+  { "_describe", pixels_describe, METH_NOARGS, NULL },
+  { "_export", pixels_export, METH_VARARGS, NULL },
+  { NULL, NULL, 0, NULL },
+};
 
-  if (on_gpu ? !cgs_interop_memory_read (first, &self->map, &self->gpu)
-             : !gst_buffer_map (buffer, &self->map, GST_MAP_READ))
-    return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_FAILED,
-        "The frame's memory could not be mapped");
-  self->buffer = gst_buffer_ref (buffer);
-  if (on_gpu)
-    self->parent.device = self->gpu;
-  else
-    self->gpu = cgs_host_memory_device (self->map.memory);
-  self->parent.data = self->map.data + top;
-
-  *stride = on_gpu ? on_gpu->stride[0] : video->default_layout.stride[0];
-  if (meta)
-    *stride = meta->stride[0];
-  bottom = top + (video->rows - 1) * *stride;
-  if (bottom < 0 ||
-      MAX (top, bottom) + cgs_video_row_bytes (video, 0) > self->map.size) {
-    return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-        "The buffer is too small for a %dx%d frame", video->width, video->rows);
-  }
-  return self->gpu == CGS_ON_HOST || cgs_device_open (self->gpu, error);
-}
-
-/* Gray that passed through the element may be one of a camera's few buffers, or
- * a picture that a decoder still needs. Our own pools have no limit. They are
- * known by name, since an application may have loaded the plugin by itself. */
-static gboolean
-may_be_kept (GstBuffer *buffer)
-{
-  static const gchar *const ours[] = { "CgsHostPool", "CgsDevicePool", NULL };
-
-  return buffer->pool &&
-      g_strv_contains (ours, G_OBJECT_TYPE_NAME (buffer->pool)) &&
-      GST_MINI_OBJECT_REFCOUNT_VALUE (gst_buffer_peek_memory (buffer, 0)) == 1;
-}
-
-CgsPixels *
-cgs_pixels_new (GstSample *sample, GError **error)
-{
-  GstBuffer *buffer = gst_sample_get_buffer (sample);
-  Pixels *self = allocate ();
-  CgsVideo video;
-  gssize stride;
-  gboolean keeps, ok;
-
-  self->gpu = self->parent.device = CGS_ON_HOST;
-  if (!buffer || gst_buffer_n_memory (buffer) == 0) {
-    return keep_if (self,
-        CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-            "The sample holds no frame"));
-  }
-  keeps = may_be_kept (buffer);
-  gst_object_replace ((GstObject **) &self->pool, (GstObject *) buffer->pool);
-  ok = read_caps (&self->parent, &video, gst_sample_get_caps (sample), error) &&
-      map_buffer (self, &video, buffer, &stride, error);
-  if (ok && (!keeps || stride != (gssize) cgs_video_row_bytes (&video, 0))) {
-    ok = pack (self, stride, error);
-    drop_buffer (self);
-  }
-  return keep_if (self, ok);
-}
+PyTypeObject cgs_pixels_type = {
+  .ob_base = { PyObject_HEAD_INIT (NULL) 0 },
+  .tp_name = "cudagrayscale._native.Pixels",
+  .tp_basicsize = sizeof (Pixels),
+  .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
+  .tp_new = pixels_new,
+  .tp_dealloc = pixels_dealloc,
+  .tp_as_buffer = &(PyBufferProcs){ pixels_get_buffer, NULL },
+  .tp_methods = methods,
+};

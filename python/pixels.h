@@ -1,32 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The compact gray pixels of one frame, which nothing else writes while a
- * reference lives. Any thread may call these. */
-
 #pragma once
 
-#include "python/arrays.h"
+#include "python/support.h"
 
-#include <gst/gst.h>
+#include "media/pixels.h"
 
-typedef struct {
-  guint8 *data;
-  gint device; /* a GPU, or CGS_ON_HOST */
-  CgsSample sample;
-  gint width, height;
-  gint is_shared; /* set atomically, once another library has had the pointer */
-} CgsPixels;
+extern PyTypeObject cgs_pixels_type;
 
-/* It takes the sample's own memory if it can, and otherwise a copy. */
-CgsPixels *cgs_pixels_new (GstSample *sample, GError **error);
-CgsPixels *cgs_pixels_copy (const CgsPixels *pixels, GError **error);
-
-#define cgs_pixels_ref(pixels) g_atomic_rc_box_acquire (pixels)
-void cgs_pixels_unref (CgsPixels *pixels);
-
-gsize cgs_pixels_bytes (const CgsPixels *pixels);
-
-/* Between these two calls, which may nest, the caller promises to collect
- * retired memory now and then. */
-void cgs_pixels_begin_reading (void);
-void cgs_pixels_end_reading (void);
+/* Returns a Python object that takes over @pixels. */
+PyObject *cgs_py_pixels_new (CgsPixels *pixels);

@@ -1,432 +1,155 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+/* The player as a Python object, which cudagrayscale.Reader is built on. */
+
 #include "python/player.h"
 
-#include "config.h"
-#include "gst/buffer/cutter.h"
-#include "gst/memory/cuda/interop.h"
-#include "python/decoding.h"
-#include "python/device.h"
-#include "python/retired.h"
+#include "media/player.h"
+#include "python/pixels.h"
 
-#include <gst/app/gstappsink.h>
+typedef struct {
+  PyObject base;
+  CgsPlayer *player;
+} Player;
 
-/* The queue bridges the gap between two files. */
-#define QUEUED_FRAMES 64
-#define QUEUED_BYTES (32 << 20)
-#define PATIENCE (G_TIME_SPAN_SECOND / 20)
+/* GStreamer would wait for threads that only the parent has. */
+static gboolean is_stranded;
 
-/* The names keep clear of those in a user's description. */
-#define TAIL                                                        \
-  "cudagrayscale name=cgs_gray ! appsink name=cgs_sink sync=false " \
-  "async=false enable-last-sample=false"
-
-#define REFUSE(error, ...) \
-  CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS, __VA_ARGS__)
-
-GST_PLUGIN_STATIC_DECLARE (cudagrayscale);
-
-struct _CgsPlayer {
-  GstElement *pipeline; /* the thread frees it */
-  GstBus *bus;
-  GStrv uris; /* NULL for a description */
-  CgsDecoding decoding;
-  guint every;
-  gboolean newest;
-
-  GMutex lock;
-  GCond changed;
-  GThread *thread; /* NULL once the player is closed */
-  GQueue frames;
-  CgsProgress progress;
-  guint64 number; /* of the source's next frame */
-  gboolean stopping;
-  gint is_read; /* more frames may be asked for; it is set atomically */
-  GError *error;
-};
-
-/* A process can hold the element's types only once. */
-gboolean
-cgs_player_register (GError **error)
+void
+cgs_player_note_fork (void)
 {
-  static GMutex lock;
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
-  g_autoptr (GstPlugin) plugin = NULL;
+  is_stranded = gst_is_initialized ();
+}
 
-  if (!gst_init_check (NULL, NULL, error))
+static PyObject *
+refuse_fork (void)
+{
+  return PyErr_Format (PyExc_RuntimeError,
+      "GStreamer does not survive a fork, and this process's parent has "
+      "started it. Start workers with multiprocessing's spawn or forkserver");
+}
+
+static CgsPlayer *
+player_of (PyObject *self)
+{
+  return ((Player *) self)->player;
+}
+
+static gboolean
+is_running (PyObject *self)
+{
+  return player_of (self) && !is_stranded;
+}
+
+/* A converter for PyArg_ParseTuple (), from a list of strings. */
+static int
+read_strings (PyObject *list, GStrv *strings)
+{
+  const Py_ssize_t count = PyList_Size (list);
+
+  if (count < 0)
     return FALSE;
-  if (!g_type_from_name ("GstCudaGrayscale"))
-    GST_PLUGIN_STATIC_REGISTER (cudagrayscale);
-  plugin = gst_registry_find_plugin (gst_registry_get (), "cudagrayscale");
-  return !plugin || g_str_equal (gst_plugin_get_version (plugin), VERSION) ||
-      CGS_FAIL (error, CGS_ERROR, CGS_ERROR_FAILED,
-          "This process has loaded version %s of the element, and the package "
-          "needs " VERSION
-          ". Call cudagrayscale.register() before you make one",
-          gst_plugin_get_version (plugin));
-}
+  *strings = g_new0 (gchar *, count + 1);
+  for (Py_ssize_t i = 0; i < count; i++) {
+    const gchar *text;
 
-GstClockTime
-cgs_sample_time (GstSample *sample)
-{
-  const GstSegment *segment = gst_sample_get_segment (sample);
-  const GstClockTime time = GST_BUFFER_PTS (gst_sample_get_buffer (sample));
-
-  return segment && segment->format == GST_FORMAT_TIME
-      ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, time)
-      : time;
-}
-
-/* The streaming thread */
-
-static void
-free_frame (gpointer data)
-{
-  g_autofree CgsPlayed *frame = data;
-
-  cgs_pixels_unref (frame->pixels);
-}
-
-static void
-queue_frame (CgsPlayer *self, CgsPlayed *frame)
-{
-  const gsize most =
-      CLAMP (QUEUED_BYTES / cgs_pixels_bytes (frame->pixels), 2, QUEUED_FRAMES);
-  CgsPlayed *stale;
-
-  g_mutex_lock (&self->lock);
-  stale = self->newest ? g_queue_pop_head (&self->frames) : NULL;
-  while (self->frames.length >= most && !self->stopping)
-    g_cond_wait (&self->changed, &self->lock);
-  g_queue_push_tail (&self->frames, frame);
-  g_cond_broadcast (&self->changed);
-  g_mutex_unlock (&self->lock);
-  g_clear_pointer (&stale, free_frame);
-}
-
-static GstFlowReturn
-take_sample (GstAppSink *sink, gpointer data)
-{
-  CgsPlayer *self = data;
-  g_autoptr (GstSample) sample = gst_app_sink_pull_sample (sink);
-  g_autoptr (GError) error = NULL;
-  CgsPlayed frame;
-
-  if (!sample)
-    return GST_FLOW_FLUSHING;
-  g_mutex_lock (&self->lock);
-  frame = (CgsPlayed){ NULL, cgs_sample_time (sample), self->number++,
-    self->progress.source };
-  self->progress.frames++;
-  g_mutex_unlock (&self->lock);
-  if (frame.number % self->every != 0)
-    return GST_FLOW_OK;
-
-  frame.pixels = cgs_pixels_new (sample, &error);
-  if (!frame.pixels) {
-    GST_ELEMENT_ERROR (sink, RESOURCE, FAILED, ("%s", error->message), (NULL));
-    return GST_FLOW_ERROR;
-  }
-  queue_frame (self, g_memdup2 (&frame, sizeof (frame)));
-  return GST_FLOW_OK;
-}
-
-/* The pipeline itself would tell of only the first end. */
-static void
-wake_thread (GstAppSink *sink, gpointer data)
-{
-  CgsPlayer *self = data;
-
-  gst_bus_post (self->bus,
-      gst_message_new_application (NULL, gst_structure_new_empty ("cgs-wake")));
-}
-
-/* The player's thread */
-
-/* The last line of a message's details often has the cause, and the first has
- * only a place in the source code. */
-static void
-explain (GstMessage *message, GError **error)
-{
-  g_autoptr (GError) cause = NULL;
-  g_autofree gchar *details = NULL;
-  const gchar *line;
-
-  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
-    gst_message_parse_error (message, &cause, &details);
-  else
-    gst_message_parse_warning (message, &cause, &details);
-  line = details ? strrchr (g_strchomp (details), '\n') : NULL;
-  g_clear_error (error);
-  g_set_error (error, cause->domain, cause->code, line ? "%s (%s)" : "%s",
-      cause->message, line ? line + 1 : NULL);
-}
-
-static gboolean
-has_begun (CgsPlayer *self)
-{
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&self->lock);
-
-  return self->number > 0;
-}
-
-/* The element only warns of a raw file that is cut short. */
-static gboolean
-warns_of_leftover (GstMessage *message)
-{
-  const GstStructure *details = NULL;
-
-  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
-    gst_message_parse_warning_details (message, &details);
-  return details && gst_structure_has_name (details, CGS_LEFTOVER_DETAILS);
-}
-
-/* Waits for the end of a source. When rtspsrc loses its server, it only warns
- * or tells of a timeout, and then ends the stream as if all was well. */
-static void
-await_end (CgsPlayer *self, GError **error)
-{
-  for (;;) {
-    g_autoptr (GstMessage) message =
-        gst_bus_timed_pop (self->bus, GST_CLOCK_TIME_NONE);
-    const GstMessageType type = GST_MESSAGE_TYPE (message);
-    const gboolean from_rtsp = GST_MESSAGE_SRC (message) &&
-        g_str_equal (G_OBJECT_TYPE_NAME (message->src), "GstRTSPSrc");
-
-    if (type == GST_MESSAGE_ERROR ||
-        (type == GST_MESSAGE_WARNING && from_rtsp && has_begun (self)) ||
-        (warns_of_leftover (message) && !self->decoding.tolerant))
-      explain (message, error);
-    else if (!*error && gst_message_has_name (message, "GstRTSPSrcTimeout"))
-      g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-          "The server has stopped sending");
-    if (type == GST_MESSAGE_ERROR || gst_message_has_name (message, "cgs-wake"))
-      return;
-  }
-}
-
-static gboolean
-begin_source (CgsPlayer *self, guint source)
-{
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&self->lock);
-
-  self->progress.source = source;
-  self->number = 0;
-  return !self->stopping;
-}
-
-static void
-play_all (CgsPlayer *self, GError **error)
-{
-  const guint count = self->uris ? g_strv_length (self->uris) : 1;
-  const gboolean plays = gst_element_set_state (self->pipeline,
-                             GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE;
-
-  if (!plays) {
-    GST_ELEMENT_ERROR (
-        self->pipeline, CORE, STATE_CHANGE, ("It did not start"), (NULL));
-  }
-  for (guint i = 0; !*error && i < count; i++) {
-    if (i > 0)
-      cgs_decoding_end (&self->decoding);
-    if (self->uris && !begin_source (self, i))
-      return;
-    if (self->uris && plays)
-      cgs_decoding_start (&self->decoding, self->uris[i]);
-    await_end (self, error);
-
-    g_mutex_lock (&self->lock);
-    if (self->stopping)
-      i = count;
-    else if (!*error && self->number == 0)
-      g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE,
-          "It has no frame that could be decoded");
-    g_mutex_unlock (&self->lock);
-  }
-}
-
-static gpointer
-run (gpointer data)
-{
-  CgsPlayer *self = data;
-  GError *error = NULL;
-
-  play_all (self, &error);
-  g_mutex_lock (&self->lock);
-  self->error = error;
-  self->stopping = TRUE;
-  g_cond_broadcast (&self->changed);
-  g_mutex_unlock (&self->lock);
-
-  cgs_decoding_stop (&self->decoding);
-  gst_element_set_state (self->pipeline, GST_STATE_NULL);
-  gst_clear_object (&self->pipeline);
-  return NULL;
-}
-
-/* The user's threads */
-
-static gboolean
-set_property (
-    GObject *element, const gchar *name, const gchar *text, GError **error)
-{
-  GParamSpec *spec =
-      g_object_class_find_property (G_OBJECT_GET_CLASS (element), name);
-  g_auto (GValue) value = G_VALUE_INIT;
-
-  if (!spec || spec->owner_type != G_OBJECT_TYPE (element) ||
-      !(spec->flags & G_PARAM_WRITABLE))
-    return CGS_FAIL (error, GST_PARSE_ERROR, GST_PARSE_ERROR_NO_SUCH_PROPERTY,
-        "%s is neither a keyword nor a property of the element", name);
-  if (!gst_value_deserialize (g_value_init (&value, spec->value_type), text) ||
-      g_param_value_validate (spec, &value))
-    return REFUSE (error, "%s cannot be %s", name, text);
-  g_object_set_property (element, name, &value);
-  return TRUE;
-}
-
-static gboolean
-build (CgsPlayer *self, const CgsPlaylist *playlist, GError **error)
-{
-  g_autofree gchar *text = playlist->description
-      ? g_strconcat (playlist->description, " ! " TAIL, NULL)
-      : g_strdup (TAIL);
-  g_autoptr (GstCaps) caps = gst_caps_from_string (playlist->caps);
-  g_autoptr (GError) cause = NULL;
-  g_autoptr (GstElement) gray = NULL;
-  g_autoptr (GstElement) sink = NULL;
-
-  self->pipeline =
-      gst_parse_launch_full (text, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &cause);
-  if (!self->pipeline)
-    return REFUSE (error, "The pipeline cannot be made: %s", cause->message);
-  gst_object_ref_sink (self->pipeline);
-  gray = gst_bin_get_by_name (GST_BIN (self->pipeline), "cgs_gray");
-  sink = gst_bin_get_by_name (GST_BIN (self->pipeline), "cgs_sink");
-  if (!gray || !sink)
-    return REFUSE (error, "The pipeline has a quote that is not closed");
-
-  for (GStrv pair = playlist->properties; *pair; pair += 2) {
-    if (!set_property (G_OBJECT (gray), pair[0], pair[1], error))
+    if (!PyArg_Parse (PyList_GET_ITEM (list, i), "s", &text))
       return FALSE;
+    (*strings)[i] = g_strdup (text);
   }
-  gst_app_sink_set_caps (GST_APP_SINK (sink), caps);
-  gst_app_sink_set_callbacks (GST_APP_SINK (sink),
-      &(GstAppSinkCallbacks){ .eos = wake_thread, .new_sample = take_sample },
-      self, NULL);
-  self->bus = gst_element_get_bus (self->pipeline);
-  self->decoding = (CgsDecoding){ .pipeline = GST_BIN (self->pipeline),
-    .target = GST_BASE_TRANSFORM_SINK_PAD (gray),
-    .device = playlist->device,
-    .tolerant = playlist->tolerant };
   return TRUE;
 }
 
-static gboolean
-open_device (gint device, GError **error)
+static PyObject *
+player_new (PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
-  return device == CGS_ON_HOST ||
-      (cgs_device_open (device, error) &&
-          (cgs_interop_is_built () ||
-              CGS_FAIL (error, CGS_ERROR, CGS_ERROR_FAILED,
-                  "Frames on the GPU need a build with libgstcuda 1.22 or "
-                  "later")));
-}
+  g_auto (GStrv) properties = NULL;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (PyObject) self = type->tp_alloc (type, 0);
+  CgsPlayerSettings settings;
 
-CgsPlayer *
-cgs_player_new (const CgsPlaylist *playlist, GError **error)
-{
-  CgsPlayer *self = g_new0 (CgsPlayer, 1);
-
-  g_mutex_init (&self->lock);
-  g_cond_init (&self->changed);
-  self->uris = playlist->description ? NULL : g_strdupv (playlist->uris);
-  self->every = playlist->every;
-  self->newest = playlist->newest;
-  if (!cgs_player_register (error) || !build (self, playlist, error) ||
-      !open_device (playlist->device, error) ||
-      !(self->thread = g_thread_try_new ("cudagrayscale", run, self, error))) {
-    cgs_player_free (self);
+  if (!self ||
+      !PyArg_ParseTuple (args, "zsO&iIpp", &settings.description,
+          &settings.caps, read_strings, &properties, &settings.device,
+          &settings.every, &settings.newest, &settings.tolerant))
     return NULL;
-  }
-  self->is_read = TRUE;
-  cgs_pixels_begin_reading ();
-  return self;
+  if (is_stranded)
+    return refuse_fork ();
+  settings.properties = properties;
+  WITHOUT_GIL (((Player *) self)->player = cgs_player_new (&settings, &error));
+  return error ? cgs_raise (error) : g_steal_pointer (&self);
 }
 
 static void
-end_reading (CgsPlayer *self)
+player_dealloc (PyObject *self)
 {
-  if (g_atomic_int_compare_and_exchange (&self->is_read, TRUE, FALSE))
-    cgs_pixels_end_reading ();
+  if (is_running (self))
+    WITHOUT_GIL (cgs_player_free (player_of (self)));
+  Py_TYPE (self)->tp_free (self);
 }
 
-gboolean
-cgs_player_read (CgsPlayer *player, CgsPlayed *frame, GError **error)
+static PyObject *
+player_play (PyObject *self, PyObject *argument)
 {
-  const gint64 deadline = g_get_monotonic_time () + PATIENCE;
-  g_autofree CgsPlayed *next = NULL;
+  g_autoptr (GError) error = NULL;
+  const gchar *uri;
   gboolean goes_on;
 
-  cgs_retired_collect ();
-  g_mutex_lock (&player->lock);
-  while (player->frames.length == 0 && !player->stopping &&
-      g_cond_wait_until (&player->changed, &player->lock, deadline))
-    continue;
-  next = player->thread ? g_queue_pop_head (&player->frames) : NULL;
-  goes_on = next || !player->stopping;
-  if (!goes_on && player->thread && player->error)
-    g_propagate_error (error, g_error_copy (player->error));
-  g_cond_broadcast (&player->changed);
-  g_mutex_unlock (&player->lock);
-
-  if (!goes_on)
-    end_reading (player);
-  *frame = next ? *next : (CgsPlayed){ 0 };
-  return goes_on;
+  if (!PyArg_Parse (argument, "z", &uri))
+    return NULL;
+  WITHOUT_GIL (goes_on = cgs_player_play (player_of (self), uri, &error));
+  return error ? cgs_raise (error) : PyBool_FromLong (goes_on);
 }
 
-CgsProgress
-cgs_player_progress (CgsPlayer *player)
+static PyObject *
+player_read (PyObject *self, PyObject *unused)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&player->lock);
+  CgsPlayed played;
+  gboolean goes_on;
 
-  return player->progress;
+  if (is_stranded)
+    return refuse_fork ();
+  WITHOUT_GIL (goes_on = cgs_player_read (player_of (self), &played));
+  return played.pixels
+      ? Py_BuildValue ("NLK", cgs_py_pixels_new (played.pixels),
+            (long long) played.time, (unsigned long long) played.arrival)
+      : PyBool_FromLong (goes_on);
 }
 
-void
-cgs_player_close (CgsPlayer *player)
+static PyObject *
+player_count_arrivals (PyObject *self, PyObject *unused)
 {
-  GThread *thread;
-
-  g_mutex_lock (&player->lock);
-  thread = g_steal_pointer (&player->thread);
-  player->stopping = TRUE;
-  g_cond_broadcast (&player->changed);
-  g_mutex_unlock (&player->lock);
-  if (!thread)
-    return;
-
-  wake_thread (NULL, player);
-  g_thread_join (thread);
-  g_queue_clear_full (&player->frames, free_frame);
-  end_reading (player);
+  return PyLong_FromUnsignedLongLong (
+      cgs_player_count_arrivals (player_of (self)));
 }
 
-void
-cgs_player_free (CgsPlayer *player)
-{
-  cgs_player_close (player);
-  gst_clear_object (&player->pipeline);
-  if (player->bus)
-    gst_bus_set_flushing (player->bus, TRUE);
-  gst_clear_object (&player->bus);
-  g_clear_error (&player->error);
-  g_strfreev (player->uris);
-  g_cond_clear (&player->changed);
-  g_mutex_clear (&player->lock);
-  g_free (player);
-}
+#define DEFINE_CALL(name)                                           \
+  static PyObject *player_##name (PyObject *self, PyObject *unused) \
+  {                                                                 \
+    if (is_running (self))                                          \
+      WITHOUT_GIL (cgs_player_##name (player_of (self)));           \
+    Py_RETURN_NONE;                                                 \
+  }
+DEFINE_CALL (finish)
+DEFINE_CALL (stop)
+DEFINE_CALL (drop_frames)
+
+static PyMethodDef methods[] = {
+  { "play", player_play, METH_O, NULL },
+  { "finish", player_finish, METH_NOARGS, NULL },
+  { "read", player_read, METH_NOARGS, NULL },
+  { "count_arrivals", player_count_arrivals, METH_NOARGS, NULL },
+  { "stop", player_stop, METH_NOARGS, NULL },
+  { "drop_frames", player_drop_frames, METH_NOARGS, NULL },
+  { NULL, NULL, 0, NULL },
+};
+
+PyTypeObject cgs_player_type = {
+  .ob_base = { PyObject_HEAD_INIT (NULL) 0 },
+  .tp_name = "cudagrayscale._native.Player",
+  .tp_basicsize = sizeof (Player),
+  .tp_flags = Py_TPFLAGS_DEFAULT,
+  .tp_new = player_new,
+  .tp_dealloc = player_dealloc,
+  .tp_methods = methods,
+};

@@ -37,7 +37,6 @@ cgs_dispatch (const CgsDispatch *dispatch, CgsFrame *frame, GstBuffer *input,
   const gboolean may_pin = dispatch->may_pin && dispatch->context;
   gpointer stream = NULL;
 
-  frame->stream = NULL;
   if (dispatch->stream_ordered && frame->in.memory == CGS_MEMORY_DEVICE)
     stream = cgs_interop_memory_defer (
         gst_buffer_peek_memory (output ? output : input, 0));

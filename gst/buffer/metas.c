@@ -290,7 +290,8 @@ cgs_navigation_move_back (
       !gst_structure_get_double (s, "pointer_y", &y) ||
       !parse_pad (&in, element->sinkpad) || !parse_pad (&out, element->srcpad))
     return event;
-  transform = cgs_transform_new (view, &in, &out);
+  transform =
+      cgs_transform_new (view, cgs_video_info (&in), cgs_video_info (&out));
   cgs_transform_point_back (&transform, &x, &y);
   event = gst_event_make_writable (event);
   gst_structure_set (gst_event_writable_structure (event), "pointer_x",

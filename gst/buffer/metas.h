@@ -4,7 +4,8 @@
 
 #pragma once
 
-#include "gst/caps/transform.h"
+#include "core/view.h"
+#include "gst/common/video.h"
 
 #include <gst/base/gstbasetransform.h>
 

@@ -185,30 +185,26 @@ unpack_row (gconstpointer data, gint y, gint first, gint end, guint8 *row)
 }
 
 gboolean
-cgs_unpack_plan (CgsFramePlan *plans, gboolean *unpacks, const CgsVideo *in,
-    const CgsVideo *out, const CgsValues *values, const CgsLight *light,
-    GError **error)
+cgs_unpack_configure (CgsConverter *converter, gboolean *unpacks,
+    CgsOptions options, CgsImageInfo in, GstVideoFormat format,
+    CgsImageInfo out, GError **error)
 {
-  const CgsCoding to = cgs_video_coding (out);
-  CgsCoding from = cgs_video_coding (in);
-  CgsValues adjusted = *values;
-  CgsFormat unpacked;
+  const CgsFormat stored = in.format;
 
-  *unpacks = !cgs_frame_plan_init (plans, &from, &to, values, light);
+  *unpacks = !cgs_converter_configure (converter, &options, in, out);
   if (!*unpacks)
     return TRUE;
-  cgs_format_describe_unpacked (&unpacked, in->gst_format);
-  from.format = &unpacked;
+  cgs_format_describe_unpacked (&in.format, format);
   /* Float has one range and one depth, even once it is unpacked to integers. */
-  if (in->format.is_float) {
-    adjusted.input_range = CGS_RANGE_FULL;
-    adjusted.input_bits = 0;
+  if (stored.is_float) {
+    options.values.input_range = CGS_RANGE_FULL;
+    options.values.input_bits = 0;
   }
-  return cgs_frame_plan_init (plans, &from, &to, &adjusted, light) ||
+  return cgs_converter_configure (converter, &options, in, out) ||
       CGS_FAIL (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
           "GStreamer unpacks %s to %s, which this version cannot read. Put "
           "videoconvert ahead",
-          in->format.name, unpacked.name);
+          stored.name, in.format.name);
 }
 
 void

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "core/frame.h"
+#include "core/converter.h"
 #include "gst/common/video.h"
 
 /* Unpacking can start at any multiple of a run of pixels. */
@@ -22,10 +22,11 @@ typedef struct {
   gboolean interlaced;
 } CgsRarePicture;
 
-/* Makes the plans for @in, or for its unpacked form if no loader reads it. */
-gboolean cgs_unpack_plan (CgsFramePlan *plans, gboolean *unpacks,
-    const CgsVideo *in, const CgsVideo *out, const CgsValues *values,
-    const CgsLight *light, GError **error);
+/* Configures @converter for @in, or for its unpacked form if no loader reads
+ * it. @format is GStreamer's name for it. */
+gboolean cgs_unpack_configure (CgsConverter *converter, gboolean *unpacks,
+    CgsOptions options, CgsImageInfo in, GstVideoFormat format,
+    CgsImageInfo out, GError **error);
 
 /* Makes @frame read its input, whose planes are all mapped on the host, through
  * GStreamer. @rare and @video must last as long as the frame. */

@@ -2,7 +2,7 @@
 
 #include "gst/caps/colorimetry.h"
 
-#include "gst/caps/transfer.h"
+#include "core/curves.h"
 
 /* GStreamer 1.30 adds a range for float, and allows float no other. */
 static GstVideoColorRange
@@ -24,9 +24,18 @@ static GstVideoColorimetry
 own_choice (CgsTransfer setting, const CgsVideo *in, const CgsFormat *out,
     gboolean full_range)
 {
+  const CgsImageInfo info = cgs_video_info (in);
+  const CgsTransferFunction curve = cgs_curves_of_output (setting, info);
   GstVideoColorimetry colorimetry = in->colorimetry;
 
-  cgs_transfer_tag (&colorimetry, setting, in);
+  colorimetry.transfer = (GstVideoTransferFunction) curve;
+  /* Gray is the same in any primaries, and players take wide ones for a sign of
+   * HDR. */
+  if (curve == CGS_FUNCTION_SRGB && cgs_curve_is_hdr (info.curve) &&
+      in->format.model != CGS_MODEL_BAYER) {
+    colorimetry.primaries = GST_VIDEO_COLOR_PRIMARIES_BT709;
+    colorimetry.matrix = GST_VIDEO_COLOR_MATRIX_BT709;
+  }
   if (out->model == CGS_MODEL_GRAY) {
     /* videoconvert changes the range only between different matrices, and
      * turns gray with no matrix into colours. No real YUV video uses FCC. */
@@ -44,14 +53,14 @@ own_choice (CgsTransfer setting, const CgsVideo *in, const CgsFormat *out,
   return colorimetry;
 }
 
-static GstVideoTransferFunction
+static CgsTransferFunction
 transfer_of (const gchar *text)
 {
   GstVideoColorimetry colorimetry = { 0 };
 
   return text && gst_video_colorimetry_from_string (&colorimetry, text)
-      ? colorimetry.transfer
-      : GST_VIDEO_TRANSFER_UNKNOWN;
+      ? (CgsTransferFunction) colorimetry.transfer
+      : CGS_FUNCTION_UNKNOWN;
 }
 
 /* The best of the colorimetries that @allowed names, or NULL if none can be
@@ -65,7 +74,8 @@ choose (const GValue *allowed, const gchar *own, CgsTransfer setting,
   CgsConversion usual, conversion;
   gint best_score = 0;
 
-  cgs_transfer_choose (&usual, setting, in, GST_VIDEO_TRANSFER_UNKNOWN, NULL);
+  cgs_curves_choose (
+      &usual, setting, cgs_video_info (in), CGS_FUNCTION_UNKNOWN, NULL);
   for (guint i = 0; i < (is_list ? gst_value_list_get_size (allowed) : 1);
        i++) {
     const GValue *one =
@@ -75,8 +85,8 @@ choose (const GValue *allowed, const gchar *own, CgsTransfer setting,
     gint score;
 
     if (!text ||
-        !cgs_transfer_choose (
-            &conversion, setting, in, transfer_of (text), NULL))
+        !cgs_curves_choose (&conversion, setting, cgs_video_info (in),
+            transfer_of (text), NULL))
       continue;
     score =
         1 + (conversion.target == usual.target) + (g_strcmp0 (text, own) == 0);
@@ -110,9 +120,8 @@ cgs_colorimetry_fixate (GstStructure *s, CgsTransfer setting,
 
   if (chosen)
     gst_structure_set (s, "colorimetry", G_TYPE_STRING, chosen, NULL);
-  if (cgs_transfer_is_hdr (in->colorimetry.transfer) &&
-      setting != CGS_TRANSFER_KEEP &&
-      !cgs_transfer_is_hdr (transfer_of (chosen)))
+  if (cgs_curve_is_hdr (cgs_video_info (in).curve) &&
+      setting != CGS_TRANSFER_KEEP && !cgs_curve_is_hdr (transfer_of (chosen)))
     gst_structure_remove_fields (
         s, "mastering-display-info", "content-light-level", NULL);
 }

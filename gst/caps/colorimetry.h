@@ -4,7 +4,8 @@
 
 #pragma once
 
-#include "gst/caps/transform.h"
+#include "core/view.h"
+#include "gst/common/video.h"
 
 /* Whether @s, which downstream allows, has a colorimetry that can be true. */
 gboolean cgs_colorimetry_is_possible (

@@ -149,7 +149,7 @@ can_turn (const CgsCapsRules *rules, const CgsView *in_force, GstCaps *in)
       !cgs_sizes_check_direction (&rules->view, &video, NULL))
     return FALSE;
   /* A bad crop is no reason to leave the picture on its side. */
-  return !cgs_sizes_check_crop (&rules->view, &video, NULL) ||
+  return !cgs_view_check_crop (&rules->view, cgs_video_info (&video), NULL) ||
       fits (*rules, rules->view.direction, in_force, in) ||
       !fits (*rules, UPRIGHT, in_force, in);
 }

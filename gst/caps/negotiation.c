@@ -2,8 +2,8 @@
 
 #include "gst/caps/negotiation.h"
 
+#include "core/curves.h"
 #include "gst/caps/colorimetry.h"
-#include "gst/caps/transfer.h"
 #include "gst/common/formats.h"
 #include "gst/common/report.h"
 #include "gst/memory/cuda/interop.h"
@@ -398,8 +398,8 @@ cgs_caps_check (const CgsView *view, const CgsVideo *in, const CgsVideo *out,
   CgsConversion conversion;
 
   return cgs_sizes_check (view, in, out, error) &&
-      cgs_transfer_choose (
-          &conversion, view->transfer, in, out->colorimetry.transfer, error);
+      cgs_curves_choose (&conversion, view->transfer, cgs_video_info (in),
+          cgs_video_info (out).curve, error);
 }
 
 gboolean
@@ -417,7 +417,7 @@ cgs_caps_try (const CgsCapsRules *rules, const CgsView *in_force, GstCaps *in,
   if (!cgs_video_parse (&from, in))
     return TRUE;
   if (!cgs_sizes_check_direction (&rules->view, &from, error) ||
-      !cgs_sizes_check_crop (&rules->view, &from, error))
+      !cgs_view_check_crop (&rules->view, cgs_video_info (&from), error))
     return FALSE;
   if (in_force && only_moves (&rules->view, in_force, &from))
     return TRUE;
@@ -426,7 +426,7 @@ cgs_caps_try (const CgsCapsRules *rules, const CgsView *in_force, GstCaps *in,
   allowed = gst_pad_peer_query_caps (srcpad, possible);
   out = cgs_caps_fixate (rules, in, allowed);
   if (gst_caps_is_empty (out)) {
-    const CgsSize size = cgs_view_size (&rules->view, &from);
+    const CgsSize size = cgs_view_size (&rules->view, cgs_video_info (&from));
 
     return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
         "The crop, after any video-direction, leaves %dx%d, and downstream "

@@ -213,7 +213,8 @@ static GstVideoFieldOrder
 output_field_order (
     const CgsView *view, const CgsVideo *in, const CgsVideo *out)
 {
-  const CgsTransform transform = cgs_transform_new (view, in, out);
+  const CgsTransform transform =
+      cgs_transform_new (view, cgs_video_info (in), cgs_video_info (out));
 
   if (in->field_order == GST_VIDEO_FIELD_ORDER_UNKNOWN ||
       !cgs_transform_swaps_fields (&transform))
@@ -245,15 +246,15 @@ void
 cgs_sizes_fixate (const CgsView *view, const CgsVideo *in, const CgsFormat *out,
     GstStructure *s)
 {
-  const CgsSize picture = cgs_view_size (view, in);
-  const CgsSize pixel = cgs_view_pixel (view, in);
+  const CgsSize picture = cgs_view_size (view, cgs_video_info (in));
+  const CgsSize pixel = cgs_view_pixel (view, cgs_video_info (in));
   gint par_n = pixel.width, par_d = pixel.height;
   gdouble shape;
   CgsSize size;
 
   /* Downstream may have fixed the ratio of the output's pixels. */
   gst_structure_get_fraction (s, PAR, &par_n, &par_d);
-  shape = cgs_view_shape (view, in, par_n, par_d);
+  shape = cgs_view_shape (view, cgs_video_info (in), par_n, par_d);
   size = choose_size (s, picture, shape, cgs_size_step (out));
   gst_structure_set (s, "width", G_TYPE_INT, size.width, "height", G_TYPE_INT,
       size.height, NULL);
@@ -297,33 +298,12 @@ cgs_sizes_check_direction (
   return TRUE;
 }
 
-gboolean
-cgs_sizes_check_crop (const CgsView *view, const CgsVideo *in, GError **error)
-{
-  const CgsSize upright = cgs_size_turned (
-      (CgsSize){ in->width, in->height }, cgs_view_orientation (view));
-
-  if ((gint64) view->left + view->right >= upright.width ||
-      (gint64) view->top + view->bottom >= upright.height) {
-    return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-        "crop-left=%d crop-right=%d crop-top=%d crop-bottom=%d leaves nothing "
-        "of a %dx%d frame",
-        view->left, view->right, view->top, view->bottom, upright.width,
-        upright.height);
-  }
-  if (cgs_video_fields (in) == 2 && view->top % 2 != 0) {
-    return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
-        "crop-top must be even when buffers hold single fields, not %d",
-        view->top);
-  }
-  return TRUE;
-}
-
 static gboolean
 check_fields (const CgsView *view, const CgsVideo *in, const CgsVideo *out,
     GError **error)
 {
-  const CgsTransform transform = cgs_transform_new (view, in, out);
+  const CgsTransform transform =
+      cgs_transform_new (view, cgs_video_info (in), cgs_video_info (out));
   const gint height = transform.source.height;
 
   if ((may_be_woven (in) && out->height == 1 && height > 1) ||
@@ -349,11 +329,11 @@ gboolean
 cgs_sizes_check (const CgsView *view, const CgsVideo *in, const CgsVideo *out,
     GError **error)
 {
-  const CgsSize size = cgs_view_size (view, in);
+  const CgsSize size = cgs_view_size (view, cgs_video_info (in));
   const gint rows = cgs_video_rows_of (in, size.height);
 
   if (!cgs_sizes_check_direction (view, in, error) ||
-      !cgs_sizes_check_crop (view, in, error))
+      !cgs_view_check_crop (view, cgs_video_info (in), error))
     return FALSE;
   if ((size.width != out->width || rows != out->rows) &&
       (view->resize == CGS_RESIZE_NONE ||

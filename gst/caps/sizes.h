@@ -4,7 +4,8 @@
 
 #pragma once
 
-#include "gst/caps/transform.h"
+#include "core/view.h"
+#include "gst/common/video.h"
 
 /* Changes the sizes, the field order and the stereo layout in @s, of the pad of
  * @direction, to those that the other pad can have. A resize makes the picture
@@ -20,10 +21,6 @@ void cgs_sizes_fixate (const CgsView *view, const CgsVideo *in,
 
 /* Fails unless @in can be turned as @view says. */
 gboolean cgs_sizes_check_direction (
-    const CgsView *view, const CgsVideo *in, GError **error);
-
-/* Fails unless the crop suits @in. */
-gboolean cgs_sizes_check_crop (
     const CgsView *view, const CgsVideo *in, GError **error);
 
 /* Fails unless the view suits @in, and can be made into @out. */

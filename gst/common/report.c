@@ -12,7 +12,10 @@ cgs_report_error (GstElement *element, const GError *error)
   GQuark domain = error->domain;
   gint code = error->code;
 
-  if (domain == CGS_ERROR) {
+  if (g_error_matches (error, CGS_ERROR, CGS_ERROR_OPTION)) {
+    domain = GST_LIBRARY_ERROR;
+    code = GST_LIBRARY_ERROR_SETTINGS;
+  } else if (domain == CGS_ERROR) {
     domain = GST_RESOURCE_ERROR;
     code = code == CGS_ERROR_MEMORY ? GST_RESOURCE_ERROR_NO_SPACE_LEFT
                                     : GST_RESOURCE_ERROR_FAILED;

@@ -226,15 +226,24 @@ cgs_video_measure (CgsVideo *video, GError **error)
   return TRUE;
 }
 
-CgsCoding
-cgs_video_coding (const CgsVideo *video)
+G_STATIC_ASSERT ((gint) CGS_FUNCTION_HLG == GST_VIDEO_TRANSFER_ARIB_STD_B67);
+
+CgsImageInfo
+cgs_video_info (const CgsVideo *video)
 {
-  CgsCoding coding = { .format = &video->format,
-    .limited = video->colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235 };
+  CgsImageInfo info = { video->format, video->width, video->height,
+    video->par_n, video->par_d,
+    .interlaced = video->interlace_mode != GST_VIDEO_INTERLACE_MODE_PROGRESSIVE,
+    .single_fields = cgs_video_fields (video) == 2,
+    .limited = video->colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235,
+    .curve = (CgsTransferFunction) video->colorimetry.transfer,
+    .curve_is_assumed = !video->is_tagged,
+    .primaries = video->is_tagged ? video->colorimetry.primaries : 0,
+    .peak_nits = video->peak_nits };
 
   gst_video_color_matrix_get_Kr_Kb (
-      video->colorimetry.matrix, &coding.kr, &coding.kb);
-  return coding;
+      video->colorimetry.matrix, &info.kr, &info.kb);
+  return info;
 }
 
 gboolean

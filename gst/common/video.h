@@ -7,12 +7,12 @@
 #pragma once
 
 #include "core/error.h"
+#include "core/info.h"
 #include "core/plan.h"
 
 #include <gst/video/video.h>
 
 #define CGS_CAPS_FEATURE_CUDA "memory:CUDAMemory"
-#define CGS_MAX_DIMENSION 32768
 
 /* Where the planes of a frame lie in a buffer. */
 typedef struct {
@@ -66,7 +66,9 @@ gint cgs_video_rows_of (const CgsVideo *video, gint height);
 /* Whether the odd and even rows of @buffer belong to different fields. */
 gboolean cgs_video_is_woven (const CgsVideo *video, GstBuffer *buffer);
 
-CgsCoding cgs_video_coding (const CgsVideo *video);
+/* What the converter needs to know of it. */
+CgsImageInfo cgs_video_info (const CgsVideo *video);
+
 gboolean cgs_video_is_packed (const CgsVideo *video);
 gboolean cgs_video_is_tiled (const CgsVideo *video);
 gboolean cgs_video_is_palette (const CgsVideo *video, gint plane);

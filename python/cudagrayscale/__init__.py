@@ -7,8 +7,9 @@
 """
 
 from ._convert import convert
+from ._frame import Frame
 from ._frames import Reader, frames
-from ._native import VERSION, Frame, VideoError, gstreamer_version, register
+from ._native import VERSION, VideoError, gstreamer_version, register
 
 __all__ = ["Frame", "Reader", "VideoError", "convert", "frames", "gstreamer_version", "register"]
 __version__ = VERSION

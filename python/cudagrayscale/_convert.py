@@ -3,44 +3,16 @@
 
 import contextlib
 import functools
-import math
-import operator
 import sys
 from collections.abc import Sequence
-from typing import Any, Literal, TypeVar, cast, get_args
+from typing import Any, TypeVar, cast
 
 from . import _native
 
-# These are in the order of the element's enums.
-Weights = Literal["auto", "ntsc", "bt601", "bt709", "bt2020", "opencv", "average", "custom"]
-Background = Literal["white", "black", "none"]
 Array = TypeVar("Array")
 
-_NTSC = (0.2989, 0.5870, 0.1140)
 _ON_GPU = (2, 13)  # DLPack's device types for CUDA and managed memory
 _LEGACY_STREAM, _NO_ORDERING = 1, -1
-
-
-def _index(name: str, value: str, choices: Any) -> int:
-    if value not in get_args(choices):
-        raise ValueError(f"{name} must be one of {', '.join(get_args(choices))}, not {value!r}")
-    return get_args(choices).index(value)
-
-
-@functools.lru_cache(typed=True)
-def _check_values(weights: str, custom: tuple[float, ...] | None, gain: float, offset: float,
-                  background: str, input_bits: int, n_threads: int) -> tuple[object, ...]:
-    if custom is not None and (len(custom) != 3 or not all(abs(each) <= 3 for each in custom)):
-        raise ValueError(f"custom_weights must be three numbers from -3 to 3, not {custom}")
-    if not (abs(gain) <= 1e6 and abs(offset) <= 1e6):
-        raise ValueError(f"gain and offset must be from -1e6 to 1e6, not {gain} and {offset}")
-    if input_bits not in (0, *range(8, 17)):
-        raise ValueError(f"input_bits must be 0 or from 8 to 16, not {input_bits!r}")
-    if operator.index(n_threads) < 0:
-        raise ValueError(f"n_threads must be 0 or more, not {n_threads}")
-    units = tuple(int(each * 10000 + math.copysign(0.5, each)) for each in custom or _NTSC)
-    return (_index("weights", weights, Weights), custom is not None, units, gain, offset,
-            _index("background", background, Background), input_bits, n_threads)
 
 
 @functools.lru_cache
@@ -95,16 +67,16 @@ def _lend(array: Any, stream: int) -> object:
         return array.__dlpack__(stream=stream if on_gpu else None)
 
 
-def _launch(rgb: Any, out: Any, values: tuple[object, ...]) -> bool:
+def _launch(rgb: Any, out: Any, options: dict[str, object]) -> bool:
     exchange = getattr(type(rgb), "__dlpack_c_exchange_api__", None)
     if exchange and exchange is getattr(type(out), "__dlpack_c_exchange_api__", None):
-        return _native.convert(rgb, out, 0, False, values)
+        return _native.convert(rgb, out, 0, False, options)
     shares_stream = rgb.__dlpack_device__()[0] in _ON_GPU and _library(rgb) is _library(out)
     stream = _current_stream(rgb) if shares_stream else None
     # Without one stream for both, nothing would keep their libraries from going on too soon.
     after = _NO_ORDERING if stream else _LEGACY_STREAM
     return _native.convert(_lend(rgb, after), _lend(out, after), stream or _LEGACY_STREAM,
-                           not stream, values)
+                           not stream, options)
 
 
 def _check_array(name: str, array: Any) -> None:
@@ -123,18 +95,28 @@ def _check_writable(out: Any) -> None:
         raise ValueError(f"out cannot be written: {error}") from None
 
 
-def convert(rgb: Array, out: Array | None = None, *, weights: Weights = "auto",
-            custom_weights: Sequence[float] | None = None, gain: float = 1, offset: float = 0,
-            background: Background = "white", input_bits: int = 0, n_threads: int = 0) -> Array:
+def _check_shapes(rgb: Any, out: Any) -> None:
+    shape = tuple(rgb.shape)
+    if len(shape) < 3 or shape[-1] not in (3, 4):
+        raise ValueError(f"The shape of rgb must be (..., H, W, 3 or 4), not {shape}")
+    if tuple(out.shape) != shape[:-1]:
+        raise ValueError("The shape of out must be that of rgb without its channels, "
+                         f"not {tuple(out.shape)}")
+    strides = out.stride() if hasattr(out, "stride") else getattr(out, "strides", ())
+    for axis, stride in enumerate(strides):
+        if stride == 0 and shape[axis] > 1 and 0 not in shape:
+            raise ValueError(f"out is broadcast along axis {axis}")
+
+
+def convert(rgb: Array, out: Array | None = None, **options: object) -> Array:
     """Turns RGB or RGBA of shape (..., H, W, 3 or 4) into gray of shape (..., H, W).
 
     It works where the array lies, and on a GPU only queues a kernel on the current stream.
     Each dtype is uint8, uint16, float16 or float32, where white is the largest integer, or 1.
-    The result is `out`, or else a new array like `rgb`. The keywords are the element's properties.
+    The result is `out`, or else a new array like `rgb`. The keywords are the element's properties
+    weights, custom_weights, gain, offset, background, input_bits and n_threads.
     """
     source, gray = cast(Any, rgb), cast(Any, out)
-    values = _check_values(weights, None if custom_weights is None else tuple(custom_weights),
-                           float(gain), float(offset), background, input_bits, n_threads)
     _check_array("rgb", source)
     if gray is None:
         gray = _empty(source, source.shape[:-1])
@@ -142,9 +124,10 @@ def convert(rgb: Array, out: Array | None = None, *, weights: Weights = "auto",
         _check_array("out", gray)
         if not hasattr(gray, "new_empty") and hasattr(gray, "__setitem__"):
             _check_writable(gray)
-    if not _launch(source, gray, values):
+    if not _launch(source, gray, options):
+        _check_shapes(source, gray)
         compact, result = _empty(source, source.shape), _empty(gray, gray.shape)
         compact[...] = source
-        _launch(compact, result, values)
+        _launch(compact, result, options)
         gray[...] = result
     return cast(Array, gray)

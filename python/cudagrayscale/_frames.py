@@ -1,20 +1,53 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Files and live sources to gray frames."""
 
+import bisect
 import operator
 import os
 import re
+import threading
 import time
 import weakref
 from collections.abc import Iterable
 
 from . import _native
+from ._frame import ON_HOST, Frame
 from ._sources import Place, Source, locate
 
 _FORMATS = {"uint8": "GRAY8", "uint16": "GRAY16_LE", "float16": "GRAY_F16LE",
             "float32": "GRAY_F32LE"}
-_ON_HOST = -1
 _MOST_PIXELS_A_SIDE = 32768
+
+
+class _Playlist:
+    """Plays the places in turn, on a thread of its own and ahead of the reader."""
+
+    def __init__(self, player: _native.Player, places: list[Place]) -> None:
+        self.player, self.places = player, places
+        self.starts = [0]  # for each place that has begun, the frames that arrived before it
+        self.error: Exception | None = None
+        self._thread = threading.Thread(target=self._play, name="cudagrayscale", daemon=True)
+        self._thread.start()
+
+    def _play(self) -> None:
+        try:
+            for place in self.places:
+                if not self.player.play(place.uri):
+                    break
+                if (arrivals := self.player.count_arrivals()) == self.starts[-1]:
+                    raise _native.VideoError("It has no frame that could be decoded")
+                if len(self.starts) < len(self.places):
+                    self.starts.append(arrivals)
+        except Exception as error:
+            self.error = error.with_traceback(None)
+        self.player.finish()
+
+    def close(self) -> None:
+        self.player.stop()
+        # The garbage collector may call this on any thread.
+        if self._thread is not threading.current_thread():
+            self._thread.join()
+            self.player.drop_frames()
 
 
 class Reader:
@@ -23,38 +56,40 @@ class Reader:
     Its pipeline stops at the last frame, on a failure, and when the reader is closed or dropped.
     """
 
-    def __init__(self, player: _native.Player, places: list[Place], timeout: float | None) -> None:
-        self._player, self._places, self._timeout = player, places, timeout
-        self._close = weakref.finalize(self, player.close)
+    def __init__(self, playlist: _Playlist, timeout: float | None) -> None:
+        self._playlist, self._timeout = playlist, timeout
+        self._close = weakref.finalize(self, playlist.close)
 
     def __iter__(self) -> "Reader":
         return self
 
-    def __next__(self) -> _native.Frame:
+    def __next__(self) -> Frame:
+        places, starts = self._playlist.places, self._playlist.starts
         try:
-            frame = self._wait()
-            while not isinstance(frame, bool) and frame.number and \
-                    self._places[frame.source].is_photo:
-                frame = self._wait()
+            while played := self._wait():
+                pixels, nanoseconds, arrival = played
+                source = bisect.bisect(starts, arrival) - 1
+                if arrival == starts[source] or not places[source].is_photo:
+                    return Frame(pixels, nanoseconds, arrival - starts[source], source)
+            if self._playlist.error and self._close.alive:
+                raise self._playlist.error
         except (RuntimeError, ValueError, TimeoutError) as error:
             # A URI may have a password, in its name and in what GStreamer says.
-            name, cause = (re.sub(r"(?<=://)[^/]*@", "", text) for text in (
-                self._places[self._player.progress()[0]].name, str(error)))
+            name, cause = (re.sub(r"(?<=://)[^/]*@", "", text)
+                           for text in (places[len(starts) - 1].name, str(error)))
             self.close()
             raise type(error)(f"{name}: {cause}") from None
-        if isinstance(frame, bool):
-            raise StopIteration
-        return frame
+        raise StopIteration
 
-    def _wait(self) -> _native.Frame | bool:
+    def _wait(self) -> tuple[_native.Pixels, int, int] | None:
         """Each read is brief, so that Python sees Ctrl-C."""
-        seen, since = None, 0.0
-        while (frame := self._player.read()) is True:
-            if (progress := self._player.progress()) != seen:
-                seen, since = progress, time.monotonic()
+        player, seen, since = self._playlist.player, None, 0.0
+        while (played := player.read()) is True:
+            if (arrivals := player.count_arrivals()) != seen:
+                seen, since = arrivals, time.monotonic()
             elif self._timeout is not None and time.monotonic() - since > self._timeout:
                 raise TimeoutError(f"No frame has come for {self._timeout:g} seconds")
-        return frame
+        return None if isinstance(played, bool) else played
 
     def close(self) -> None:
         """Stops the pipeline. Frames that have been read stay valid."""
@@ -70,7 +105,7 @@ class Reader:
 def _device_index(device: object) -> int:
     if not (found := re.fullmatch(r"cpu|(cuda)(?::(\d{1,4}))?", str(device))):
         raise ValueError(f"device must be cpu, cuda or cuda:N, not {device!r}")
-    return int(found[2] or 0) if found[1] else _ON_HOST
+    return int(found[2] or 0) if found[1] else ON_HOST
 
 
 def _caps(dtype: object, size: tuple[int, int] | None, on_gpu: bool, keeps_shape: bool) -> str:
@@ -123,10 +158,10 @@ def frames(source: Source | Iterable[Source] | None = None, *, pipeline: str | N
     if timeout is not None and not timeout > 0:
         raise ValueError(f"timeout must be positive or None, not {timeout}")
     index = _device_index(device)
-    caps = _caps(dtype, size, index != _ON_HOST, bool(add_borders))
+    caps = _caps(dtype, size, index != ON_HOST, bool(add_borders))
 
     chosen: dict[str, object] = {"resize": "area"} if size is not None else {}
-    if index == _ON_HOST:
+    if index == ON_HOST:
         properties = {"backend": "auto" if "cuda_device_id" in properties else "cpu"} | properties
     else:
         chosen |= {"backend": "cuda", "cuda_device_id": index}
@@ -135,9 +170,10 @@ def frames(source: Source | Iterable[Source] | None = None, *, pipeline: str | N
             raise ValueError(f"With this size and device, {name} must be {value!r}")
 
     sources = [source] if isinstance(source, (str, bytes, os.PathLike)) else source
-    places = [] if sources is None else [locate(each, tolerant) for each in sources]
+    places = ([Place("The pipeline", None)] if sources is None
+              else [locate(each, tolerant) for each in sources])
     player = _native.Player(
-        pipeline, [place.uri for place in places], caps,
+        pipeline, caps,
         [text for name, value in properties.items() for text in (name, _as_text(value))],
         index, every, newest, tolerant)
-    return Reader(player, places or [Place("The pipeline", "")], timeout)
+    return Reader(_Playlist(player, places), timeout)

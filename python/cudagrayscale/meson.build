@@ -8,7 +8,7 @@ if get_option('prefix') == '/usr/local' and get_option('plugin')
 endif
 
 # The extension carries the element, so it needs no plugin to be installed.
-python_package = [python.extension_module('_native', python_sources,
+python_package = [python.extension_module('_native', python_sources, media_sources,
   objects: plugin.extract_all_objects(recursive: false),
   dependencies: [element_deps, gst_app_dep, python_dep],
   link_args: '-Wl,--version-script=' + python_exports,
@@ -16,8 +16,8 @@ python_package = [python.extension_module('_native', python_sources,
   kwargs: python_place,
 )]
 
-python_files = ['__init__.py', '_convert.py', '_frames.py', '_headers.py', '_native.pyi',
-  '_sources.py', 'py.typed']
+python_files = ['__init__.py', '_convert.py', '_frame.py', '_frames.py', '_headers.py',
+  '_native.pyi', '_sources.py', 'py.typed']
 if 'subdir' in python_place
   python.install_sources(python_files, pure: false, kwargs: python_place)
 else

@@ -145,6 +145,9 @@ GST_START_TEST (only_sdr_into_srgb_is_decoded_as_srgb)
 }
 GST_END_TEST;
 
+#define MASTERED(tag, peak) \
+  tag ", mastering-display-info=(string)1:2:3:4:5:6:7:8:" peak ":50"
+
 GST_START_TEST (every_code_is_within_the_tolerance)
 {
   static const gchar *const tags[] = { "colorimetry=1:4:14:7",
@@ -156,12 +159,9 @@ GST_START_TEST (every_code_is_within_the_tolerance)
     "colorimetry=1:4:14:7, content-light-level=(string)150:100",
     "colorimetry=1:4:14:7, content-light-level=(string)0:0",
     "colorimetry=1:4:15:7, content-light-level=(string)4000:400",
-    "colorimetry=1:4:14:7, "
-    "mastering-display-info=(string)1:2:3:4:5:6:7:8:40000000:50",
-    "colorimetry=1:4:14:7, "
-    "mastering-display-info=(string)1:2:3:4:5:6:7:8:1000000:50",
-    "colorimetry=1:4:15:7, "
-    "mastering-display-info=(string)1:2:3:4:5:6:7:8:40000000:50" };
+    MASTERED ("colorimetry=1:4:14:7", "40000000"),
+    MASTERED ("colorimetry=1:4:14:7", "1000000"),
+    MASTERED ("colorimetry=1:4:15:7", "40000000") };
   g_autoptr (Twins) twins = twins_new ("");
 
   for (gsize i = 0; i < 2 * G_N_ELEMENTS (tags); i++) {

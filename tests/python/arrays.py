@@ -6,13 +6,12 @@ import itertools
 import os
 import subprocess
 import sys
-import typing
 from pathlib import Path
 
 import numpy as np
 
 import common
-from cudagrayscale import _convert, convert
+from cudagrayscale import convert
 from support import DTYPES, expect_gray, random_rgb, raises
 
 
@@ -96,8 +95,9 @@ def test_keywords():
 def test_each_name_gives_the_bytes_of_the_element():
     rgba = random_rgb((16, 64, 4), "uint8")
     rgba.tofile("in.raw")
-    for name, choices in ("weights", _convert.Weights), ("background", _convert.Background):
-        for value in typing.get_args(choices):
+    for name, choices in (("weights", "auto ntsc bt601 bt709 bt2020 opencv average custom"),
+                          ("background", "white black none")):
+        for value in choices.split():
             common.launch("filesrc location=in.raw ! video/x-raw,format=RGBA,width=64,height=16 ! "
                           f"cudagrayscale {name}={value} ! video/x-raw,format=GRAY16_LE ! "
                           "filesink location=out.raw")
@@ -132,7 +132,7 @@ def test_bad_input_is_named():
             (TypeError, "dtype of out", rgb, {"out": np.empty((4, 5))}),
             (ValueError, r"shape of rgb .* not \(3, 4, 5\)", rgb.transpose(2, 0, 1), {}),
             (ValueError, r"shape of rgb .* not \(5, 3\)", rgb[0], {}),
-            (ValueError, r"shape of rgb .* not \(0\)", rgb[0, 0, :0], {}),
+            (ValueError, r"shape of rgb .* not \(0,\)", rgb[0, 0, :0], {}),
             (ValueError, r"shape of out .* not \(5, 4\)", rgb, {"out": np.empty((5, 4), "uint8")}),
             (ValueError, "out cannot be written", rgb, {"out": frozen}),
             (ValueError, "weights must be one of .*'bt7'", rgb, {"weights": "bt7"}),

@@ -2,7 +2,7 @@
 
 /* Device memory and pinned memory. */
 
-#include "internal.h"
+#include "streams.h"
 
 #include <string.h>
 
@@ -41,16 +41,22 @@ find (GSList *ranges, gconstpointer pointer)
   return NULL;
 }
 
-static CUresult
-release (GSList **ranges, gsize *total, gpointer data, CUresult fault)
+static void
+forget (GSList **ranges, gsize *total, gpointer data)
 {
   g_autofree Range *range = find (*ranges, data);
 
-  standin_run_everything ();
   *ranges = g_slist_remove (*ranges, range);
   *total -= range->size;
   g_free (data);
   standin.live--;
+}
+
+static CUresult
+release (GSList **ranges, gsize *total, gpointer data, CUresult fault)
+{
+  standin_run_everything ();
+  forget (ranges, total, data);
   return standin_unsafe_call () ? CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED : fault;
 }
 
@@ -164,4 +170,55 @@ cuPointerGetAttributes (unsigned int numAttributes,
       *(CUdeviceptr *) data[i] = ptr | DEVICE_BIT;
   }
   return CUDA_SUCCESS;
+}
+
+/* A pool is only a handle. Its memory is freed once its stream gets there. */
+
+CUresult
+cuMemPoolCreate (CUmemoryPool *pool, const CUmemPoolProps *poolProps)
+{
+  ENTER_UNSAFE;
+  *pool = g_malloc (1);
+  standin.live++;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuMemPoolSetAttribute (CUmemoryPool pool, CUmemPool_attribute attr, void *value)
+{
+  ENTER_UNSAFE;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuMemPoolDestroy (CUmemoryPool pool)
+{
+  ENTER_TO_RELEASE;
+  g_free (pool);
+  standin.live--;
+  return fault;
+}
+
+CUresult
+cuMemAllocFromPoolAsync (
+    CUdeviceptr *dptr, size_t bytesize, CUmemoryPool pool, CUstream hStream)
+{
+  ENTER_IN_CONTEXT;
+  return allocate_on_device (dptr, bytesize);
+}
+
+static void
+free_on_device (gpointer data)
+{
+  forget (&device, &standin.device_bytes, data);
+}
+
+CUresult
+cuMemFreeAsync (CUdeviceptr dptr, CUstream hStream)
+{
+  ENTER_TO_RELEASE;
+  standin_queue (hStream,
+      (Work){
+          .kind = CALL, .function = free_on_device, .data = TO_HOST (dptr) });
+  return fault;
 }

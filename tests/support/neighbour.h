@@ -7,6 +7,7 @@
 
 #include "cuda/driver.h"
 #include "gpu.h"
+#include "cuda/context.h"
 #include "rig.h"
 
 #define WIDTH 256

@@ -21,7 +21,7 @@ power (double x, const void *exponent)
 static CgsLight *
 new_light (bool decodes, bool displays, bool encodes)
 {
-  CgsLight *light = cgs_light_new ();
+  CgsLight *light = g_new0 (CgsLight, 1);
 
   memcpy (
       light->luminance, (int[]){ 2627, 6780, 593 }, sizeof (light->luminance));
@@ -156,7 +156,7 @@ run_one (GRand *rand, const CgsFormat *in, const CgsLight *light,
   const CgsCoding from = { in, g_rand_boolean (rand), 0.2627, 0.0593 };
   const CgsCoding to = { &out, g_rand_boolean (rand), 0, 0 };
   CgsFramePlan plans;
-  Scene scene = { .frame.plan = &plans,
+  Scene scene = { .frame = { .plan = &plans, .count = 1 },
     .skew = g_rand_int_range (rand, 0, 3) == 0 ? g_rand_int_range (rand, 1, 16)
                                                : 0 };
   const CgsFrame *frame = &scene.frame;

@@ -1,14 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Converts arrays of RGB with the element's back ends, and no pipeline. Any
- * thread may call these. */
+/* Describes arrays to the converter. Any thread may call these. */
 
 #pragma once
 
-#include "core/frame.h"
+#include "core/options.h"
+#include "media/device.h"
 
 #define CGS_MAX_AXES 32
-#define CGS_ON_HOST (-1)
 
 typedef struct {
   guint8 *data;
@@ -19,20 +18,19 @@ typedef struct {
   gint64 stride[CGS_MAX_AXES]; /* in bytes */
 } CgsArray;
 
-/* @out has the axes of @in but its last, which has 3 or 4 channels. There are
- * at least two others, and neither array is empty. */
 typedef struct {
-  CgsArray in, out;
-  CgsValues values;
-  guint n_threads;
+  CgsArray in, out; /* on one device */
+  CgsOptions options;
   gpointer stream; /* on a GPU, where the work is queued */
   gboolean waits; /* for that stream */
 } CgsArrayJob;
 
-/* Whether the arrays can be read and written as they lie. Compact ones that do
- * not overlap always can. */
+/* Whether @in has pictures with 3 or 4 channels last, @out has its other axes,
+ * and both can be used as they lie. Compact ones can, unless they overlap or
+ * are empty. */
 gboolean cgs_arrays_suit (const CgsArrayJob *job);
 
+/* The arrays must suit. */
 gboolean cgs_arrays_convert (const CgsArrayJob *job, GError **error);
 
 /* For the child of a fork, which has none of its parent's threads. */

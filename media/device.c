@@ -1,16 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "python/device.h"
+#include "media/device.h"
 
-#include "core/steps.h"
-#include "cuda/launch.h"
+#include "cuda/backend.h"
 #include "cuda/wait.h"
 
 typedef struct {
   CgsCudaContext *context;
   CUstream stream; /* for copies */
-  /* They are not the cache's, which frees its memory only once it is closed. */
-  CgsKernels kernels;
+  CgsBackend *queue; /* NULL until it is asked for */
 } Device;
 
 static GMutex lock;
@@ -40,18 +38,12 @@ find (gint device, GError **error)
 
 /* Makes the device's context current, unless it returns NULL. */
 static Device *
-enter (gint device, gboolean with_kernels, GError **error)
+enter (gint device, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   Device *self = find (device, error);
 
-  if (!self || !cgs_cuda_context_push (self->context, error))
-    return NULL;
-  if (!with_kernels || self->kernels.module ||
-      cgs_kernels_load (&self->kernels, self->context->device, error))
-    return self;
-  cgs_cuda_context_pop ();
-  return NULL;
+  return self && cgs_cuda_context_push (self->context, error) ? self : NULL;
 }
 
 CgsCudaContext *
@@ -63,37 +55,22 @@ cgs_device_open (gint device, GError **error)
   return self ? self->context : NULL;
 }
 
-gboolean
-cgs_device_convert (
-    gint device, const CgsFrame *frame, gpointer stream, GError **error)
+CgsBackend *
+cgs_device_get_queue (gint device, GError **error)
 {
-  const Device *self = enter (device, TRUE, error);
-  CgsSteps steps;
-  gboolean ok;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  Device *self = find (device, error);
 
-  if (!self)
-    return FALSE;
-  cgs_steps_init (&steps, frame, NULL, NULL);
-  g_assert (steps.count == 1 && steps.scratch_bytes == 0);
-  ok = cgs_kernels_run (
-      &self->kernels, steps.step, 0, frame->out.height, stream, error);
-  cgs_cuda_context_pop ();
-  return ok;
-}
-
-gboolean
-cgs_device_wait (gint device, gpointer stream, GError **error)
-{
-  CgsCudaContext *context = cgs_device_open (device, error);
-
-  return context && cgs_cuda_wait (context, stream, error);
+  if (self && !self->queue)
+    self->queue = cgs_cuda_queue_new (self->context, error);
+  return self ? self->queue : NULL;
 }
 
 gboolean
 cgs_device_pack (
     gint device, CgsChunk *chunk, const CgsPlane *plane, GError **error)
 {
-  const Device *self = enter (device, FALSE, error);
+  const Device *self = enter (device, error);
   CUDA_MEMCPY2D copy = { .srcMemoryType = CU_MEMORYTYPE_DEVICE,
     .srcDevice = (CUdeviceptr) plane->data,
     .srcPitch = plane->stride,
@@ -118,7 +95,7 @@ cgs_device_pack (
 gpointer
 cgs_device_fence (gint device)
 {
-  const Device *self = enter (device, FALSE, NULL);
+  const Device *self = enter (device, NULL);
   CUevent event = NULL;
 
   if (!self)
@@ -139,7 +116,7 @@ cgs_device_pass (gint device, gpointer fence, gboolean waits)
 {
   gboolean passed;
 
-  if (!enter (device, FALSE, NULL))
+  if (!enter (device, NULL))
     return TRUE;
   passed = (waits ? cgs_driver.cuEventSynchronize (fence)
                   : cgs_driver.cuEventQuery (fence)) != CUDA_ERROR_NOT_READY;
@@ -156,7 +133,7 @@ cgs_device_finish (gint device)
 {
   CUdeviceptr byte;
 
-  if (!enter (device, FALSE, NULL))
+  if (!enter (device, NULL))
     return;
   if (CGS_CALL (NULL, cuMemAlloc, &byte, 1))
     cgs_driver.cuMemFree (byte);

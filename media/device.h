@@ -6,18 +6,17 @@
 
 #pragma once
 
-#include "core/error.h"
-#include "core/frame.h"
+#include "core/backend.h"
 #include "cuda/cache.h"
+
+#define CGS_ON_HOST (-1)
 
 /* Returns the device's context, which the caller does not own. */
 CgsCudaContext *cgs_device_open (gint device, GError **error);
 
-/* Queues a frame that takes one pass. */
-gboolean cgs_device_convert (
-    gint device, const CgsFrame *frame, gpointer stream, GError **error);
-
-gboolean cgs_device_wait (gint device, gpointer stream, GError **error);
+/* Returns the back end that queues frames on a caller's stream. It is shared.
+ */
+CgsBackend *cgs_device_get_queue (gint device, GError **error);
 
 /* Fills the empty @chunk with the rows of @plane, with nothing between them. */
 gboolean cgs_device_pack (

@@ -7,7 +7,9 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
-#include "python/player.h"
+#include "core/loader.h"
+
+#include <glib.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PyObject, Py_DecRef)
 
@@ -31,15 +33,8 @@ typedef struct {
 /* Those that are no dtype have no name. */
 extern const CgsDtype cgs_dtypes[CGS_N_SAMPLES];
 
-extern PyTypeObject cgs_py_frame_type, cgs_player_type;
+/* cudagrayscale.VideoError. The module makes it when it is imported. */
+extern PyObject *cgs_video_error;
 
 /* Raises the exception that suits @error, and returns NULL. */
 PyObject *cgs_raise (const GError *error);
-
-/* Takes over the pixels. */
-PyObject *cgs_py_frame_new (const CgsPlayed *played);
-
-/* Call it in the child of a fork. It needs no GIL. */
-void cgs_player_note_fork (void);
-
-PyObject *cgs_convert (PyObject *module, PyObject *args);

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Where the pixels of the input end up in the output. Caps, frames, metas and
- * navigation all go by this. */
+/* Where the pixels of the input end up in the output. Sizes, frames and
+ * the positions in metadata all go by this. */
 
 #pragma once
 
 #include "core/frame.h"
-#include "gst/common/video.h"
+#include "core/info.h"
 
 typedef enum {
   CGS_RESIZE_NONE,
@@ -20,11 +20,25 @@ typedef enum {
   CGS_TRANSFER_SRGB,
 } CgsTransfer;
 
-/* The settings that the output's caps depend on. Each is a gint. */
+/* They are numbered as GstVideoOrientationMethod is. */
+typedef enum {
+  CGS_TURN_IDENTITY,
+  CGS_TURN_90R,
+  CGS_TURN_180,
+  CGS_TURN_90L,
+  CGS_TURN_HORIZ,
+  CGS_TURN_VERT,
+  CGS_TURN_UL_LR,
+  CGS_TURN_UR_LL,
+  CGS_TURN_AUTO, /* the caller puts its source's turn here, if there is one */
+  CGS_TURN_CUSTOM,
+} CgsTurn;
+
+/* The options that the output's size and curve depend on. Each is a gint. */
 typedef struct {
   gint left, right, top, bottom; /* the pixels to leave out, once upright */
   CgsResize resize;
-  GstVideoOrientationMethod direction; /* auto turns nothing */
+  guint direction; /* a CgsTurn; auto turns nothing */
   gboolean add_borders;
   CgsTransfer transfer;
 } CgsView;
@@ -33,15 +47,19 @@ CgsOrientation cgs_view_orientation (const CgsView *view);
 
 /* The size of the input, once it is turned and cropped. It is at least one
  * pixel, also for a crop that leaves nothing. */
-CgsSize cgs_view_size (const CgsView *view, const CgsVideo *in);
+CgsSize cgs_view_size (const CgsView *view, CgsImageInfo in);
+
+/* Fails unless the crop suits @in. */
+gboolean cgs_view_check_crop (
+    const CgsView *view, CgsImageInfo in, GError **error);
 
 /* The pixel aspect ratio of the turned picture. */
-CgsSize cgs_view_pixel (const CgsView *view, const CgsVideo *in);
+CgsSize cgs_view_pixel (const CgsView *view, CgsImageInfo in);
 
 /* The width over the height that shows that picture true to shape, in pixels
  * with the aspect ratio @par_n over @par_d. */
 gdouble cgs_view_shape (
-    const CgsView *view, const CgsVideo *in, gint par_n, gint par_d);
+    const CgsView *view, CgsImageInfo in, gint par_n, gint par_d);
 
 /* Whether @size has @shape, but for rounding one side to a multiple of @step.
  */
@@ -63,7 +81,7 @@ typedef struct {
 } CgsTransform;
 
 CgsTransform cgs_transform_new (
-    const CgsView *view, const CgsVideo *in, const CgsVideo *out);
+    const CgsView *view, CgsImageInfo in, CgsImageInfo out);
 
 /* Whether any pixel ends up in another place. */
 gboolean cgs_transform_moves (const CgsTransform *transform);

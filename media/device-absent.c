@@ -3,7 +3,7 @@
 /* Takes the place of device.c in a build without CUDA, where no device opens.
  */
 
-#include "python/device.h"
+#include "media/device.h"
 
 CgsCudaContext *
 cgs_device_open (gint device, GError **error)
@@ -12,17 +12,11 @@ cgs_device_open (gint device, GError **error)
   return NULL;
 }
 
-gboolean
-cgs_device_convert (
-    gint device, const CgsFrame *frame, gpointer stream, GError **error)
+CgsBackend *
+cgs_device_get_queue (gint device, GError **error)
 {
-  return cgs_cuda_init (error);
-}
-
-gboolean
-cgs_device_wait (gint device, gpointer stream, GError **error)
-{
-  g_return_val_if_reached (FALSE);
+  cgs_cuda_init (error);
+  return NULL;
 }
 
 gboolean

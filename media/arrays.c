@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "python/arrays.h"
+#include "media/arrays.h"
 
-#include "core/workers.h"
+#include "core/converter.h"
 #include "cpu/backend.h"
-#include "gst/common/video.h"
-#include "python/device.h"
 
 #include <string.h>
 
@@ -13,22 +11,28 @@
  * apart. */
 #define MAX_FRAME_BYTES ((gint64) G_MAXUINT32)
 
-/* CPU back ends that no call is using. */
-static GSList *idle_backends;
+/* What one call works with. It is kept for a later one. */
+typedef struct {
+  CgsConverter converter;
+  CgsBackend *cpu; /* NULL until it is needed */
+} Worker;
+
+static GSList *idle_workers;
 static GMutex lock;
 
 typedef struct {
   gint64 size, in_stride, out_stride;
 } Axis;
 
-/* The arrays as a stack of frames. */
 typedef struct {
   const CgsArrayJob *job;
-  Axis axis[CGS_MAX_AXES]; /* the columns, the rows, and then the others */
+  /* The columns, the rows, the pictures of a frame, and then any others. */
+  Axis axis[CGS_MAX_AXES];
   gint n_axes;
-  CgsFramePlan plans;
-  CgsBackend *cpu; /* NULL on a GPU */
-} Stack;
+  CgsImageInfo in, out;
+  CgsConverter *converter;
+  CgsBackend *backend;
+} Batch;
 
 static gint64
 channel_stride (const CgsArray *in)
@@ -86,6 +90,14 @@ cgs_arrays_suit (const CgsArrayJob *job)
 {
   const CgsArray *in = &job->in, *out = &job->out;
 
+  if (in->n_axes < 3 || out->n_axes != in->n_axes - 1 ||
+      in->size[out->n_axes] < 3 || in->size[out->n_axes] > 4 ||
+      memcmp (in->size, out->size, out->n_axes * sizeof (gint64)) != 0)
+    return FALSE;
+  for (gint i = 0; i < out->n_axes; i++) {
+    if (out->size[i] == 0 || (out->size[i] > 1 && out->stride[i] == 0))
+      return FALSE;
+  }
   return (is_packed (in) || is_planar (in)) &&
       has_stride (out, out->n_axes - 1, cgs_sample_bytes (out->sample)) &&
       (end_of (in, 1) < end_of (out, -1) || end_of (out, 1) < end_of (in, -1));
@@ -116,7 +128,7 @@ describe (const CgsArray *array, gint channels, gboolean packed)
 
 /* Pictures that follow each other evenly become one tall one. */
 static void
-find_axes (Stack *self)
+find_axes (Batch *self)
 {
   const CgsArray *in = &self->job->in, *out = &self->job->out;
 
@@ -133,46 +145,51 @@ find_axes (Stack *self)
     else
       self->axis[self->n_axes++] = axis;
   }
+  if (self->n_axes == 2)
+    self->axis[self->n_axes++] = (Axis){ 1, 0, 0 };
+}
+
+/* The image whose first plane starts at @top. */
+static CgsImage
+image_at (const CgsArray *array, const CgsImageInfo *info, guint8 *top,
+    gint64 row_stride, gint64 picture_stride)
+{
+  const gssize bytes = (gssize) info->width * info->format.plane[0].bytes;
+  CgsImage image = { .n_planes = info->format.n_planes,
+    info->width,
+    info->height,
+    array->device == CGS_ON_HOST ? CGS_MEMORY_PAGEABLE : CGS_MEMORY_DEVICE,
+    picture_stride };
+
+  for (gint i = 0; i < image.n_planes; i++) {
+    image.plane[i] = (CgsPlane){ top + i * channel_stride (array),
+      info->height > 1 ? row_stride : bytes, bytes, info->height, NULL };
+  }
+  return image;
 }
 
 /* Here and below, @in and @out are offsets into the arrays. */
 static gboolean
-convert_frame (
-    const Stack *self, gint64 in, gint64 out, CgsSize size, GError **error)
+convert_frame (Batch *self, gint64 in, gint64 out, GError **error)
 {
   const CgsArrayJob *job = self->job;
-  const CgsPlan *plan = &self->plans.direct;
-  const CgsMemory memory = self->cpu ? CGS_MEMORY_PAGEABLE : CGS_MEMORY_DEVICE;
-  const gint n_planes = cgs_shape_planes (plan->shape);
-  const gint64 apart = channel_stride (&job->in);
-  const gint64 in_bytes = cgs_row_bytes (plan->shape, plan->in, 0, size.width);
-  const gint64 out_bytes = size.width * cgs_sample_bytes (job->out.sample);
-  const CgsRectangle whole = { 0, 0, size.width, size.height };
-  CgsFrame frame = { .plan = &self->plans,
-    .in = { .n_planes = n_planes, size.width, size.height, memory },
-    .out = { .n_planes = 1, size.width, size.height, memory },
-    .source = whole,
-    .destination = whole };
+  const Axis *rows = &self->axis[1], *pictures = &self->axis[2];
+  const gint64 lowest = self->in.format.n_planes == 1
+      ? MIN (2 * channel_stride (&job->in), 0)
+      : 0;
+  const CgsImage from = image_at (&job->in, &self->in,
+      job->in.data + in + lowest, rows->in_stride, pictures->in_stride);
+  const CgsImage to = image_at (&job->out, &self->out, job->out.data + out,
+      rows->out_stride, pictures->out_stride);
 
-  if (n_planes == 1 && apart < 0)
-    in += 2 * apart;
-  for (gint i = 0; i < n_planes; i++) {
-    frame.in.plane[i] = (CgsPlane){ job->in.data + in + i * apart,
-      size.height > 1 ? self->axis[1].in_stride : in_bytes, in_bytes,
-      size.height, NULL };
-  }
-  frame.out.plane[0] = (CgsPlane){ job->out.data + out,
-    size.height > 1 ? self->axis[1].out_stride : out_bytes, out_bytes,
-    size.height, NULL };
-  if (!self->cpu)
-    return cgs_device_convert (job->in.device, &frame, job->stream, error);
-  frame.max_threads = cgs_workers_limit (job->n_threads);
-  return self->cpu->convert (self->cpu, &frame, error);
+  cgs_converter_configure (self->converter, &job->options, self->in, self->out);
+  return cgs_converter_run (self->converter, self->backend, &from, &to,
+      (gint) pictures->size, job->stream, error);
 }
 
-/* A picture that is too large for a frame is cut into several. */
+/* Pictures that are too large for a frame are cut into several. */
 static gboolean
-convert_picture (const Stack *self, gint64 in, gint64 out, GError **error)
+convert_pictures (Batch *self, gint64 in, gint64 out, GError **error)
 {
   const Axis *columns = &self->axis[0], *rows = &self->axis[1];
   const gint64 widest = MAX (ABS (rows->in_stride), ABS (rows->out_stride));
@@ -181,13 +198,13 @@ convert_picture (const Stack *self, gint64 in, gint64 out, GError **error)
 
   for (gint64 y = 0; y < rows->size; y += most_rows) {
     for (gint64 x = 0; x < columns->size; x += CGS_MAX_DIMENSION) {
-      const CgsSize size = { (gint) MIN (columns->size - x, CGS_MAX_DIMENSION),
-        (gint) MIN (rows->size - y, most_rows) };
-
+      self->in.width = self->out.width =
+          (gint) MIN (columns->size - x, CGS_MAX_DIMENSION);
+      self->in.height = self->out.height =
+          (gint) MIN (rows->size - y, most_rows);
       if (!convert_frame (self,
               in + y * rows->in_stride + x * columns->in_stride,
-              out + y * rows->out_stride + x * columns->out_stride, size,
-              error))
+              out + y * rows->out_stride + x * columns->out_stride, error))
         return FALSE;
     }
   }
@@ -195,66 +212,63 @@ convert_picture (const Stack *self, gint64 in, gint64 out, GError **error)
 }
 
 static gboolean
-convert_stack (const Stack *self, GError **error)
+convert_batch (Batch *self, GError **error)
 {
   gint64 count = 1;
 
-  for (gint i = 2; i < self->n_axes; i++)
+  for (gint i = 3; i < self->n_axes; i++)
     count *= self->axis[i].size;
   for (gint64 n = 0; n < count; n++) {
     gint64 in = 0, out = 0, rest = n;
 
-    for (const Axis *axis = self->axis + 2; axis < self->axis + self->n_axes;
+    for (const Axis *axis = self->axis + 3; axis < self->axis + self->n_axes;
          rest /= axis++->size) {
       in += rest % axis->size * axis->in_stride;
       out += rest % axis->size * axis->out_stride;
     }
-    if (!convert_picture (self, in, out, error))
+    if (!convert_pictures (self, in, out, error))
       return FALSE;
   }
   return TRUE;
 }
 
-static gboolean
-convert_on_cpu (Stack *self, GError **error)
-{
-  gboolean ok;
-
-  g_mutex_lock (&lock);
-  self->cpu = idle_backends ? idle_backends->data : cgs_cpu_backend_new ();
-  idle_backends = g_slist_remove (idle_backends, self->cpu);
-  g_mutex_unlock (&lock);
-
-  ok = convert_stack (self, error);
-
-  g_mutex_lock (&lock);
-  idle_backends = g_slist_prepend (idle_backends, self->cpu);
-  g_mutex_unlock (&lock);
-  return ok;
-}
-
 gboolean
 cgs_arrays_convert (const CgsArrayJob *job, GError **error)
 {
-  const CgsFormat in =
-      describe (&job->in, count_channels (&job->in), is_packed (&job->in));
-  const CgsFormat out = describe (&job->out, 1, TRUE);
-  Stack stack;
+  const gint device = job->in.device;
+  Worker *worker;
+  Batch batch;
+  gboolean ok;
 
-  stack.job = job;
-  stack.cpu = NULL;
-  find_axes (&stack);
-  cgs_frame_plan_init (&stack.plans, &(CgsCoding){ .format = &in },
-      &(CgsCoding){ .format = &out }, &job->values, NULL);
-  if (job->in.device == CGS_ON_HOST)
-    return convert_on_cpu (&stack, error);
-  return convert_stack (&stack, error) &&
-      (!job->waits || cgs_device_wait (job->in.device, job->stream, error));
+  g_mutex_lock (&lock);
+  worker = idle_workers ? idle_workers->data : g_new0 (Worker, 1);
+  idle_workers = g_slist_remove (idle_workers, worker);
+  g_mutex_unlock (&lock);
+  if (device == CGS_ON_HOST && !worker->cpu)
+    worker->cpu = cgs_cpu_backend_new ();
+
+  batch.job = job;
+  batch.in =
+      (CgsImageInfo){ .format = describe (&job->in, count_channels (&job->in),
+                          is_packed (&job->in)) };
+  batch.out = (CgsImageInfo){ .format = describe (&job->out, 1, TRUE) };
+  batch.converter = &worker->converter;
+  batch.backend = device == CGS_ON_HOST ? worker->cpu
+                                        : cgs_device_get_queue (device, error);
+  find_axes (&batch);
+  ok = batch.backend && convert_batch (&batch, error);
+
+  g_mutex_lock (&lock);
+  idle_workers = g_slist_prepend (idle_workers, worker);
+  g_mutex_unlock (&lock);
+  return ok &&
+      (device == CGS_ON_HOST || !job->waits ||
+          cgs_cuda_wait (cgs_device_open (device, NULL), job->stream, error));
 }
 
 void
 cgs_arrays_forget_threads (void)
 {
-  idle_backends = NULL;
+  idle_workers = NULL;
   memset (&lock, 0, sizeof (lock));
 }

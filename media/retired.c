@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "python/retired.h"
+#include "media/retired.h"
 
-#include "python/device.h"
+#include "media/device.h"
 
 /* One fence serves this many frames, or bytes. */
 #define BATCH_FRAMES 32

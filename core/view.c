@@ -1,20 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gst/caps/transform.h"
+#include "core/view.h"
+
+#include "core/error.h"
 
 #include <math.h>
 
 CgsOrientation
 cgs_view_orientation (const CgsView *view)
 {
-  static const CgsOrientation orientations[GST_VIDEO_ORIENTATION_CUSTOM + 1] = {
-    [GST_VIDEO_ORIENTATION_90R] = { true, true, false },
-    [GST_VIDEO_ORIENTATION_180] = { false, true, true },
-    [GST_VIDEO_ORIENTATION_90L] = { true, false, true },
-    [GST_VIDEO_ORIENTATION_HORIZ] = { false, true, false },
-    [GST_VIDEO_ORIENTATION_VERT] = { false, false, true },
-    [GST_VIDEO_ORIENTATION_UL_LR] = { true, false, false },
-    [GST_VIDEO_ORIENTATION_UR_LL] = { true, true, true },
+  static const CgsOrientation orientations[CGS_TURN_CUSTOM + 1] = {
+    [CGS_TURN_90R] = { true, true, false },
+    [CGS_TURN_180] = { false, true, true },
+    [CGS_TURN_90L] = { true, false, true },
+    [CGS_TURN_HORIZ] = { false, true, false },
+    [CGS_TURN_VERT] = { false, false, true },
+    [CGS_TURN_UL_LR] = { true, false, false },
+    [CGS_TURN_UR_LL] = { true, true, true },
   };
 
   return orientations[view->direction];
@@ -27,24 +29,46 @@ remainder_of (gint size, gint before, gint after)
 }
 
 CgsSize
-cgs_view_size (const CgsView *view, const CgsVideo *in)
+cgs_view_size (const CgsView *view, CgsImageInfo in)
 {
   const CgsSize upright = cgs_size_turned (
-      (CgsSize){ in->width, in->height }, cgs_view_orientation (view));
+      (CgsSize){ in.width, in.height }, cgs_view_orientation (view));
 
   return (CgsSize){ remainder_of (upright.width, view->left, view->right),
     remainder_of (upright.height, view->top, view->bottom) };
 }
 
-CgsSize
-cgs_view_pixel (const CgsView *view, const CgsVideo *in)
+gboolean
+cgs_view_check_crop (const CgsView *view, CgsImageInfo in, GError **error)
 {
-  return cgs_size_turned ((CgsSize){ MAX (in->par_n, 1), MAX (in->par_d, 1) },
+  const CgsSize upright = cgs_size_turned (
+      (CgsSize){ in.width, in.height }, cgs_view_orientation (view));
+
+  if ((gint64) view->left + view->right >= upright.width ||
+      (gint64) view->top + view->bottom >= upright.height) {
+    return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_OPTION,
+        "crop-left=%d crop-right=%d crop-top=%d crop-bottom=%d leaves nothing "
+        "of a %dx%d frame",
+        view->left, view->right, view->top, view->bottom, upright.width,
+        upright.height);
+  }
+  if (in.single_fields && view->top % 2 != 0) {
+    return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_OPTION,
+        "crop-top must be even when buffers hold single fields, not %d",
+        view->top);
+  }
+  return TRUE;
+}
+
+CgsSize
+cgs_view_pixel (const CgsView *view, CgsImageInfo in)
+{
+  return cgs_size_turned ((CgsSize){ MAX (in.par_n, 1), MAX (in.par_d, 1) },
       cgs_view_orientation (view));
 }
 
 gdouble
-cgs_view_shape (const CgsView *view, const CgsVideo *in, gint par_n, gint par_d)
+cgs_view_shape (const CgsView *view, CgsImageInfo in, gint par_n, gint par_d)
 {
   const CgsSize size = cgs_view_size (view, in);
   const CgsSize pixel = cgs_view_pixel (view, in);
@@ -60,7 +84,7 @@ cgs_size_has_shape (CgsSize size, gdouble shape, gint step)
 }
 
 static CgsRectangle
-find_source (const CgsView *view, const CgsVideo *in)
+find_source (const CgsView *view, CgsImageInfo in)
 {
   const CgsOrientation turn = cgs_view_orientation (view);
   const CgsSize size = cgs_view_size (view, in);
@@ -80,32 +104,31 @@ round_side (gdouble side)
 
 /* Borders leave each field of an interlaced frame on its own rows. */
 static CgsRectangle
-find_destination (const CgsView *view, const CgsVideo *in, const CgsVideo *out)
+find_destination (const CgsView *view, CgsImageInfo in, CgsImageInfo out)
 {
-  const gdouble shape = cgs_view_shape (view, in, out->par_n, out->par_d);
-  const gint fields =
-      in->interlace_mode == GST_VIDEO_INTERLACE_MODE_PROGRESSIVE ? 1 : 2;
-  CgsRectangle to = { 0, 0, out->width, out->height };
+  const gdouble shape = cgs_view_shape (view, in, out.par_n, out.par_d);
+  const gint fields = in.interlaced ? 2 : 1;
+  CgsRectangle to = { 0, 0, out.width, out.height };
 
   if (view->resize == CGS_RESIZE_NONE || !view->add_borders ||
-      cgs_size_has_shape ((CgsSize){ to.width, to.height }, shape,
-          cgs_size_step (&out->format)))
+      cgs_size_has_shape (
+          (CgsSize){ to.width, to.height }, shape, cgs_size_step (&out.format)))
     return to;
   if (to.width > to.height * shape)
     to.width = (gint) MAX (round_side (to.height * shape), 1);
   else
     to.height =
-        (gint) MIN (MAX (round_side (to.width / shape), fields), out->height);
-  to.left = (out->width - to.width) / 2;
-  to.top = (out->height - to.height) / 2 / fields * fields;
+        (gint) MIN (MAX (round_side (to.width / shape), fields), out.height);
+  to.left = (out.width - to.width) / 2;
+  to.top = (out.height - to.height) / 2 / fields * fields;
   return to;
 }
 
 CgsTransform
-cgs_transform_new (const CgsView *view, const CgsVideo *in, const CgsVideo *out)
+cgs_transform_new (const CgsView *view, CgsImageInfo in, CgsImageInfo out)
 {
-  return (CgsTransform){ .in = { in->width, in->height },
-    .out = { out->width, out->height },
+  return (CgsTransform){ .in = { in.width, in.height },
+    .out = { out.width, out.height },
     .source = find_source (view, in),
     .orientation = cgs_view_orientation (view),
     .destination = find_destination (view, in, out) };

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "python/decoding.h"
+#include "media/decoding.h"
 
-#include "python/arrays.h"
+#include "media/arrays.h"
 
 #include <gst/video/video.h>
 

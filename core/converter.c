@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "core/converter.h"
+
+#include "core/curves.h"
+#include "core/error.h"
+#include "core/workers.h"
+
+static CgsCoding
+coding_of (const CgsImageInfo *info)
+{
+  return (CgsCoding){ &info->format, info->limited, info->kr, info->kb };
+}
+
+gboolean
+cgs_converter_configure (CgsConverter *converter, const CgsOptions *options,
+    CgsImageInfo in, CgsImageInfo out)
+{
+  const CgsCoding from = coding_of (&in), to = coding_of (&out);
+  CgsConversion conversion;
+
+  converter->transform = cgs_transform_new (&options->view, in, out);
+  converter->moves = cgs_transform_moves (&converter->transform);
+  converter->single_fields = in.single_fields;
+  converter->max_threads = cgs_workers_limit (options->n_threads);
+  cgs_curves_choose (&conversion, options->view.transfer, in, out.curve, NULL);
+  if (!converter->light ||
+      memcmp (&conversion, &converter->light->conversion,
+          sizeof (conversion)) != 0) {
+    g_free (converter->light);
+    converter->light = cgs_curves_make_light (&conversion);
+  }
+  return cgs_frame_plan_init (
+      &converter->plan, &from, &to, &options->values, converter->light);
+}
+
+void
+cgs_converter_clear (CgsConverter *converter)
+{
+  g_clear_pointer (&converter->light, g_free);
+}
+
+gint
+cgs_converter_input_planes (const CgsConverter *converter)
+{
+  return cgs_shape_planes (converter->plan.direct.shape) +
+      (converter->plan.alpha_plane > 0);
+}
+
+/* The part of an image that @rectangle of a whole frame covers. */
+static CgsRectangle
+in_image (const CgsConverter *self, CgsRectangle rectangle)
+{
+  if (self->single_fields) {
+    rectangle.top /= 2;
+    rectangle.height = (rectangle.height + 1) / 2;
+  }
+  return rectangle;
+}
+
+/* A frame is too large to be zeroed each time. */
+void
+cgs_converter_begin_frame (const CgsConverter *converter,
+    const CgsTransform *transform, CgsFrame *frame)
+{
+  frame->plan = &converter->plan;
+  frame->unpacker = (CgsUnpacker){ 0 };
+  frame->count = 1;
+  frame->source = in_image (converter, transform->source);
+  frame->orientation = transform->orientation;
+  frame->destination = in_image (converter, transform->destination);
+  frame->interlaced = FALSE;
+  frame->max_threads = converter->max_threads;
+  frame->stream = NULL;
+  frame->route = (CgsRoute){ 0 };
+}
+
+gboolean
+cgs_converter_run (const CgsConverter *converter, CgsBackend *backend,
+    const CgsImage *in, const CgsImage *out, gint count, gpointer stream,
+    GError **error)
+{
+  CgsFrame frame;
+
+  cgs_converter_begin_frame (converter, &converter->transform, &frame);
+  frame.in = *in;
+  frame.out = *out;
+  frame.count = count;
+  if (!cgs_frame_narrow (&frame))
+    return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_FAILED,
+        "The images do not have the sizes that were described");
+  return in->memory == CGS_MEMORY_DEVICE
+      ? backend->enqueue (backend, &frame, stream, NULL, NULL, error)
+      : backend->convert (backend, &frame, error);
+}

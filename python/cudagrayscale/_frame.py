@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""One gray frame, and where it came from."""
+
+from typing import Any
+
+from ._native import Pixels
+
+ON_HOST = -1
+_DLPACK_CPU, _DLPACK_CUDA = 1, 2
+
+
+class Frame(Pixels):
+    """A gray frame, which numpy.asarray or any from_dlpack takes with no copy. It is yours to keep
+    and to write.
+
+    shape: the height and the width.
+    dtype: a name such as "uint8".
+    time: the seconds into its source, or None.
+    number: how many frames of its source came before it.
+    source: the index of its source in the list.
+    """
+
+    __slots__ = ("shape", "dtype", "time", "number", "source", "_gpu")
+
+    def __new__(cls, pixels: Pixels, *origin: int) -> "Frame":
+        return super().__new__(cls, pixels)
+
+    def __init__(self, pixels: Pixels, nanoseconds: int, number: int = 0, source: int = 0) -> None:
+        self.shape, self.dtype, self._gpu = pixels._describe()
+        self.time = nanoseconds / 1e9 if nanoseconds >= 0 else None
+        self.number, self.source = number, source
+
+    @classmethod
+    def from_sample(cls, sample: Any) -> "Frame":
+        """Wraps a PyGObject Gst.Sample of the element's gray output."""
+        return cls(*Pixels._of_sample(sample))
+
+    @property
+    def device(self) -> str:
+        """Either "cpu", or such as "cuda:0"."""
+        return "cpu" if self._gpu == ON_HOST else f"cuda:{self._gpu}"
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return (_DLPACK_CPU, 0) if self._gpu == ON_HOST else (_DLPACK_CUDA, self._gpu)
+
+    def __dlpack__(self, *, stream: Any = None, max_version: tuple[int, int] | None = None,
+                   dl_device: tuple[int, int] | None = None, copy: bool | None = None) -> Any:
+        """A frame is complete, so the consumer's stream has nothing to wait for."""
+        if dl_device not in (None, own := self.__dlpack_device__()):
+            raise BufferError(f"The frame lies on the DLPack device {own}, not {dl_device}")
+        return self._export(max_version is not None and max_version[0] >= 1, bool(copy))
+
+    @property
+    def __array_interface__(self) -> None:
+        """numpy looks here when it gets no buffer, and would else make an array of one object."""
+        if self._gpu == ON_HOST:
+            raise AttributeError("__array_interface__")
+        raise TypeError("The frame lies on the GPU. Take it with from_dlpack, or read frames with "
+                        'device="cpu"')
+
+    def __repr__(self) -> str:
+        return (f"<Frame {self.number} of source {self.source}: {self.shape} {self.dtype} "
+                f"on {self.device}>")
