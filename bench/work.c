@@ -120,8 +120,8 @@ work_plan (const Work *work, gpointer in, gpointer out, gpointer scratch)
 const gchar *
 bench_loader_name (guint n)
 {
-#define LIST_NAME(shape, sample) cgs_loader_name (CGS_##shape, CGS_##sample),
-  const gchar *const names[] = { CGS_FOR_EACH_LOADER (LIST_NAME) };
+#define LIST_NAME(shape, sample) #shape "_" #sample,
+  static const gchar *const names[] = { CGS_FOR_EACH_LOADER (LIST_NAME) };
 
   return n < G_N_ELEMENTS (names) ? names[n] : NULL;
 }
@@ -129,8 +129,14 @@ bench_loader_name (guint n)
 const gchar *
 work_loader (const Work *work)
 {
-  return cgs_loader_name (
-      work->converter.plan.direct.shape, work->converter.plan.direct.in);
+#define PLACE_NAME(shape, sample) \
+  [CGS_##shape][CGS_##sample] = LIST_NAME (shape, sample)
+  static const gchar *const names[CGS_N_SHAPES][CGS_N_SAMPLES] = {
+    CGS_FOR_EACH_LOADER (PLACE_NAME)
+  };
+  const CgsPlan *plan = &work->converter.plan.direct;
+
+  return names[plan->shape][plan->in];
 }
 
 const gchar *

@@ -15,3 +15,16 @@ typedef enum {
 
 /* Takes the arguments of g_set_error (), and is FALSE. */
 #define CGS_FAIL(...) (g_set_error (__VA_ARGS__), FALSE)
+
+/* Holds @mutex until the end of the scope. */
+#define CGS_LOCK(mutex) \
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (mutex)
+
+/* Defines a function of a part that the build leaves out, for the linker. It
+ * needs that part's objects, so nothing calls it. */
+#define CGS_ABSENT(name)                                    \
+  G_GNUC_NORETURN void name##_absent (void) __asm__(#name); \
+  void name##_absent (void)                                 \
+  {                                                         \
+    g_error (#name " is not in this build");                \
+  }

@@ -4,17 +4,9 @@
 
 #define NO_SHAPE CGS_N_SHAPES
 
-#define LIST_NAME(shape, sample) \
-  [CGS_##shape][CGS_##sample] = #shape "_" #sample,
-static const char *const names[NO_SHAPE + 1][CGS_N_SAMPLES] = {
-  CGS_FOR_EACH_LOADER (LIST_NAME)
-};
-
-const char *
-cgs_loader_name (CgsShape shape, CgsSample sample)
-{
-  return names[shape][sample];
-}
+#define LIST_LOADER(shape, sample) [CGS_##shape][CGS_##sample] = true,
+static const bool exists[NO_SHAPE + 1][CGS_N_SAMPLES] = { CGS_FOR_EACH_LOADER (
+    LIST_LOADER) };
 
 static CgsSample
 sample_of (const CgsFormat *format)
@@ -160,5 +152,5 @@ cgs_loader_find (CgsLoader *loader, const CgsFormat *format, bool first_only)
     loader->shape = CGS_MONO;
     loader->sample = CGS_U16;
   }
-  return names[loader->shape][loader->sample] && reads_words (loader, format);
+  return exists[loader->shape][loader->sample] && reads_words (loader, format);
 }

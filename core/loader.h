@@ -197,6 +197,4 @@ typedef struct {
  * @first_only. Returns false if there is none. */
 bool cgs_loader_find (
     CgsLoader *loader, const CgsFormat *format, bool first_only);
-
-const char *cgs_loader_name (CgsShape shape, CgsSample sample);
 #endif

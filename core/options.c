@@ -110,8 +110,7 @@ const CgsOption cgs_options[] = {
   { "backend", "Back end",
       "What converts the frames; all give the same bytes. Set it in the NULL "
       "state",
-      0,
-      CHOICE (backend, CGS_BACKEND_AUTO, backends, "GstCudaGrayscaleBackend") },
+      0, CHOICE (backend, CGS_BACKEND_AUTO, backends, "Backend") },
   { "cuda-device-id", "CUDA device ID",
       "The GPU to use; it is an error if it cannot be, even with backend=auto. "
       "-1 takes the pipeline's GPU, or else the first. Set it in the NULL "
@@ -134,8 +133,7 @@ const CgsOption cgs_options[] = {
 
   { "weights", "Weights", "How much red, green and blue count towards gray",
       ARRAYS | ANIMATED,
-      CHOICE (values.weights, CGS_WEIGHTS_AUTO, weights,
-          "GstCudaGrayscaleWeights") },
+      CHOICE (values.weights, CGS_WEIGHTS_AUTO, weights, "Weights") },
   { "custom-weights", "Custom weights",
       "The red, green and blue weights, each from -3 to 3 and rounded to "
       "0.0001, as in \"<-1,2,-1>\". They apply unless weights names a preset",
@@ -149,8 +147,8 @@ const CgsOption cgs_options[] = {
       NUMBER (values.offset, DOUBLE, 0, -MAX_GAIN, MAX_GAIN) },
   { "background", "Background", "What transparent pixels are laid over",
       ARRAYS | ANIMATED,
-      CHOICE (values.background, CGS_BACKGROUND_WHITE, backgrounds,
-          "GstCudaGrayscaleBackground") },
+      CHOICE (
+          values.background, CGS_BACKGROUND_WHITE, backgrounds, "Background") },
 
   { "input-bits", "Input bits",
       "The significant low bits (8 to 16) of 16-bit gray, RGB or Bayer "
@@ -160,15 +158,12 @@ const CgsOption cgs_options[] = {
   { "input-range", "Input range",
       "Overrides the range in the caps, for sources that lose it, such as "
       "y4mdec. It has no effect on float",
-      PLAYING,
-      CHOICE (values.input_range, CGS_RANGE_AUTO, ranges,
-          "GstCudaGrayscaleRange") },
+      PLAYING, CHOICE (values.input_range, CGS_RANGE_AUTO, ranges, "Range") },
   { "input-packing", "Input packing",
       "Says that GRAY16 or two-byte Bayer caps really hold packed samples, as "
       "aravissrc sends them. Their depth, 10 or 12, comes from input-bits or "
       "else from the caps",
-      PLAYING,
-      CHOICE (packing, CGS_PACKING_NONE, packings, "GstCudaGrayscalePacking") },
+      PLAYING, CHOICE (packing, CGS_PACKING_NONE, packings, "Packing") },
   { "input-stride", "Input stride",
       "The bytes from one row to the next, for one-plane frames that come "
       "without a usable GstVideoMeta. 0 goes by the caps and the buffer",
@@ -184,8 +179,7 @@ const CgsOption cgs_options[] = {
       ANIMATED, NUMBER (view.bottom, INT, 0, 0, G_MAXINT) },
   { "resize", "Resize",
       "With area, downstream's caps may name any width and height", PLAYING,
-      CHOICE (
-          view.resize, CGS_RESIZE_NONE, resizes, "GstCudaGrayscaleResize") },
+      CHOICE (view.resize, CGS_RESIZE_NONE, resizes, "Resize") },
   { "video-direction", "Video direction",
       "How to turn the picture, before it is cropped. auto follows the "
       "image-orientation tag",
@@ -195,8 +189,7 @@ const CgsOption cgs_options[] = {
       "size and the pixel aspect ratio",
       PLAYING, BOOLEAN (view.add_borders, TRUE) },
   { "transfer", "Transfer", "The curve of the output", PLAYING,
-      CHOICE (view.transfer, CGS_TRANSFER_AUTO, transfers,
-          "GstCudaGrayscaleTransfer") },
+      CHOICE (view.transfer, CGS_TRANSFER_AUTO, transfers, "Transfer") },
   { NULL },
 };
 

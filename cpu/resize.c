@@ -5,8 +5,6 @@
 
 #include "cpu/resize.h"
 
-#include "cpu/rows.h"
-
 /* The bits of a whole sum, of any sum in fixed point, and of a double. */
 #define WHOLE_BITS 25
 #define FIXED_BITS 30
@@ -243,14 +241,14 @@ can_halve (const CgsJob *job, const CgsLoops *loops)
 }
 
 void
-cgs_resize_rows (const CgsBand *band, CgsJob *job, CgsCpuFlags flags)
+cgs_resize_rows (const CgsBand *band, CgsJob job, CgsCpuFlags flags)
 {
-  const CgsDivision division = cgs_divide_rows (job, flags);
+  const CgsDivision division = cgs_divide_rows (&job, flags);
 
-  if (band->fetch || !can_halve (job, division.loops)) {
-    shrink_rows (band, job, &division, flags);
+  if (band->fetch || !can_halve (&job, division.loops)) {
+    shrink_rows (band, &job, &division, flags);
     return;
   }
   for (int32_t y = band->first; y < band->end; y++)
-    division.loops->halve (job, y);
+    division.loops->halve (&job, y);
 }

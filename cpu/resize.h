@@ -7,6 +7,4 @@
 #include "cpu/rows.h"
 
 size_t cgs_resize_scratch (const CgsJob *job);
-
-/* It may point @job at other input rows. */
-void cgs_resize_rows (const CgsBand *band, CgsJob *job, CgsCpuFlags flags);
+void cgs_resize_rows (const CgsBand *band, CgsJob job, CgsCpuFlags flags);

@@ -4,6 +4,9 @@
 
 #include "cpu/portable.h"
 
+/* Rows are joined only while the index of a sample fits 32 bits with ease. */
+#define MAX_JOINED_PIXELS (1 << 24)
+
 /* How many pixels past a batch a vector loader may read. */
 static ptrdiff_t
 reach_of (const CgsPlan *plan)
@@ -90,6 +93,40 @@ cgs_convert_row (const CgsJob *job, const CgsDivision *division, int32_t y)
         job, in_y, (CgsColumns){ all.first, inner.first }, line);
   if (inner.end < all.end)
     cgs_portable_convert (job, in_y, (CgsColumns){ inner.end, all.end }, line);
+}
+
+/* Whether each row goes straight on into the next, in input and output. */
+static bool
+rows_abut (const CgsJob *job)
+{
+  const CgsPlan *plan = &job->plan;
+
+  return cgs_shape_lines (plan->shape) == 1 && job->left == 0 &&
+      job->width % cgs_period (plan->shape, plan->in) == 0 &&
+      job->in[0].stride ==
+      cgs_row_bytes (plan->shape, plan->in, 0, job->width) &&
+      job->out_stride == job->width * cgs_sample_bytes (plan->out);
+}
+
+void
+cgs_convert_rows (const CgsBand *band, CgsJob job, CgsCpuFlags flags)
+{
+  const int64_t pixels = (int64_t) job.width * (band->end - band->first);
+  int32_t end = band->end;
+  CgsDivision division;
+
+  /* As one long row, the band starts its loops once and has only two ends. */
+  if (pixels > 0 && pixels <= MAX_JOINED_PIXELS && !band->fetch &&
+      rows_abut (&job)) {
+    job.width = job.in_width = (int32_t) pixels;
+    end = band->first + 1;
+  }
+  division = cgs_divide_rows (&job, flags);
+  for (int32_t y = band->first; y < end; y++) {
+    if (band->fetch)
+      band->fetch (&job, job.top + y, band->data);
+    cgs_convert_row (&job, &division, y);
+  }
 }
 
 static void

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Works on one row: the vector loops take what they can, and the portable loops
- * take the ends. */
+/* Works on rows: the vector loops take what they can of each, and the portable
+ * loops take the ends. */
 
 #pragma once
 
@@ -33,6 +33,9 @@ CgsDivision cgs_divide_strip (CgsDivision division, CgsColumns strip);
 /* Converts row @y of the output. */
 void cgs_convert_row (
     const CgsJob *job, const CgsDivision *division, int32_t y);
+
+/* Makes a @band of a job that does not resize. */
+void cgs_convert_rows (const CgsBand *band, CgsJob job, CgsCpuFlags flags);
 
 /* The first phase of resizing: adds rows, times their weights, to the totals of
  * the source's columns. */

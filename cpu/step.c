@@ -2,6 +2,7 @@
 
 #include "cpu/step.h"
 
+#include "cpu/resize.h"
 #include "cpu/tone.h"
 
 #define CACHE_LINE 64
@@ -140,7 +141,9 @@ cgs_step_scratch (const CgsStep *step)
         step->placement.width;
   if (step->kind == CGS_STEP_TONE)
     return cgs_tone_scratch (&step->job);
-  return step->kind == CGS_STEP_PASS ? cgs_band_scratch (&step->job) : 0;
+  return step->kind == CGS_STEP_PASS && cgs_job_resizes (&step->job)
+      ? cgs_resize_scratch (&step->job)
+      : 0;
 }
 
 void
@@ -148,7 +151,8 @@ cgs_step_run (const CgsStep *step, const CgsBand *band, CgsCpuFlags flags)
 {
   switch (step->kind) {
     case CGS_STEP_PASS:
-      cgs_band_convert (band, &step->job, flags);
+      (cgs_job_resizes (&step->job) ? cgs_resize_rows : cgs_convert_rows) (
+          band, step->job, flags);
       break;
     case CGS_STEP_TONE:
       cgs_tone_run (&step->job, &step->tone, band, flags);

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/step.h"
-#include "cpu/band.h"
+#include "cpu/rows.h"
 
 /* The bytes that a band of @step needs to work in, which may be 0. */
 size_t cgs_step_scratch (const CgsStep *step);

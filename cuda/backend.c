@@ -45,7 +45,7 @@ typedef struct {
   CgsImage host; /* what is uploaded: the input, or its staged copy */
   CgsFrame device; /* the input and the output in device memory */
   CgsSteps *steps; /* on the device */
-  guint8 *direct_out; /* where a kernel reaches the output on the host */
+  CgsStep *direct; /* the first step, as it writes to the host */
   guint n_slices; /* of staging; each band has one for each thread */
 } Copies;
 
@@ -87,29 +87,19 @@ place_staging (CudaBackend *self, Copies *copies, gsize bytes)
   return FALSE;
 }
 
-/* The job of a direct band. */
-static CgsJob
-direct_job (const Copies *copies)
-{
-  CgsJob job = copies->steps->step[0].job;
-
-  job.out = copies->direct_out;
-  job.out_stride = copies->frame->out.plane[0].stride;
-  return job;
-}
-
 /* Returns whether bands may be direct. */
 static gboolean
 find_direct_out (Copies *copies)
 {
-  CgsJob job;
+  CgsJob *job = &copies->direct->job;
 
-  if (copies->steps->step[0].kind == CGS_STEP_PASS)
-    copies->direct_out = cgs_image_device_address (&copies->frame->out);
-  if (!copies->direct_out)
+  if (copies->steps->step[0].kind != CGS_STEP_PASS)
     return FALSE;
-  job = direct_job (copies);
-  return cgs_stores_coalesce (&job);
+  copies->direct->kind = CGS_STEP_PASS;
+  *job = copies->steps->step[0].job;
+  job->out = cgs_image_device_address (&copies->frame->out);
+  job->out_stride = copies->frame->out.plane[0].stride;
+  return job->out && cgs_stores_coalesce (job);
 }
 
 /* Finds memory for the copies, chooses the route, and starts any staging. */
@@ -215,12 +205,9 @@ queue_band (CudaBackend *self, const Copies *copies, guint band, GError **error)
     return FALSE;
   if (first == end)
     return TRUE;
-  if (band + frame->route.n_direct >= frame->route.n_bands) {
-    const CgsJob job = direct_job (copies);
-
-    return cgs_kernels_launch (
-        &self->kernels, &job, first, end, copies->stream, error);
-  }
+  if (band + frame->route.n_direct >= frame->route.n_bands)
+    return cgs_kernels_run (
+        &self->kernels, copies->direct, first, end, copies->stream, error);
   return cgs_kernels_run (&self->kernels, &copies->steps->step[0], first, end,
              copies->stream, error) &&
       (copies->steps->count > 1 || download_rows (copies, first, end, error));
@@ -282,15 +269,18 @@ cuda_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
 {
   CudaBackend *self = (CudaBackend *) backend;
   CgsSteps steps;
+  CgsStep direct;
   Copies copies = { .frame = frame,
     .stream = frame->stream ? frame->stream : self->stream,
     .host = frame->in,
     .device = *frame,
-    .steps = &steps };
+    .steps = &steps,
+    .direct = &direct };
+  g_auto (CgsCurrent) is_current = cgs_cuda_context_push (self->context, error);
   guint others_uploading = 0;
   gboolean ok;
 
-  if (!cgs_cuda_context_push (self->context, error))
+  if (!is_current)
     return FALSE;
   if (frame->in.memory != CGS_MEMORY_DEVICE)
     others_uploading = g_atomic_int_add (uploads_of (self), 1);
@@ -309,7 +299,6 @@ cuda_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
   }
   if (frame->in.memory != CGS_MEMORY_DEVICE)
     g_atomic_int_add (uploads_of (self), -1);
-  cgs_cuda_context_pop ();
   return ok;
 }
 
@@ -345,12 +334,9 @@ cuda_backend_enqueue (CgsBackend *backend, CgsFrame *frame, gpointer stream,
     gpointer input, GDestroyNotify release, GError **error)
 {
   CudaBackend *self = (CudaBackend *) backend;
+  g_auto (CgsCurrent) is_current = cgs_cuda_context_push (self->context, error);
   CgsSteps steps;
-  gboolean ok;
-
-  if (!cgs_cuda_context_push (self->context, error))
-    return FALSE;
-  ok = start_pending (self, error) &&
+  const gboolean ok = is_current && start_pending (self, error) &&
       wait_for_others (self, frame, stream, error) &&
       cgs_scratch_plan (
           &self->scratch, &steps, frame, stream, self->pending, error) &&
@@ -358,9 +344,9 @@ cuda_backend_enqueue (CgsBackend *backend, CgsFrame *frame, gpointer stream,
       cgs_fill_chroma (frame, stream, error) &&
       protect_input (self, &frame->in, stream, error) &&
       cgs_pending_add (self->pending, stream, input, release, error);
-  if (!ok)
+
+  if (is_current && !ok)
     cgs_driver.cuStreamSynchronize (stream);
-  cgs_cuda_context_pop ();
   return ok;
 }
 
@@ -368,15 +354,11 @@ static gboolean
 cuda_backend_drain (CgsBackend *backend, GError **error)
 {
   CudaBackend *self = (CudaBackend *) backend;
-  gboolean ok;
+  g_auto (CgsCurrent) is_current =
+      self->pending && cgs_cuda_context_push (self->context, error);
 
-  if (!self->pending)
-    return TRUE;
-  if (!cgs_cuda_context_push (self->context, error))
-    return FALSE;
-  ok = cgs_pending_drain (self->pending, error);
-  cgs_cuda_context_pop ();
-  return ok;
+  return !self->pending ||
+      (is_current && cgs_pending_drain (self->pending, error));
 }
 
 static void
@@ -397,7 +379,7 @@ cuda_backend_free (CgsBackend *backend)
   if (self->kernels.module)
     cgs_cache_close (self->context);
   if (pushed)
-    cgs_cuda_context_pop ();
+    cgs_cuda_context_pop (pushed);
 
   cgs_workers_free (self->workers);
   cgs_cuda_context_unref (self->context);
@@ -407,7 +389,9 @@ cuda_backend_free (CgsBackend *backend)
 static gboolean
 create_resources (CudaBackend *self, GError **error)
 {
-  const CgsKernels *kernels = cgs_cache_open (self->context, error);
+  g_auto (CgsCurrent) is_current = cgs_cuda_context_push (self->context, error);
+  const CgsKernels *kernels =
+      is_current ? cgs_cache_open (self->context, error) : NULL;
 
   if (!kernels)
     return FALSE;
@@ -422,13 +406,8 @@ create_resources (CudaBackend *self, GError **error)
 CgsBackend *
 cgs_cuda_backend_new (CgsCudaContext *context, GError **error)
 {
-  CudaBackend *self;
-  gboolean ok;
+  CudaBackend *self = g_new0 (CudaBackend, 1);
 
-  if (!cgs_cuda_context_push (context, error))
-    return NULL;
-
-  self = g_new0 (CudaBackend, 1);
   self->parent.name = "cuda";
   self->parent.convert = cuda_backend_convert;
   self->parent.enqueue = cuda_backend_enqueue;
@@ -442,12 +421,8 @@ cgs_cuda_backend_new (CgsCudaContext *context, GError **error)
   self->device_out = self->scratch.images = self->scratch.tables =
       self->device_in;
   self->workers = cgs_workers_new ();
-  ok = create_resources (self, error);
-  cgs_cuda_context_pop ();
-
-  if (!ok) {
-    cuda_backend_free (&self->parent);
-    return NULL;
-  }
-  return &self->parent;
+  if (create_resources (self, error))
+    return &self->parent;
+  cuda_backend_free (&self->parent);
+  return NULL;
 }

@@ -13,5 +13,5 @@ CgsBackend *cgs_cuda_backend_new (CgsCudaContext *context, GError **error);
 
 /* For frames in device memory whose caller has a stream of its own. It can only
  * enqueue, and keeps no input. It never waits for that stream, so a graph can
- * capture it. Several threads may use it at once. */
+ * capture it. Several threads may use it at once, and it is never freed. */
 CgsBackend *cgs_cuda_queue_new (CgsCudaContext *context, GError **error);

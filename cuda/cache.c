@@ -98,7 +98,7 @@ static CgsChunk *
 remove_idle (
     CgsCudaContext *context, CgsMemory memory, gsize size, gsize *largest)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CGS_LOCK (&lock);
   Cache *cache = find_cache (context);
 
   *largest = 0;
@@ -137,6 +137,8 @@ cgs_cache_take (
 {
   gsize largest;
   CgsChunk *idle = remove_idle (context, chunk->memory, size, &largest);
+  g_auto (CgsCurrent) is_current =
+      !idle && cgs_cuda_context_push (context, error);
   gboolean ok;
 
   if (idle) {
@@ -144,14 +146,12 @@ cgs_cache_take (
     g_free (idle);
     return TRUE;
   }
-  if (!cgs_cuda_context_push (context, error))
+  if (!is_current)
     return FALSE;
   ok = allocate (chunk, MAX (size, 2 * largest), NULL);
   while (!ok && (idle = remove_idle (context, chunk->memory, 0, &largest)))
     free_chunk (idle);
-  ok = ok || allocate (chunk, size, error);
-  cgs_cuda_context_pop ();
-  return ok;
+  return ok || allocate (chunk, size, error);
 }
 
 static gint
@@ -179,10 +179,8 @@ cgs_cache_give_back (CgsCudaContext *context, CgsChunk *chunk)
   g_mutex_unlock (&lock);
 
   if (!cache) {
-    const gboolean pushed = cgs_cuda_context_push (context, NULL);
+    CGS_ENTER (context);
 
     free_chunk (idle);
-    if (pushed)
-      cgs_cuda_context_pop ();
   }
 }

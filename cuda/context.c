@@ -89,7 +89,7 @@ cgs_cuda_context_push (CgsCudaContext *context, GError **error)
 }
 
 void
-cgs_cuda_context_pop (void)
+cgs_cuda_context_pop (CgsCurrent is_current)
 {
   cgs_cuda_restore_capture_mode ();
   cgs_driver.cuCtxPopCurrent (NULL);
@@ -98,54 +98,60 @@ cgs_cuda_context_pop (void)
 gpointer
 cgs_cuda_open_stream (CgsCudaContext *context, GError **error)
 {
+  g_auto (CgsCurrent) is_current = cgs_cuda_context_push (context, error);
   CUstream stream;
-  gboolean ok;
 
-  if (!cgs_cuda_context_push (context, error))
-    return NULL;
-  ok = cgs_driver_new_stream (&stream, error);
-  cgs_cuda_context_pop ();
-  return ok ? stream : NULL;
+  return is_current && cgs_driver_new_stream (&stream, error) ? stream : NULL;
 }
 
 void
 cgs_cuda_close_stream (CgsCudaContext *context, gpointer stream)
 {
-  const gboolean pushed = cgs_cuda_context_push (context, NULL);
+  CGS_ENTER (context);
 
   cgs_driver.cuStreamDestroy (stream);
-  if (pushed)
-    cgs_cuda_context_pop ();
 }
 
 gboolean
 cgs_cuda_clear (CgsCudaContext *context, gpointer memory, gsize size,
     gpointer stream, GError **error)
 {
-  gboolean ok;
+  g_auto (CgsCurrent) is_current = cgs_cuda_context_push (context, error);
 
-  if (!cgs_cuda_context_push (context, error))
-    return FALSE;
-  ok = CGS_CALL (error, cuMemsetD2D8Async, (CUdeviceptr) memory, size, 0, size,
-           1, stream) &&
+  return is_current &&
+      CGS_CALL (error, cuMemsetD2D8Async, (CUdeviceptr) memory, size, 0, size,
+          1, stream) &&
       cgs_wait (stream, error);
-  cgs_cuda_context_pop ();
-  return ok;
 }
 
 gboolean
 cgs_cuda_copy (CgsCudaContext *context, gpointer to, gconstpointer from,
     gsize size, gpointer stream, GError **error)
 {
-  gboolean ok;
+  g_auto (CgsCurrent) is_current = cgs_cuda_context_push (context, error);
 
-  if (!cgs_cuda_context_push (context, error))
-    return FALSE;
-  ok = CGS_CALL (error, cuMemcpyAsync, (CUdeviceptr) to, (CUdeviceptr) from,
-           size, stream) &&
+  return is_current &&
+      CGS_CALL (error, cuMemcpyAsync, (CUdeviceptr) to, (CUdeviceptr) from,
+          size, stream) &&
       cgs_wait (stream, error);
-  cgs_cuda_context_pop ();
-  return ok;
+}
+
+gboolean
+cgs_cuda_pack (CgsCudaContext *context, gpointer to, gconstpointer from,
+    gsize stride, gsize row_bytes, gsize rows, gpointer stream, GError **error)
+{
+  g_auto (CgsCurrent) is_current = cgs_cuda_context_push (context, error);
+  const CUDA_MEMCPY2D copy = { .srcMemoryType = CU_MEMORYTYPE_DEVICE,
+    .srcDevice = (CUdeviceptr) from,
+    .srcPitch = stride,
+    .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+    .dstDevice = (CUdeviceptr) to,
+    .dstPitch = row_bytes,
+    .WidthInBytes = row_bytes,
+    .Height = rows };
+
+  return is_current && CGS_CALL (error, cuMemcpy2DAsync, &copy, stream) &&
+      cgs_wait (stream, error);
 }
 
 /* Memory that is mapped read-only needs the flag that says so. Any other must
@@ -154,36 +160,27 @@ gboolean
 cgs_cuda_pin (
     CgsCudaContext *context, gpointer data, gsize size, GError **error)
 {
-  gboolean ok;
+  g_auto (CgsCurrent) is_current = cgs_cuda_context_push (context, error);
 
-  if (!cgs_cuda_context_push (context, error))
-    return FALSE;
-  ok = CGS_CALL (
+  return is_current &&
+      (CGS_CALL (
            NULL, cuMemHostRegister, data, size, CU_MEMHOSTREGISTER_PORTABLE) ||
-      CGS_CALL (error, cuMemHostRegister, data, size,
-          CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_READ_ONLY);
-  cgs_cuda_context_pop ();
-  return ok;
+          CGS_CALL (error, cuMemHostRegister, data, size,
+              CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_READ_ONLY));
 }
 
 void
 cgs_cuda_unpin (CgsCudaContext *context, gpointer data)
 {
-  const gboolean pushed = cgs_cuda_context_push (context, NULL);
+  CGS_ENTER (context);
 
   cgs_driver.cuMemHostUnregister (data);
-  if (pushed)
-    cgs_cuda_context_pop ();
 }
 
 gboolean
 cgs_cuda_wait (CgsCudaContext *context, gpointer stream, GError **error)
 {
-  gboolean ok;
+  g_auto (CgsCurrent) is_current = cgs_cuda_context_push (context, error);
 
-  if (!cgs_cuda_context_push (context, error))
-    return FALSE;
-  ok = cgs_wait (stream, error);
-  cgs_cuda_context_pop ();
-  return ok;
+  return is_current && cgs_wait (stream, error);
 }

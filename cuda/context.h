@@ -36,10 +36,17 @@ CgsCudaContext *cgs_cuda_context_new_wrapped (
 #define cgs_cuda_context_ref(context) g_atomic_rc_box_acquire (context)
 void cgs_cuda_context_unref (CgsCudaContext *context);
 
-/* Makes @context current for this thread, and relaxes its capture mode. Pop it
- * if that succeeds. */
-gboolean cgs_cuda_context_push (CgsCudaContext *context, GError **error);
-void cgs_cuda_context_pop (void);
+/* Makes @context current for this thread, and relaxes its capture mode. With
+ * g_auto (), a result that is TRUE is popped at the end of its scope. */
+typedef gboolean CgsCurrent;
+CgsCurrent cgs_cuda_context_push (CgsCudaContext *context, GError **error);
+void cgs_cuda_context_pop (CgsCurrent is_current);
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC (CgsCurrent, cgs_cuda_context_pop, FALSE)
+
+/* The same for code that releases things, and goes on if the push fails. */
+#define CGS_ENTER(context)                       \
+  G_GNUC_UNUSED g_auto (CgsCurrent) is_current = \
+      cgs_cuda_context_push (context, NULL)
 
 /* A non-blocking stream of the highest priority, or NULL. */
 gpointer cgs_cuda_open_stream (CgsCudaContext *context, GError **error);
@@ -52,6 +59,12 @@ gboolean cgs_cuda_clear (CgsCudaContext *context, gpointer memory, gsize size,
 /* Copies between device or pinned memory on @stream, and waits for that. */
 gboolean cgs_cuda_copy (CgsCudaContext *context, gpointer to,
     gconstpointer from, gsize size, gpointer stream, GError **error);
+
+/* Copies @rows of device memory, with nothing between them, and waits likewise.
+ */
+gboolean cgs_cuda_pack (CgsCudaContext *context, gpointer to,
+    gconstpointer from, gsize stride, gsize row_bytes, gsize rows,
+    gpointer stream, GError **error);
 
 /* Page-locks host memory, for every context. Unpinning it waits for all work in
  * @context. */

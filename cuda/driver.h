@@ -40,7 +40,6 @@
   X (cuMemHostRegister)             \
   X (cuMemHostUnregister)           \
   X (cuMemPoolCreate)               \
-  X (cuMemPoolDestroy)              \
   X (cuMemPoolSetAttribute)         \
   X (cuMemcpy2DAsync)               \
   X (cuMemcpyAsync)                 \

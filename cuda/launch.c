@@ -121,20 +121,6 @@ queue (const CgsKernels *kernels, const Launch *launch, CUstream stream,
       blocks[1], blocks[2], launch->threads, 1, 1, 0, stream, arguments, NULL);
 }
 
-gboolean
-cgs_kernels_launch (const CgsKernels *kernels, const CgsJob *job,
-    gint first_row, gint end_row, CUstream stream, GError **error)
-{
-  CgsGrid grid;
-
-  cgs_grid_deal (&grid, job, first_row, end_row);
-  return queue (kernels,
-      &(Launch){ function_of (kernels, &grid),
-          { grid.blocks, grid.block_rows, grid.layers }, CGS_BLOCK_THREADS,
-          { &grid } },
-      stream, error);
-}
-
 /* The kernels with groups decode YUV or give gray a curve, and know no alpha.
  */
 static Launch
@@ -198,12 +184,16 @@ cgs_kernels_run (const CgsKernels *kernels, const CgsStep *step, gint first_row,
   CgsGrid grid;
   Launch launch;
 
-  if (step->kind == CGS_STEP_PASS)
-    return cgs_kernels_launch (
-        kernels, &step->job, first_row, end_row, stream, error);
-  launch = step->kind == CGS_STEP_TONE
-      ? plan_tone (kernels, step, &grid, first_row, end_row)
-      : plan_placing (kernels, step);
+  if (step->kind == CGS_STEP_PASS) {
+    cgs_grid_deal (&grid, &step->job, first_row, end_row);
+    launch = (Launch){ function_of (kernels, &grid),
+      { grid.blocks, grid.block_rows, grid.layers }, CGS_BLOCK_THREADS,
+      { &grid } };
+  } else if (step->kind == CGS_STEP_TONE) {
+    launch = plan_tone (kernels, step, &grid, first_row, end_row);
+  } else {
+    launch = plan_placing (kernels, step);
+  }
   return queue (kernels, &launch, stream, error);
 }
 

@@ -24,12 +24,8 @@ typedef struct _CgsKernels {
 gboolean cgs_kernels_load (CgsKernels *kernels, gint device, GError **error);
 void cgs_kernels_clear (CgsKernels *kernels);
 
-/* Queues the conversion of rows @first_row up to @end_row of @job, whose
- * pointers the device must be able to follow. */
-gboolean cgs_kernels_launch (const CgsKernels *kernels, const CgsJob *job,
-    gint first_row, gint end_row, CUstream stream, GError **error);
-
-/* The same for any step. Only a pass and a tone step may leave rows out. */
+/* Queues rows @first_row up to @end_row of @step, whose pointers the device
+ * must be able to follow. Only a pass and a tone step may leave rows out. */
 gboolean cgs_kernels_run (const CgsKernels *kernels, const CgsStep *step,
     gint first_row, gint end_row, CUstream stream, GError **error);
 

@@ -80,7 +80,7 @@ static gpointer
 watch (gpointer data)
 {
   CgsPending *self = data;
-  const gboolean pushed = cgs_cuda_context_push (self->context, NULL);
+  CGS_ENTER (self->context);
   gulong pause = MIN_POLL_US;
 
   g_mutex_lock (&self->lock);
@@ -99,8 +99,6 @@ watch (gpointer data)
         retire (self, MAX_FRAMES) ? MIN_POLL_US : MIN (2 * pause, MAX_POLL_US);
   }
   g_mutex_unlock (&self->lock);
-  if (pushed)
-    cgs_cuda_context_pop ();
   return NULL;
 }
 
@@ -160,8 +158,7 @@ gboolean
 cgs_pending_add (CgsPending *pending, CUstream stream, gpointer input,
     GDestroyNotify release, GError **error)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&pending->lock);
+  CGS_LOCK (&pending->lock);
   Frame *frame;
 
   retire (pending, MAX_FRAMES - 1);
@@ -182,8 +179,7 @@ cgs_pending_add (CgsPending *pending, CUstream stream, gpointer input,
 gboolean
 cgs_pending_drain (CgsPending *pending, GError **error)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&pending->lock);
+  CGS_LOCK (&pending->lock);
 
   retire (pending, 0);
   return report_fault (pending, error);

@@ -2,7 +2,7 @@
 
 /* Frames may be under way on any number of streams, and in graphs. So scratch
  * memory is allocated and freed in the order of each frame's stream, and tables
- * stay on the device for as long as the back end lives. */
+ * stay on the device for good. */
 
 #include "cuda/backend.h"
 #include "cuda/copy.h"
@@ -11,9 +11,10 @@
 /* The pool keeps this much idle scratch memory past a wait for the GPU. */
 #define KEPT_BYTES (256 << 20)
 
-typedef struct {
+typedef struct _Tables {
   CgsConversion conversion;
-  CUdeviceptr data;
+  CgsChunk chunk;
+  struct _Tables *next;
 } Tables;
 
 typedef struct {
@@ -21,42 +22,33 @@ typedef struct {
   CgsCudaContext *context;
   /* They are not the cache's, which frees its memory only once it is closed. */
   CgsKernels kernels;
-  GMutex lock; /* guards the two below */
-  CUmemoryPool pool; /* NULL until a frame needs it */
-  GArray *tables;
+  GMutex lock; /* guards the rest, which is made when it is needed */
+  CUmemoryPool pool;
+  CUstream upload_stream;
+  Tables *tables;
 } Queue;
 
-/* Call it with the lock. The upload has a stream of its own, and has ended on
- * return. */
-static gboolean
-find_tables (
-    Queue *self, const CgsLight *light, CUdeviceptr *found, GError **error)
+/* Call it with the lock. The upload has ended on return. */
+static const CgsTables *
+find_tables (Queue *self, const CgsLight *light, GError **error)
 {
-  Tables added = { light->conversion, 0 };
-  gpointer stream;
-  gboolean ok;
+  Tables *known = self->tables;
+  Tables added = { light->conversion, { .memory = CGS_MEMORY_DEVICE }, known };
 
-  for (guint i = 0; i < self->tables->len; i++) {
-    const Tables *known = &g_array_index (self->tables, Tables, i);
-
-    *found = known->data;
-    if (memcmp (&known->conversion, &light->conversion,
-            sizeof (CgsConversion)) == 0)
-      return TRUE;
-  }
-  stream = cgs_cuda_open_stream (self->context, error);
-  ok = stream &&
-      CGS_CALL (error, cuMemAlloc, &added.data, sizeof (CgsTables)) &&
-      cgs_cuda_copy (self->context, (gpointer) added.data, &light->tables,
-          sizeof (CgsTables), stream, error);
-  if (stream)
-    cgs_cuda_close_stream (self->context, stream);
-  if (ok)
-    g_array_append_val (self->tables, added);
-  else if (added.data)
-    cgs_driver.cuMemFree (added.data);
-  *found = added.data;
-  return ok;
+  while (known &&
+      memcmp (&known->conversion, &added.conversion, sizeof (CgsConversion)) !=
+          0)
+    known = known->next;
+  if (!known &&
+      (self->upload_stream ||
+          cgs_driver_new_stream (&self->upload_stream, error)) &&
+      cgs_cache_take (self->context, &added.chunk, sizeof (CgsTables), error) &&
+      cgs_cuda_copy (self->context, added.chunk.data, &light->tables,
+          sizeof (CgsTables), self->upload_stream, error))
+    *(known = self->tables = g_new (Tables, 1)) = added;
+  if (!known)
+    cgs_cache_give_back (self->context, &added.chunk);
+  return known ? (const CgsTables *) known->chunk.data : NULL;
 }
 
 /* Call it with the lock. */
@@ -79,20 +71,19 @@ plan_steps (Queue *self, CgsSteps *steps, const CgsFrame *frame,
     CUdeviceptr *scratch, CUstream stream, GError **error)
 {
   const CgsLight *light = frame->plan->light;
-  CUdeviceptr tables = 0;
+  const CgsTables *tables = NULL;
   gboolean ok;
 
   g_mutex_lock (&self->lock);
-  ok = !light || find_tables (self, light, &tables, error);
-  cgs_steps_init (steps, frame, NULL, (const CgsTables *) tables);
+  ok = !light || (tables = find_tables (self, light, error));
+  cgs_steps_init (steps, frame, NULL, tables);
   ok = ok && (steps->scratch_bytes == 0 || open_pool (self, error));
   g_mutex_unlock (&self->lock);
   if (!ok || steps->scratch_bytes == 0)
     return ok;
   ok = CGS_CALL (error, cuMemAllocFromPoolAsync, scratch, steps->scratch_bytes,
       self->pool, stream);
-  cgs_steps_init (
-      steps, frame, (gpointer) *scratch, (const CgsTables *) tables);
+  cgs_steps_init (steps, frame, (gpointer) *scratch, tables);
   return ok;
 }
 
@@ -101,57 +92,28 @@ queue_enqueue (CgsBackend *backend, CgsFrame *frame, gpointer stream,
     gpointer input, GDestroyNotify release, GError **error)
 {
   Queue *self = (Queue *) backend;
+  g_auto (CgsCurrent) is_current = cgs_cuda_context_push (self->context, error);
   CUdeviceptr scratch = 0;
   CgsSteps steps;
-  gboolean ok;
-
-  if (!cgs_cuda_context_push (self->context, error))
-    return FALSE;
-  ok = plan_steps (self, &steps, frame, &scratch, stream, error) &&
+  const gboolean ok = is_current &&
+      plan_steps (self, &steps, frame, &scratch, stream, error) &&
       cgs_kernels_run_steps (
           &self->kernels, &steps, 0, frame->count, stream, error) &&
       cgs_fill_chroma (frame, stream, error);
-  if (scratch)
-    ok = CGS_CALL (error, cuMemFreeAsync, scratch, stream) && ok;
-  cgs_cuda_context_pop ();
-  return ok;
-}
 
-static void
-queue_free (CgsBackend *backend)
-{
-  Queue *self = (Queue *) backend;
-
-  if (cgs_cuda_context_push (self->context, NULL)) {
-    cgs_kernels_clear (&self->kernels);
-    for (guint i = 0; i < self->tables->len; i++)
-      cgs_driver.cuMemFree (g_array_index (self->tables, Tables, i).data);
-    g_clear_pointer (&self->pool, cgs_driver.cuMemPoolDestroy);
-    cgs_cuda_context_pop ();
-  }
-  g_array_unref (self->tables);
-  g_mutex_clear (&self->lock);
-  cgs_cuda_context_unref (self->context);
-  g_free (self);
+  return (!scratch || CGS_CALL (error, cuMemFreeAsync, scratch, stream)) && ok;
 }
 
 CgsBackend *
 cgs_cuda_queue_new (CgsCudaContext *context, GError **error)
 {
-  CgsKernels kernels = { 0 };
-  Queue *self;
+  g_auto (CgsCurrent) is_current = cgs_cuda_context_push (context, error);
+  g_autofree Queue *self = g_new0 (Queue, 1);
 
-  if (!cgs_cuda_context_push (context, error))
+  if (!is_current || !cgs_kernels_load (&self->kernels, context->device, error))
     return NULL;
-  cgs_kernels_load (&kernels, context->device, error);
-  cgs_cuda_context_pop ();
-  if (!kernels.module)
-    return NULL;
-  self = g_new (Queue, 1);
-  *self =
-      (Queue){ { .enqueue = queue_enqueue, .free = queue_free, .name = "cuda" },
-        cgs_cuda_context_ref (context), kernels,
-        .tables = g_array_new (FALSE, FALSE, sizeof (Tables)) };
+  self->parent = (CgsBackend){ .enqueue = queue_enqueue, .name = "cuda" };
+  self->context = cgs_cuda_context_ref (context);
   g_mutex_init (&self->lock);
-  return &self->parent;
+  return &((Queue *) g_steal_pointer (&self))->parent;
 }

@@ -28,7 +28,6 @@
 #include "gst/neighbours/decoder.h"
 #include "gst/neighbours/walk.h"
 #include "gst/processor.h"
-#include "gst/properties.h"
 
 struct _GstCudaGrayscale {
   GstBaseTransform parent;
@@ -588,7 +587,7 @@ gst_cuda_grayscale_class_init (GstCudaGrayscaleClass *klass)
   object_class->get_property = gst_cuda_grayscale_get_property;
   object_class->dispatch_properties_changed =
       gst_cuda_grayscale_dispatch_properties_changed;
-  stats_id = cgs_properties_install (object_class);
+  stats_id = cgs_settings_install (object_class);
   /**
    * GstCudaGrayscale:stats:
    *

@@ -35,7 +35,6 @@ element_sources = files(
   'neighbours/walk.c',
   'plugin.c',
   'processor.c',
-  'properties.c',
   'settings.c',
 )
 if gst_cuda_dep.found()

@@ -27,6 +27,10 @@ typedef struct {
   GThread *syncing; /* the thread that is setting controlled values, if any */
 } CgsWanted;
 
+/* Installs a property for each option. Its id is 1 more than the option's
+ * index. Returns the first id that is left free. */
+guint cgs_settings_install (GObjectClass *klass);
+
 void cgs_settings_init (CgsWanted *wanted, GstElement *element);
 void cgs_settings_clear (CgsWanted *wanted);
 

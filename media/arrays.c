@@ -26,9 +26,7 @@ typedef struct {
 
 typedef struct {
   const CgsArrayJob *job;
-  /* The columns, the rows, the pictures of a frame, and then any others. */
-  Axis axis[CGS_MAX_AXES];
-  gint n_axes;
+  Axis axis[3]; /* the columns, the rows and the pictures */
   CgsImageInfo in, out;
   CgsConverter *converter;
   CgsBackend *backend;
@@ -85,10 +83,38 @@ end_of (const CgsArray *array, gint sign)
   return end;
 }
 
+/* Finds the columns, the rows and the pictures. Pictures that follow each other
+ * evenly become one tall one. Returns FALSE if more axes than those are left.
+ */
+static gboolean
+find_axes (Axis *axes, const CgsArray *in, const CgsArray *out)
+{
+  Axis *last = &axes[1];
+
+  for (gint i = out->n_axes - 1; i >= 0; i--) {
+    const Axis axis = { out->size[i], in->stride[i], out->stride[i] };
+
+    if (i >= out->n_axes - 2 || last->size == 1)
+      *(i == out->n_axes - 1 ? axes : last) = axis;
+    else if (axis.size == 1 ||
+        (axis.in_stride == last->size * last->in_stride &&
+            axis.out_stride == last->size * last->out_stride))
+      last->size *= axis.size;
+    else if (last == &axes[1])
+      *++last = axis;
+    else
+      return FALSE;
+  }
+  if (last == &axes[1])
+    axes[2] = (Axis){ 1, 0, 0 };
+  return axes[2].size <= G_MAXINT;
+}
+
 gboolean
 cgs_arrays_suit (const CgsArrayJob *job)
 {
   const CgsArray *in = &job->in, *out = &job->out;
+  Axis axes[3];
 
   if (in->n_axes < 3 || out->n_axes != in->n_axes - 1 ||
       in->size[out->n_axes] < 3 || in->size[out->n_axes] > 4 ||
@@ -98,7 +124,7 @@ cgs_arrays_suit (const CgsArrayJob *job)
     if (out->size[i] == 0 || (out->size[i] > 1 && out->stride[i] == 0))
       return FALSE;
   }
-  return (is_packed (in) || is_planar (in)) &&
+  return find_axes (axes, in, out) && (is_packed (in) || is_planar (in)) &&
       has_stride (out, out->n_axes - 1, cgs_sample_bytes (out->sample)) &&
       (end_of (in, 1) < end_of (out, -1) || end_of (out, 1) < end_of (in, -1));
 }
@@ -126,29 +152,6 @@ describe (const CgsArray *array, gint channels, gboolean packed)
   return format;
 }
 
-/* Pictures that follow each other evenly become one tall one. */
-static void
-find_axes (Batch *self)
-{
-  const CgsArray *in = &self->job->in, *out = &self->job->out;
-
-  self->n_axes = 0;
-  for (gint i = out->n_axes - 1; i >= 0; i--) {
-    const Axis axis = { out->size[i], in->stride[i], out->stride[i] };
-    Axis *last = self->n_axes > 1 ? &self->axis[self->n_axes - 1] : NULL;
-
-    if (last && last->size == 1)
-      *last = axis;
-    else if (last && axis.in_stride == last->size * last->in_stride &&
-        axis.out_stride == last->size * last->out_stride)
-      last->size *= axis.size;
-    else
-      self->axis[self->n_axes++] = axis;
-  }
-  if (self->n_axes == 2)
-    self->axis[self->n_axes++] = (Axis){ 1, 0, 0 };
-}
-
 /* The image whose first plane starts at @top. */
 static CgsImage
 image_at (const CgsArray *array, const CgsImageInfo *info, guint8 *top,
@@ -168,7 +171,7 @@ image_at (const CgsArray *array, const CgsImageInfo *info, guint8 *top,
   return image;
 }
 
-/* Here and below, @in and @out are offsets into the arrays. */
+/* @in and @out are offsets into the arrays. */
 static gboolean
 convert_frame (Batch *self, gint64 in, gint64 out, GError **error)
 {
@@ -189,7 +192,7 @@ convert_frame (Batch *self, gint64 in, gint64 out, GError **error)
 
 /* Pictures that are too large for a frame are cut into several. */
 static gboolean
-convert_pictures (Batch *self, gint64 in, gint64 out, GError **error)
+convert_pictures (Batch *self, GError **error)
 {
   const Axis *columns = &self->axis[0], *rows = &self->axis[1];
   const gint64 widest = MAX (ABS (rows->in_stride), ABS (rows->out_stride));
@@ -202,32 +205,10 @@ convert_pictures (Batch *self, gint64 in, gint64 out, GError **error)
           (gint) MIN (columns->size - x, CGS_MAX_DIMENSION);
       self->in.height = self->out.height =
           (gint) MIN (rows->size - y, most_rows);
-      if (!convert_frame (self,
-              in + y * rows->in_stride + x * columns->in_stride,
-              out + y * rows->out_stride + x * columns->out_stride, error))
+      if (!convert_frame (self, y * rows->in_stride + x * columns->in_stride,
+              y * rows->out_stride + x * columns->out_stride, error))
         return FALSE;
     }
-  }
-  return TRUE;
-}
-
-static gboolean
-convert_batch (Batch *self, GError **error)
-{
-  gint64 count = 1;
-
-  for (gint i = 3; i < self->n_axes; i++)
-    count *= self->axis[i].size;
-  for (gint64 n = 0; n < count; n++) {
-    gint64 in = 0, out = 0, rest = n;
-
-    for (const Axis *axis = self->axis + 3; axis < self->axis + self->n_axes;
-         rest /= axis++->size) {
-      in += rest % axis->size * axis->in_stride;
-      out += rest % axis->size * axis->out_stride;
-    }
-    if (!convert_pictures (self, in, out, error))
-      return FALSE;
   }
   return TRUE;
 }
@@ -235,16 +216,20 @@ convert_batch (Batch *self, GError **error)
 gboolean
 cgs_arrays_convert (const CgsArrayJob *job, GError **error)
 {
-  const gint device = job->in.device;
+  const gboolean on_host = job->in.device == CGS_ON_HOST;
+  const CgsDevice *gpu =
+      on_host ? NULL : cgs_device_open (job->in.device, TRUE, error);
   Worker *worker;
   Batch batch;
   gboolean ok;
 
+  if (!on_host && !gpu)
+    return FALSE;
   g_mutex_lock (&lock);
   worker = idle_workers ? idle_workers->data : g_new0 (Worker, 1);
   idle_workers = g_slist_remove (idle_workers, worker);
   g_mutex_unlock (&lock);
-  if (device == CGS_ON_HOST && !worker->cpu)
+  if (on_host && !worker->cpu)
     worker->cpu = cgs_cpu_backend_new ();
 
   batch.job = job;
@@ -253,17 +238,16 @@ cgs_arrays_convert (const CgsArrayJob *job, GError **error)
                           is_packed (&job->in)) };
   batch.out = (CgsImageInfo){ .format = describe (&job->out, 1, TRUE) };
   batch.converter = &worker->converter;
-  batch.backend = device == CGS_ON_HOST ? worker->cpu
-                                        : cgs_device_get_queue (device, error);
-  find_axes (&batch);
-  ok = batch.backend && convert_batch (&batch, error);
+  batch.backend = on_host ? worker->cpu : gpu->queue;
+  find_axes (batch.axis, &job->in, &job->out);
+  ok = convert_pictures (&batch, error);
 
   g_mutex_lock (&lock);
   idle_workers = g_slist_prepend (idle_workers, worker);
   g_mutex_unlock (&lock);
   return ok &&
-      (device == CGS_ON_HOST || !job->waits ||
-          cgs_cuda_wait (cgs_device_open (device, NULL), job->stream, error));
+      (on_host || !job->waits ||
+          cgs_cuda_wait (gpu->context, job->stream, error));
 }
 
 void

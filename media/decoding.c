@@ -2,7 +2,7 @@
 
 #include "media/decoding.h"
 
-#include "media/arrays.h"
+#include "media/device.h"
 
 #include <gst/video/video.h>
 

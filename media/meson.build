@@ -1,2 +1,1 @@
-media_sources = files('arrays.c', 'decoding.c', have_cuda ? 'device.c' : 'device-absent.c',
-  'pixels.c', 'player.c', 'retired.c')
+media_sources = files('arrays.c', 'decoding.c', 'device.c', 'pixels.c', 'player.c', 'retired.c')

@@ -2,6 +2,7 @@
 
 #include "media/pixels.h"
 
+#include "cuda/cache.h"
 #include "gst/memory/cuda/interop.h"
 #include "gst/memory/host-allocator.h"
 #include "media/retired.h"
@@ -11,7 +12,7 @@
 
 typedef struct {
   CgsPixels parent;
-  gint gpu; /* the GPU that can read the memory by itself, or CGS_ON_HOST */
+  const CgsDevice *gpu; /* that can read the memory by itself, or NULL */
   GstBufferPool *pool; /* that the sample came from, or NULL */
   GstBuffer *buffer; /* mapped; NULL for a copy */
   GstMapInfo map;
@@ -50,7 +51,7 @@ free_memory (gpointer data)
   if (self->parent.device == CGS_ON_HOST)
     g_free (self->copy.data);
   else if (self->copy.data)
-    cgs_cache_give_back (cgs_device_open (self->gpu, NULL), &self->copy);
+    cgs_cache_give_back (self->gpu->context, &self->copy);
 }
 
 static Pixels *
@@ -69,11 +70,11 @@ retire (gpointer data)
       self->pool && gst_buffer_pool_is_active (self->pool);
   gboolean is_due = FALSE;
 
-  if (self->gpu == CGS_ON_HOST || !self->parent.is_shared)
+  if (!self->gpu || !self->parent.is_shared)
     free_memory (self);
   else
-    is_due = cgs_retired_add (
-        self->gpu, cgs_pixels_bytes (&self->parent), self, free_memory);
+    is_due = cgs_retired_add (self->gpu->context,
+        cgs_pixels_bytes (&self->parent), self, free_memory);
   is_due |= g_atomic_int_dec_and_test (&n_alive);
   if (is_due && !more_come && g_atomic_int_get (&n_readers) == 0)
     cgs_pixels_run_wait (cgs_retired_flush);
@@ -103,24 +104,27 @@ static gboolean
 pack (Pixels *self, gssize stride, GError **error)
 {
   CgsPixels *pixels = &self->parent;
-  const CgsPlane from = { pixels->data, stride,
-    pixels->width * cgs_sample_bytes (pixels->sample), pixels->height, NULL };
+  const guint8 *from = pixels->data;
+  const gsize bytes = pixels->width * cgs_sample_bytes (pixels->sample);
 
-  self->gpu = pixels->device;
-  if (pixels->device != CGS_ON_HOST) {
-    const gboolean ok =
-        cgs_device_pack (pixels->device, &self->copy, &from, error);
-
+  self->gpu = pixels->device == CGS_ON_HOST
+      ? NULL
+      : cgs_device_open (pixels->device, FALSE, NULL);
+  if (self->gpu) {
+    self->copy.memory = CGS_MEMORY_DEVICE;
+    if (!cgs_cache_take (
+            self->gpu->context, &self->copy, cgs_pixels_bytes (pixels), error))
+      return FALSE;
     pixels->data = self->copy.data;
-    return ok;
+    return cgs_cuda_pack (self->gpu->context, pixels->data, from, stride, bytes,
+        pixels->height, self->gpu->stream, error);
   }
   self->copy.data = g_try_malloc (cgs_pixels_bytes (pixels) + ALIGNMENT);
   if (!self->copy.data)
     return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_MEMORY, "Out of memory");
   pixels->data = self->copy.data + -(guintptr) self->copy.data % ALIGNMENT;
-  for (gint y = 0; y < from.rows; y++)
-    memcpy (pixels->data + y * from.row_bytes, from.data + y * stride,
-        from.row_bytes);
+  for (gint y = 0; y < pixels->height; y++)
+    memcpy (pixels->data + y * bytes, from + y * stride, bytes);
   return TRUE;
 }
 
@@ -175,17 +179,18 @@ map_buffer (Pixels *self, const CgsVideo *video, GstBuffer *buffer,
   GstMemory *first = gst_buffer_peek_memory (buffer, 0);
   const GstVideoInfo *on_gpu = cgs_interop_memory_info (first);
   const gssize top = meta ? (gssize) meta->offset[0] : 0;
+  gint gpu = CGS_ON_HOST;
   gssize bottom;
 
-  if (on_gpu ? !cgs_interop_memory_read (first, &self->map, &self->gpu)
+  if (on_gpu ? !cgs_interop_memory_read (first, &self->map, &gpu)
              : !gst_buffer_map (buffer, &self->map, GST_MAP_READ))
     return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_FAILED,
         "The frame's memory could not be mapped");
   self->buffer = gst_buffer_ref (buffer);
   if (on_gpu)
-    self->parent.device = self->gpu;
+    self->parent.device = gpu;
   else
-    self->gpu = cgs_host_memory_device (self->map.memory);
+    gpu = cgs_host_memory_device (self->map.memory);
   self->parent.data = self->map.data + top;
 
   *stride = on_gpu ? on_gpu->stride[0] : video->default_layout.stride[0];
@@ -197,7 +202,8 @@ map_buffer (Pixels *self, const CgsVideo *video, GstBuffer *buffer,
     return CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,
         "The buffer is too small for a %dx%d frame", video->width, video->rows);
   }
-  return self->gpu == CGS_ON_HOST || cgs_device_open (self->gpu, error);
+  self->gpu = gpu == CGS_ON_HOST ? NULL : cgs_device_open (gpu, FALSE, error);
+  return gpu == CGS_ON_HOST || self->gpu;
 }
 
 /* Gray that passed through the element may be one of a camera's few buffers, or
@@ -222,7 +228,7 @@ cgs_pixels_new (GstSample *sample, GError **error)
   gssize stride;
   gboolean keeps, ok;
 
-  self->gpu = self->parent.device = CGS_ON_HOST;
+  self->parent.device = CGS_ON_HOST;
   if (!buffer || gst_buffer_n_memory (buffer) == 0) {
     return keep_if (self,
         CGS_FAIL (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS,

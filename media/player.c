@@ -46,7 +46,7 @@ gboolean
 cgs_player_register (GError **error)
 {
   static GMutex lock;
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CGS_LOCK (&lock);
   g_autoptr (GstPlugin) plugin = NULL;
 
   if (!gst_init_check (NULL, NULL, error))
@@ -162,8 +162,7 @@ explain (GstMessage *message, GError **error)
 static gboolean
 has_begun (CgsPlayer *self)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&self->lock);
+  CGS_LOCK (&self->lock);
 
   return self->arrivals > self->arrivals_before;
 }
@@ -309,7 +308,7 @@ static gboolean
 open_device (gint device, GError **error)
 {
   return device == CGS_ON_HOST ||
-      (cgs_device_open (device, error) &&
+      (cgs_device_open (device, FALSE, error) &&
           (cgs_interop_is_built () ||
               CGS_FAIL (error, CGS_ERROR, CGS_ERROR_FAILED,
                   "Frames on the GPU need a build with libgstcuda 1.22 or "
@@ -369,8 +368,7 @@ cgs_player_read (CgsPlayer *player, CgsPlayed *frame)
 guint64
 cgs_player_count_arrivals (CgsPlayer *player)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&player->lock);
+  CGS_LOCK (&player->lock);
 
   return player->arrivals;
 }

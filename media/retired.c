@@ -2,7 +2,7 @@
 
 #include "media/retired.h"
 
-#include "media/device.h"
+#include "cuda/fence.h"
 
 /* One fence serves this many frames, or bytes. */
 #define BATCH_FRAMES 32
@@ -16,7 +16,7 @@ typedef struct {
 } Entry;
 
 typedef struct {
-  gint device;
+  CgsCudaContext *context;
   GArray *entries;
   gsize bytes;
   gpointer fence;
@@ -28,25 +28,24 @@ static GQueue filling, full, fenced; /* of batches, oldest first */
 static gsize fenced_bytes;
 
 static gint
-compare_device (gconstpointer batch, gconstpointer device)
+compare_context (gconstpointer batch, gconstpointer context)
 {
-  return ((const Batch *) batch)->device != GPOINTER_TO_INT (device);
+  return ((const Batch *) batch)->context != context;
 }
 
 gboolean
-cgs_retired_add (
-    gint device, gsize bytes, gpointer owner, GDestroyNotify release)
+cgs_retired_add (CgsCudaContext *context, gsize bytes, gpointer owner,
+    GDestroyNotify release)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
-  const GList *link =
-      g_queue_find_custom (&filling, GINT_TO_POINTER (device), compare_device);
+  CGS_LOCK (&lock);
+  const GList *link = g_queue_find_custom (&filling, context, compare_context);
   Batch *batch = link ? link->data : g_new0 (Batch, 1);
   gboolean is_full;
 
   if (link)
     g_queue_remove (&filling, batch);
   else
-    *batch = (Batch){ .device = device,
+    *batch = (Batch){ .context = context,
       .entries = g_array_new (FALSE, FALSE, sizeof (Entry)) };
   g_array_append_vals (batch->entries, &(Entry){ owner, release }, 1);
   batch->bytes += bytes;
@@ -58,7 +57,7 @@ cgs_retired_add (
 static Batch *
 take (GQueue *queue)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CGS_LOCK (&lock);
 
   return g_queue_pop_head (queue);
 }
@@ -89,7 +88,7 @@ release_fenced (gboolean waits)
 
   if (!batch)
     return FALSE;
-  if (!batch->fence || cgs_device_pass (batch->device, batch->fence, waits)) {
+  if (!batch->fence || cgs_fence_pass (batch->context, batch->fence, waits)) {
     release_batch (batch);
     return TRUE;
   }
@@ -106,7 +105,7 @@ cgs_retired_collect (void)
   Batch *batch;
 
   while ((batch = take (&full))) {
-    batch->fence = cgs_device_fence (batch->device);
+    batch->fence = cgs_fence_new (batch->context);
     g_mutex_lock (&lock);
     g_queue_push_tail (&fenced, batch);
     fenced_bytes += batch->bytes;
@@ -124,7 +123,7 @@ cgs_retired_flush (void)
   while (release_fenced (TRUE))
     continue;
   while ((batch = take (&full)) || (batch = take (&filling))) {
-    cgs_device_finish (batch->device);
+    cgs_fence_wait_for_all (batch->context);
     release_batch (batch);
   }
 }

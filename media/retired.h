@@ -7,12 +7,12 @@
 
 #pragma once
 
-#include <glib.h>
+#include "cuda/context.h"
 
 /* Keeps @owner of so many @bytes until it is safe to @release. Returns
  * whether enough has gathered to be worth a wait. */
-gboolean cgs_retired_add (
-    gint device, gsize bytes, gpointer owner, GDestroyNotify release);
+gboolean cgs_retired_add (CgsCudaContext *context, gsize bytes, gpointer owner,
+    GDestroyNotify release);
 
 /* Releases what has become safe. It waits only if very much is kept. Call it
  * from the user's thread, which is then not capturing a graph. */

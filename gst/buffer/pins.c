@@ -35,7 +35,7 @@ static gsize pinned_bytes;
 static gboolean
 reserve (gsize size)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CGS_LOCK (&lock);
 
   if (size > CGS_MAX_PINNED_BYTES - pinned_bytes)
     return FALSE;
@@ -86,7 +86,7 @@ find_visit (const Pin *pin, const GstElement *element)
 void
 cgs_pins_note (GstElement *element, const CgsMapping *mapping)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CGS_LOCK (&lock);
 
   for (gint i = 0; i < mapping->n_maps; i++) {
     GstMemory *memory = mapping->map[i].memory;
@@ -173,7 +173,7 @@ try_to_pin (GstElement *element, CgsCudaContext *context, Pin *pin,
 static gboolean
 claim (Pin *pin, const GstElement *element, const GstMemory *memory)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  CGS_LOCK (&lock);
   const Visit *visit = find_visit (pin, element);
 
   if (pin->tried || !visit || visit->offset != memory->offset)

@@ -39,16 +39,14 @@ leaves_orientation_alone (GstPad *before, GstPad *after)
 gboolean
 cgs_direction_foresee (GstPad *sinkpad, GstVideoOrientationMethod *method)
 {
-  g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
-  g_autoptr (GstPad) pad =
-      cgs_walk_upstream (sinkpad, stream_id, has_no_orientation);
+  g_autoptr (GstPad) pad = cgs_walk_upstream (sinkpad, has_no_orientation);
   g_autoptr (GstPad) follower = NULL;
 
   *method = UPRIGHT;
   if (!pad || !cgs_orientation_tag_at (pad, method))
     return FALSE;
   /* An element that the tag has yet to reach may follow it. */
-  follower = cgs_walk_upstream (sinkpad, stream_id, leaves_orientation_alone);
+  follower = cgs_walk_upstream (sinkpad, leaves_orientation_alone);
   if (follower != pad)
     *method = UPRIGHT;
   *method = left_of (*method, sinkpad);

@@ -34,9 +34,7 @@ static const struct {
 static gchar *
 read_features (GstPad *sinkpad)
 {
-  g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
-  g_autoptr (GstPad) pad =
-      cgs_walk_upstream (sinkpad, stream_id, cgs_keeps_format);
+  g_autoptr (GstPad) pad = cgs_walk_upstream (sinkpad, cgs_keeps_format);
   g_autoptr (GstElement) source = pad ? gst_pad_get_parent_element (pad) : NULL;
   gchar *features = NULL;
 

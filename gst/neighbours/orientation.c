@@ -76,9 +76,7 @@ has_followed_no_tag (GstPad *before, GstPad *after)
 gboolean
 cgs_orientation_is_followed (GstPad *sinkpad, GstVideoOrientationMethod tag)
 {
-  g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
-  g_autoptr (GstPad) pad =
-      cgs_walk_upstream (sinkpad, stream_id, has_followed_no_tag);
+  g_autoptr (GstPad) pad = cgs_walk_upstream (sinkpad, has_followed_no_tag);
 
   return pad && followed_at (pad) == tag;
 }
@@ -101,9 +99,7 @@ has_no_fixed_turn (GstPad *before, GstPad *after)
 gboolean
 cgs_orientation_is_set_by_hand (GstPad *sinkpad)
 {
-  g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
-  g_autoptr (GstPad) pad =
-      cgs_walk_upstream (sinkpad, stream_id, has_no_fixed_turn);
+  g_autoptr (GstPad) pad = cgs_walk_upstream (sinkpad, has_no_fixed_turn);
 
   return pad && has_fixed_turn (pad);
 }

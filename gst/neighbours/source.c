@@ -36,7 +36,7 @@ find_source (GstPad *sinkpad, const CgsVideo *video, CgsPasses passes)
     .video = video };
   g_autoptr (GstCaps) caps = NULL;
 
-  source.pad = cgs_walk_streams (sinkpad, &source.stream_id, passes);
+  source.pad = cgs_walk_stream (sinkpad, &source.stream_id, passes);
   if (!source.pad)
     return source;
   source.feed = cgs_walk_feed (source.pad, source.stream_id);
@@ -80,8 +80,7 @@ lacks_codec_data (GstPad *before, GstPad *after)
 static gboolean
 codec_data_says_full_range (const Source *source)
 {
-  g_autoptr (GstPad) pad =
-      cgs_walk_upstream (source->feed, source->stream_id, lacks_codec_data);
+  g_autoptr (GstPad) pad = cgs_walk_upstream (source->feed, lacks_codec_data);
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
 
   return caps && cgs_walk_carries (pad, source->stream_id) &&
@@ -127,7 +126,7 @@ is_jpeg (const Source *source)
     return FALSE;
   if (!CGS_IS_NAMED (source->pad, "avdec_mjpeg"))
     return TRUE;
-  origin = cgs_walk_upstream (source->feed, source->stream_id, cgs_keeps_media);
+  origin = cgs_walk_upstream (source->feed, cgs_keeps_media);
   return CGS_IS_NAMED (origin, "v4l2src");
 }
 
@@ -250,9 +249,7 @@ cgs_source_correct (CgsVideo *video, GstPad *sinkpad, GError **error)
 gboolean
 cgs_source_sends_bytes (GstPad *sinkpad)
 {
-  g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
-  g_autoptr (GstPad) pad =
-      cgs_walk_upstream (sinkpad, stream_id, cgs_keeps_bytes);
+  g_autoptr (GstPad) pad = cgs_walk_upstream (sinkpad, cgs_keeps_bytes);
 
   return pad && CGS_IS_NAMED (pad, "filesrc", "fdsrc");
 }

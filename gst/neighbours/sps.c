@@ -52,21 +52,6 @@ read_h265_unit (GstH265Parser *parser, GstH265NalUnit *unit)
       : UNKNOWN;
 }
 
-static GstVideoColorRange
-read_h264_record (const guint8 *data, gsize size)
-{
-  GstH264NalParser *parser = gst_h264_nal_parser_new ();
-  GstVideoColorRange range = UNKNOWN;
-  GstH264NalUnit unit;
-
-  if (size > AVC_COUNT_AT &&
-      gst_h264_parser_identify_nalu_avc (parser, data, AVC_COUNT_AT + 1, size,
-          LENGTH_BYTES, &unit) == GST_H264_PARSER_OK)
-    range = read_h264_unit (&unit);
-  gst_h264_nal_parser_free (parser);
-  return range;
-}
-
 /* The codecparsers of 1.22 cannot find the units in this record. An array of
  * them starts with a byte for its type and two for its count. */
 static GstVideoColorRange
@@ -153,15 +138,18 @@ GstVideoColorRange
 cgs_sps_range_of_codec_data (const GstCaps *caps)
 {
   g_autoptr (GstBuffer) record = NULL;
-  GstVideoColorRange range;
+  GstVideoColorRange range = UNKNOWN;
   GstMapInfo map;
 
   if (!gst_structure_get (gst_caps_get_structure (caps, 0), "codec_data",
           GST_TYPE_BUFFER, &record, NULL) ||
       !record || !gst_buffer_map (record, &map, GST_MAP_READ))
     return UNKNOWN;
-  range = is_h264 (caps) ? read_h264_record (map.data, map.size)
-                         : read_h265_record (map.data, map.size);
+  if (!is_h264 (caps))
+    range = read_h265_record (map.data, map.size);
+  else if (map.size > AVC_COUNT_AT)
+    range = read_h264_frame (
+        map.data + AVC_COUNT_AT + 1, map.size - AVC_COUNT_AT - 1, LENGTH_BYTES);
   gst_buffer_unmap (record, &map);
   return range;
 }

@@ -101,7 +101,7 @@ starts_stream (GstPad *srcpad)
 }
 
 GstPad *
-cgs_walk_streams (GstPad *from, gchar **stream_id, CgsPasses passes)
+cgs_walk_stream (GstPad *from, gchar **stream_id, CgsPasses passes)
 {
   GstPad *pad =
       GST_PAD_IS_SRC (from) ? gst_object_ref (from) : cgs_walk_peer (from);
@@ -123,11 +123,11 @@ cgs_walk_streams (GstPad *from, gchar **stream_id, CgsPasses passes)
 }
 
 GstPad *
-cgs_walk_upstream (GstPad *from, const gchar *stream_id, CgsPasses passes)
+cgs_walk_upstream (GstPad *from, CgsPasses passes)
 {
-  g_autofree gchar *id = g_strdup (stream_id);
+  g_autofree gchar *id = gst_pad_get_stream_id (from);
 
-  return cgs_walk_streams (from, &id, passes);
+  return cgs_walk_stream (from, &id, passes);
 }
 
 static gboolean
@@ -139,7 +139,8 @@ has_no_stream (GstPad *before, GstPad *after)
 gboolean
 cgs_walk_finds_stream (GstPad *sinkpad)
 {
-  g_autoptr (GstPad) pad = cgs_walk_upstream (sinkpad, NULL, has_no_stream);
+  g_autofree gchar *none = NULL;
+  g_autoptr (GstPad) pad = cgs_walk_stream (sinkpad, &none, has_no_stream);
 
   return pad && !cgs_walk_carries (pad, NULL);
 }

@@ -29,13 +29,13 @@ GstPad *cgs_walk_feed (GstPad *srcpad, const gchar *stream_id);
 /* Whether the element between two source pads is to be walked past. */
 typedef gboolean (*CgsPasses) (GstPad *before, GstPad *after);
 
-/* The first source pad, from @from on, whose element is not walked past. */
-GstPad *cgs_walk_upstream (
-    GstPad *from, const gchar *stream_id, CgsPasses passes);
+/* The first source pad, from @from on, whose element is not walked past. It
+ * follows the stream that @from now has. */
+GstPad *cgs_walk_upstream (GstPad *from, CgsPasses passes);
 
-/* Does the same. Where it passes a mixer, which starts a stream of its own, it
- * replaces @stream_id with that of the mixer's input. */
-GstPad *cgs_walk_streams (GstPad *from, gchar **stream_id, CgsPasses passes);
+/* The same for the stream @stream_id. Where it passes a mixer, which starts a
+ * stream of its own, it replaces that id with the one of the mixer's input. */
+GstPad *cgs_walk_stream (GstPad *from, gchar **stream_id, CgsPasses passes);
 
 /* Whether a stream has started anywhere ahead of @sinkpad. */
 gboolean cgs_walk_finds_stream (GstPad *sinkpad);

@@ -5,7 +5,7 @@
 
 #include "core/mean.h"
 #include "core/steps.h"
-#include "cpu/band.h"
+#include "cpu/resize.h"
 #include "tests/support/cases.h"
 #include "tests/support/described.h"
 
@@ -178,9 +178,9 @@ the_largest_totals_do_not_overflow (void)
         .scale = 1 / (65535.0F * 90000) } };
 
   job.area = cgs_area (&job.plan, source, out, false);
-  scratch = g_malloc (cgs_band_scratch (&job));
-  cgs_band_convert (
-      &(CgsBand){ out.height - 1, out.height, .scratch = scratch }, &job, 0);
+  scratch = g_malloc (cgs_resize_scratch (&job));
+  cgs_resize_rows (
+      &(CgsBand){ out.height - 1, out.height, .scratch = scratch }, job, 0);
   for (gint x = 0; x < out.width; x++)
     g_assert_cmpfloat_with_epsilon (means[x], 1, 1e-6);
 }

@@ -50,9 +50,11 @@ check_kernel (const Case *test, void *kernels)
     job.in[i].data = (guint8 *) upload (job.in[i].data, job.in[i].stride,
         test->row_bytes[i], test->rows[i], test->skew);
   }
-  fail_unless (
-      cut == 0 || cgs_kernels_launch (kernels, &job, 0, cut, NULL, NULL));
-  fail_unless (cgs_kernels_launch (kernels, &job, cut, job.height, NULL, NULL));
+  fail_unless (cut == 0 ||
+      cgs_kernels_run (kernels, &(CgsStep){ CGS_STEP_PASS, .job = job }, 0, cut,
+          NULL, NULL));
+  fail_unless (cgs_kernels_run (kernels,
+      &(CgsStep){ CGS_STEP_PASS, .job = job }, cut, job.height, NULL, NULL));
   CALL (cuMemcpy2DAsync, &copy, NULL);
   CALL (cuStreamSynchronize, NULL);
 
@@ -151,7 +153,7 @@ check_cases (bool (*cases) (GArray *formats, CgsKernels *kernels))
 
   CALL (cuMemFree, keeper);
   cgs_kernels_clear (&kernels);
-  cgs_cuda_context_pop ();
+  cgs_cuda_context_pop (TRUE);
   cgs_cuda_context_unref (context);
 }
 

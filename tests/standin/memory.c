@@ -178,8 +178,7 @@ CUresult
 cuMemPoolCreate (CUmemoryPool *pool, const CUmemPoolProps *poolProps)
 {
   ENTER_UNSAFE;
-  *pool = g_malloc (1);
-  standin.live++;
+  *pool = (CUmemoryPool) &device;
   return CUDA_SUCCESS;
 }
 
@@ -188,15 +187,6 @@ cuMemPoolSetAttribute (CUmemoryPool pool, CUmemPool_attribute attr, void *value)
 {
   ENTER_UNSAFE;
   return CUDA_SUCCESS;
-}
-
-CUresult
-cuMemPoolDestroy (CUmemoryPool pool)
-{
-  ENTER_TO_RELEASE;
-  g_free (pool);
-  standin.live--;
-  return fault;
 }
 
 CUresult

@@ -2,7 +2,7 @@
 
 #include "cases.h"
 
-#include "cpu/band.h"
+#include "cpu/step.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -287,11 +287,12 @@ is_nan_at (const Case *test, const uint8_t *bytes, size_t i)
 void
 case_convert (const CgsJob *job, CgsCpuFlags flags)
 {
-  const size_t scratch = cgs_band_scratch (job);
+  const CgsStep step = { CGS_STEP_PASS, .job = *job };
+  const size_t scratch = cgs_step_scratch (&step);
   const CgsBand band = { .end = job->height,
     .scratch = scratch > 0 ? new_poisoned (scratch) : NULL };
 
-  cgs_band_convert (&band, job, flags);
+  cgs_step_run (&step, &band, flags);
   free (band.scratch);
 }
 

@@ -45,31 +45,6 @@ cgs_interop_memory_is_in (GstMemory *memory, CgsCudaContext *context)
   return FALSE;
 }
 
-gboolean
-cgs_interop_memory_map (
-    GstMemory *memory, GstMapInfo *map, GstMapFlags flags, gpointer *stream)
-{
-  g_return_val_if_reached (FALSE);
-}
-
-gboolean
-cgs_interop_memory_read (GstMemory *memory, GstMapInfo *map, gint *device_id)
-{
-  g_return_val_if_reached (FALSE);
-}
-
-gpointer
-cgs_interop_memory_own_stream (GstMemory *memory)
-{
-  g_return_val_if_reached (NULL);
-}
-
-gpointer
-cgs_interop_memory_defer (GstMemory *memory)
-{
-  g_return_val_if_reached (NULL);
-}
-
 GstBufferPool *
 cgs_interop_input_pool_new (GstPad *sinkpad, GstObject *shared,
     CgsCudaContext *context, GstMiniObject **stream, GstCaps *caps, guint *size)
@@ -77,16 +52,14 @@ cgs_interop_input_pool_new (GstPad *sinkpad, GstObject *shared,
   return NULL;
 }
 
-GstBufferPool *
-cgs_interop_pool_new (GstObject *shared, CgsCudaContext *context,
-    const CgsVideo *video, GstBufferPool *proposed, gboolean stream_ordered,
-    guint *size, GError **error)
-{
-  g_return_val_if_reached (NULL);
-}
-
 GError *
 cgs_interop_pool_take_error (GstBufferPool *pool)
 {
   return NULL;
 }
+
+CGS_ABSENT (cgs_interop_memory_defer)
+CGS_ABSENT (cgs_interop_memory_map)
+CGS_ABSENT (cgs_interop_memory_own_stream)
+CGS_ABSENT (cgs_interop_memory_read)
+CGS_ABSENT (cgs_interop_pool_new)

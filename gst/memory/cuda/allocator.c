@@ -208,8 +208,7 @@ static gpointer
 map_memory (GstMemory *memory, gsize maxsize, GstMapFlags flags)
 {
   Backing *backing = backing_of (memory);
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (&backing->lock);
+  CGS_LOCK (&backing->lock);
   g_autoptr (GError) error = NULL;
 
   if (!(flags & GST_MAP_CUDA))

@@ -97,8 +97,7 @@ nothing_relies_on_blocking (GstPad *sinkpad)
 {
   g_autofree gchar *stream_id = gst_pad_get_stream_id (sinkpad);
   g_autoptr (GstPad) peer = gst_pad_get_peer (sinkpad);
-  g_autoptr (GstPad) pad =
-      cgs_walk_upstream (sinkpad, stream_id, is_given_cuda_memory);
+  g_autoptr (GstPad) pad = cgs_walk_upstream (sinkpad, is_given_cuda_memory);
   g_autoptr (GstPad) feed = pad ? cgs_walk_feed (pad, stream_id) : NULL;
   g_autoptr (GstElement) element =
       pad ? gst_pad_get_parent_element (pad) : NULL;
