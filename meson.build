@@ -31,17 +31,18 @@ if not gst_codecparsers_dep.found()
     link_args: gst_dep.get_variable('libdir') / 'libgstcodecparsers-1.0.so.0')
 endif
 
-configure_file(output: 'config.h', configuration: {
-  'PACKAGE': '"cudagrayscale"',
-  'PACKAGE_ORIGIN': '"Unknown package origin"',
-  'VERSION': '"@0@"'.format(meson.project_version()),
-})
-
 subdir('core')
 # The kernels take longest to compile, so they come early.
 subdir('cuda')
 subdir('cpu')
 subdir('gst')
+
+configure_file(output: 'config.h', configuration: {
+  'HAVE_GST_CUDA': gst_cuda_dep.found().to_int(),
+  'PACKAGE': '"cudagrayscale"',
+  'PACKAGE_ORIGIN': '"Unknown package origin"',
+  'VERSION': '"@0@"'.format(meson.project_version()),
+})
 
 tests = get_option('tests').disable_auto_if(is_static or meson.is_subproject())
 gst_check_dep = dependency('gstreamer-check-1.0', required: tests)

@@ -6,17 +6,10 @@
 #include "core/error.h"
 #include "core/workers.h"
 
-static CgsCoding
-coding_of (const CgsImageInfo *info)
-{
-  return (CgsCoding){ &info->format, info->limited, info->kr, info->kb };
-}
-
 gboolean
 cgs_converter_configure (CgsConverter *converter, const CgsOptions *options,
     CgsImageInfo in, CgsImageInfo out)
 {
-  const CgsCoding from = coding_of (&in), to = coding_of (&out);
   CgsConversion conversion;
 
   converter->transform = cgs_transform_new (&options->view, in, out);
@@ -31,7 +24,7 @@ cgs_converter_configure (CgsConverter *converter, const CgsOptions *options,
     converter->light = cgs_curves_make_light (&conversion);
   }
   return cgs_frame_plan_init (
-      &converter->plan, &from, &to, &options->values, converter->light);
+      &converter->plan, &in, &out, &options->values, converter->light);
 }
 
 void

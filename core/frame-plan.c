@@ -2,14 +2,14 @@
 
 #include "core/frame-plan.h"
 
-static const CgsFormat float_gray = { .name = "GRAY_F32LE",
-  .model = CGS_MODEL_GRAY,
-  .word_bytes = 4,
-  .is_float = true,
-  .n_planes = 1,
-  .plane = { { 1, 4, 0 } },
-  .component = { { .step = 4, .depth = 32 } } };
-static const CgsCoding gray = { .format = &float_gray };
+static const CgsImageInfo gray = { .format = { .name = "GRAY_F32LE",
+                                       .model = CGS_MODEL_GRAY,
+                                       .word_bytes = 4,
+                                       .is_float = true,
+                                       .n_planes = 1,
+                                       .plane = { { 1, 4, 0 } },
+                                       .component = {
+                                           { .step = 4, .depth = 32 } } } };
 
 /* Says what weights=auto means, where that depends on more than the input. */
 static CgsValues
@@ -29,10 +29,10 @@ resolve_weights (CgsValues values, const CgsFormat *in, const CgsFormat *out,
 
 /* A channel is the gray that has one weight of 1. */
 static void
-plan_channels (CgsFramePlan *self, const CgsCoding *in, CgsValues values)
+plan_channels (CgsFramePlan *self, const CgsImageInfo *in, CgsValues values)
 {
-  self->channels = in->format->model == CGS_MODEL_GRAY ? 1 : 3;
-  cgs_values_weights (&values, &float_gray, self->weight);
+  self->channels = in->format.model == CGS_MODEL_GRAY ? 1 : 3;
+  cgs_values_weights (&values, &gray.format, self->weight);
   if (self->channels == 1)
     self->weight[0] = 1;
   values.weights = CGS_WEIGHTS_CUSTOM;
@@ -85,11 +85,11 @@ plan_output (CgsFramePlan *self, const CgsFormat *out)
 }
 
 bool
-cgs_frame_plan_init (CgsFramePlan *self, const CgsCoding *in,
-    const CgsCoding *out, const CgsValues *values, const CgsLight *light)
+cgs_frame_plan_init (CgsFramePlan *self, const CgsImageInfo *in,
+    const CgsImageInfo *out, const CgsValues *values, const CgsLight *light)
 {
   const CgsValues resolved =
-      resolve_weights (*values, in->format, out->format, light);
+      resolve_weights (*values, &in->format, &out->format, light);
   const CgsValues finishing = { .gain = values->gain,
     .offset = values->offset };
   CgsValues unscaled = resolved;
@@ -107,10 +107,9 @@ cgs_frame_plan_init (CgsFramePlan *self, const CgsCoding *in,
     plan_channels (self, in, unscaled);
   if (light && (light->decodes || light->to_curve[CGS_CURVE_ENCODE] > 0))
     self->direct.unchanged = false;
-  if (in->format->alpha.depth > 0 &&
-      values->background != CGS_BACKGROUND_NONE &&
+  if (in->format.alpha.depth > 0 && values->background != CGS_BACKGROUND_NONE &&
       (self->channels > 0 || self->direct.shape != CGS_ALPHA4))
-    plan_alpha (self, in->format, values);
-  plan_output (self, out->format);
+    plan_alpha (self, &in->format, values);
+  plan_output (self, &out->format);
   return true;
 }

@@ -26,8 +26,8 @@ typedef struct {
 
 /* Returns false if no loader reads the input format. @light may be NULL, and
  * must last as long as the plan. */
-bool cgs_frame_plan_init (CgsFramePlan *plan, const CgsCoding *in,
-    const CgsCoding *out, const CgsValues *values, const CgsLight *light);
+bool cgs_frame_plan_init (CgsFramePlan *plan, const CgsImageInfo *in,
+    const CgsImageInfo *out, const CgsValues *values, const CgsLight *light);
 
 /* Whether a tone step reads the input. */
 static inline bool

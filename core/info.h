@@ -6,8 +6,6 @@
 
 #include "core/format.h"
 
-#include <glib.h>
-
 /* The most pixels along a side of a frame. */
 #define CGS_MAX_DIMENSION 32768
 
@@ -22,15 +20,15 @@ typedef enum {
 
 typedef struct {
   CgsFormat format;
-  gint width, height; /* of a whole frame */
-  gint par_n, par_d; /* the pixel aspect ratio, or zeros for square pixels */
-  gboolean interlaced; /* frames may have two fields */
-  gboolean single_fields; /* each image is one of those fields */
+  int width, height; /* of a whole frame */
+  int par_n, par_d; /* the pixel aspect ratio, or zeros for square pixels */
+  bool interlaced; /* frames may have two fields */
+  bool single_fields; /* each image is one of those fields */
 
-  gboolean limited; /* black is 16 and white is 235, in 8-bit terms */
-  gdouble kr, kb; /* the matrix, for YUV */
+  bool limited; /* black is 16 and white is 235, in 8-bit terms */
+  double kr, kb; /* the matrix, for YUV */
   CgsTransferFunction curve;
-  gboolean curve_is_assumed; /* it says only whether the curve is SDR */
-  guint primaries; /* numbered as GStreamer numbers them, or 0 for BT.709 */
-  guint peak_nits; /* of PQ, or 0 */
+  bool curve_is_assumed; /* it says only whether the curve is SDR */
+  unsigned primaries; /* numbered as GStreamer numbers them, or 0 for BT.709 */
+  unsigned peak_nits; /* of PQ, or 0 */
 } CgsImageInfo;

@@ -93,11 +93,11 @@ sum_of (const Fractions *fractions)
 }
 
 static Range
-get_range (const CgsCoding *coding, int bits)
+get_range (const CgsImageInfo *info, int bits)
 {
-  if (coding->format->is_float)
+  if (info->format.is_float)
     return (Range){ 0, 1 };
-  if (coding->limited)
+  if (info->limited)
     return (Range){ 16.0 * (1 << bits) / 256, 219.0 * (1 << bits) / 256 };
   return (Range){ 0, (1 << bits) - 1 };
 }
@@ -167,7 +167,7 @@ plan_packing (CgsPlan *plan, CgsPacking packing, int depth)
 /* Folds the matrix from YUV to RGB into the weights, in units of a luma code.
  */
 static void
-plan_yuv (CgsPlan *plan, const CgsCoding *in, const CgsLoader *loader,
+plan_yuv (CgsPlan *plan, const CgsImageInfo *in, const CgsLoader *loader,
     const Fractions *fractions)
 {
   const double wr = (double) fractions->rgb[0] / fractions->unit;
@@ -182,8 +182,8 @@ plan_yuv (CgsPlan *plan, const CgsCoding *in, const CgsLoader *loader,
   plan->weight[loader->slot[1]] = (float) u;
   plan->weight[loader->slot[2]] = (float) v;
   for (int i = 1; i < 3; i++)
-    plan->centre[loader->slot[i]] = 1 << (in->format->component[i].depth - 1);
-  plan->half_height = in->format->plane[1].y_shift > 0;
+    plan->centre[loader->slot[i]] = 1 << (in->format.component[i].depth - 1);
+  plan->half_height = in->format.plane[1].y_shift > 0;
 }
 
 /* Folds bilinear interpolation into the weights, times 4 to keep them whole. */
@@ -204,10 +204,10 @@ plan_bayer (CgsPlan *plan, const char *cell, const Fractions *fractions)
 
 /* Returns what the weights have been multiplied by. */
 static double
-plan_rgb (CgsPlan *plan, const CgsCoding *in, const CgsLoader *loader,
+plan_rgb (CgsPlan *plan, const CgsImageInfo *in, const CgsLoader *loader,
     const Fractions *fractions)
 {
-  const CgsFormat *format = in->format;
+  const CgsFormat *format = &in->format;
   const int divisor = format->is_float ? fractions->unit : 1;
 
   if (format->model == CGS_MODEL_BAYER) {
@@ -266,27 +266,27 @@ fuses_alpha (const CgsFormat *format, const CgsLoader *loader)
           (alpha->offset == 0 && !format->is_float));
 }
 
-static CgsCoding
-override_range (CgsCoding coding, CgsRange range)
+static CgsImageInfo
+override_range (CgsImageInfo info, CgsRange range)
 {
   if (range != CGS_RANGE_AUTO)
-    coding.limited = range == CGS_RANGE_LIMITED;
-  return coding;
+    info.limited = range == CGS_RANGE_LIMITED;
+  return info;
 }
 
 bool
-cgs_plan_init (CgsPlan *plan, const CgsCoding *tagged, const CgsCoding *out,
-    const CgsValues *values)
+cgs_plan_init (CgsPlan *plan, const CgsImageInfo *tagged,
+    const CgsImageInfo *out, const CgsValues *values)
 {
-  const CgsCoding in = override_range (*tagged, values->input_range);
-  const CgsFormat *format = in.format;
+  const CgsImageInfo in = override_range (*tagged, values->input_range);
+  const CgsFormat *format = &in.format;
   const bool yuv = format->model == CGS_MODEL_YUV;
   const bool own_luma = format->model == CGS_MODEL_GRAY ||
       (yuv && values->weights == CGS_WEIGHTS_AUTO && !values->has_custom);
   const int bits = cgs_significant_bits (format, values);
-  const Fractions fractions = get_fractions (values, out->format);
+  const Fractions fractions = get_fractions (values, &out->format);
   const Range from = get_range (&in, bits);
-  const Range to = get_range (out, out->format->component[0].depth);
+  const Range to = get_range (out, out->format.component[0].depth);
   const double sum = own_luma ? 1 : sum_of (&fractions);
   double unit = 1, padding = 1, offset;
   CgsLoader loader;
@@ -325,10 +325,10 @@ cgs_plan_init (CgsPlan *plan, const CgsCoding *tagged, const CgsCoding *out,
           format->alpha.offset == 0 };
   }
 
-  plan->out = store_of (out->format);
-  plan->swap_output = out->format->big_endian;
+  plan->out = store_of (&out->format);
+  plan->swap_output = out->format.big_endian;
   plan->unchanged = format->model == CGS_MODEL_GRAY &&
-      strcmp (format->name, out->format->name) == 0 && from.span == to.span &&
+      strcmp (format->name, out->format.name) == 0 && from.span == to.span &&
       values->gain == 1 && values->offset == 0;
   plan->extreme =
       (MAX_GRAY * fabs (values->gain) + fabs (values->offset)) * to.span >

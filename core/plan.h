@@ -8,6 +8,7 @@
 
 #pragma once
 
+#include "core/info.h"
 #include "core/loader.h"
 
 typedef enum {
@@ -48,13 +49,6 @@ typedef struct {
   double gain, offset; /* applied to gray that runs from 0 to 1 */
   CgsBackground background;
 } CgsValues;
-
-/* What the samples on one pad mean. */
-typedef struct {
-  const CgsFormat *format;
-  bool limited; /* 16 to 235 in 8-bit terms; float is never limited */
-  double kr, kb; /* the matrix, for YUV */
-} CgsCoding;
 
 /* Where one sample of a packed macropixel is. Two of its bytes make a 16-bit
  * number. The sample is the plan's kept bits of that number, and the plan's
@@ -137,8 +131,8 @@ cgs_saturate (float level, float white)
 CgsValues cgs_values_default (void);
 
 /* Returns false if no loader reads the input format. */
-bool cgs_plan_init (CgsPlan *plan, const CgsCoding *tagged,
-    const CgsCoding *out, const CgsValues *values);
+bool cgs_plan_init (CgsPlan *plan, const CgsImageInfo *tagged,
+    const CgsImageInfo *out, const CgsValues *values);
 
 /* The preset that weights=auto means for RGB and Bayer. */
 CgsWeights cgs_auto_weights (const CgsFormat *out);

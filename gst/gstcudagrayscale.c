@@ -232,7 +232,7 @@ get_rules (GstCudaGrayscale *self)
 
   rules.with_cuda =
       cgs_settings_read (&self->wanted).options.backend != CGS_BACKEND_CPU &&
-      cgs_interop_is_built ();
+      HAVE_GST_CUDA;
   GST_OBJECT_LOCK (self);
   if (self->backend)
     rules.with_cuda = cgs_interop_serves (self->context);

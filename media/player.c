@@ -159,14 +159,6 @@ explain (GstMessage *message, GError **error)
       cause->message, line ? line + 1 : NULL);
 }
 
-static gboolean
-has_begun (CgsPlayer *self)
-{
-  CGS_LOCK (&self->lock);
-
-  return self->arrivals > self->arrivals_before;
-}
-
 /* The element only warns of a raw file that is cut short. */
 static gboolean
 warns_of_leftover (GstMessage *message)
@@ -191,7 +183,8 @@ await_end (CgsPlayer *self, GError **error)
         g_str_equal (G_OBJECT_TYPE_NAME (message->src), "GstRTSPSrc");
 
     if (type == GST_MESSAGE_ERROR ||
-        (type == GST_MESSAGE_WARNING && from_rtsp && has_begun (self)) ||
+        (type == GST_MESSAGE_WARNING && from_rtsp &&
+            cgs_player_count_arrivals (self) > self->arrivals_before) ||
         (warns_of_leftover (message) && !self->decoding.tolerant))
       explain (message, error);
     else if (!*error && gst_message_has_name (message, "GstRTSPSrcTimeout"))
@@ -309,7 +302,7 @@ open_device (gint device, GError **error)
 {
   return device == CGS_ON_HOST ||
       (cgs_device_open (device, FALSE, error) &&
-          (cgs_interop_is_built () ||
+          (HAVE_GST_CUDA ||
               CGS_FAIL (error, CGS_ERROR, CGS_ERROR_FAILED,
                   "Frames on the GPU need a build with libgstcuda 1.22 or "
                   "later")));

@@ -32,9 +32,8 @@ typedef struct {
   GType type;
 } Boxed;
 
-/* Takes over @pixels. */
-static PyObject *
-wrap (PyTypeObject *type, CgsPixels *pixels)
+PyObject *
+cgs_py_pixels_new (PyTypeObject *type, CgsPixels *pixels)
 {
   const Py_ssize_t size = cgs_sample_bytes (pixels->sample);
   Pixels *self = (Pixels *) type->tp_alloc (type, 0);
@@ -48,22 +47,6 @@ wrap (PyTypeObject *type, CgsPixels *pixels)
   return &self->base;
 }
 
-PyObject *
-cgs_py_pixels_new (CgsPixels *pixels)
-{
-  return wrap (&cgs_pixels_type, pixels);
-}
-
-static PyObject *
-pixels_new (PyTypeObject *type, PyObject *args, PyObject *keywords)
-{
-  Pixels *other;
-
-  return PyArg_ParseTuple (args, "O!", &cgs_pixels_type, &other)
-      ? wrap (type, cgs_pixels_ref (other->pixels))
-      : NULL;
-}
-
 static void
 pixels_dealloc (PyObject *self)
 {
@@ -72,7 +55,7 @@ pixels_dealloc (PyObject *self)
 }
 
 static PyObject *
-pixels_of_sample (PyObject *unused, PyObject *object)
+pixels_of_sample (PyObject *type, PyObject *object)
 {
   const Boxed *boxed = (const Boxed *) object;
   g_autoptr (GError) error = NULL;
@@ -83,9 +66,10 @@ pixels_of_sample (PyObject *unused, PyObject *object)
     return PyErr_Format (PyExc_TypeError, "%R is no Gst.Sample", object);
   WITHOUT_GIL (cgs_retired_collect ();
                pixels = cgs_pixels_new (boxed->value, &error));
-  return error ? cgs_raise (error)
-               : Py_BuildValue ("NL", cgs_py_pixels_new (pixels),
-                     (long long) cgs_sample_time (boxed->value));
+  return error
+      ? cgs_raise (error)
+      : Py_BuildValue ("NL", cgs_py_pixels_new ((PyTypeObject *) type, pixels),
+            (long long) cgs_sample_time (boxed->value));
 }
 
 static PyObject *
@@ -204,7 +188,7 @@ pixels_get_buffer (PyObject *object, Py_buffer *view, int flags)
 }
 
 static PyMethodDef methods[] = {
-  { "_of_sample", pixels_of_sample, METH_O | METH_STATIC, NULL },
+  { "_of_sample", pixels_of_sample, METH_O | METH_CLASS, NULL },
   { "_describe", pixels_describe, METH_NOARGS, NULL },
   { "_export", pixels_export, METH_VARARGS, NULL },
   { NULL, NULL, 0, NULL },
@@ -215,7 +199,6 @@ PyTypeObject cgs_pixels_type = {
   .tp_name = "cudagrayscale._native.Pixels",
   .tp_basicsize = sizeof (Pixels),
   .tp_flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
-  .tp_new = pixels_new,
   .tp_dealloc = pixels_dealloc,
   .tp_as_buffer = &(PyBufferProcs){ pixels_get_buffer, NULL },
   .tp_methods = methods,

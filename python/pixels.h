@@ -8,5 +8,5 @@
 
 extern PyTypeObject cgs_pixels_type;
 
-/* Returns a Python object that takes over @pixels. */
-PyObject *cgs_py_pixels_new (CgsPixels *pixels);
+/* Returns an object of @type, a subtype of that, which takes over @pixels. */
+PyObject *cgs_py_pixels_new (PyTypeObject *type, CgsPixels *pixels);

@@ -102,7 +102,7 @@ player_play (PyObject *self, PyObject *argument)
 }
 
 static PyObject *
-player_read (PyObject *self, PyObject *unused)
+player_read (PyObject *self, PyObject *type)
 {
   CgsPlayed played;
   gboolean goes_on;
@@ -111,7 +111,8 @@ player_read (PyObject *self, PyObject *unused)
     return refuse_fork ();
   WITHOUT_GIL (goes_on = cgs_player_read (player_of (self), &played));
   return played.pixels
-      ? Py_BuildValue ("NLK", cgs_py_pixels_new (played.pixels),
+      ? Py_BuildValue ("NLK",
+            cgs_py_pixels_new ((PyTypeObject *) type, played.pixels),
             (long long) played.time, (unsigned long long) played.arrival)
       : PyBool_FromLong (goes_on);
 }
@@ -137,7 +138,7 @@ DEFINE_CALL (drop_frames)
 static PyMethodDef methods[] = {
   { "play", player_play, METH_O, NULL },
   { "finish", player_finish, METH_NOARGS, NULL },
-  { "read", player_read, METH_NOARGS, NULL },
+  { "read", player_read, METH_O, NULL },
   { "count_arrivals", player_count_arrivals, METH_NOARGS, NULL },
   { "stop", player_stop, METH_NOARGS, NULL },
   { "drop_frames", player_drop_frames, METH_NOARGS, NULL },

@@ -9,7 +9,7 @@ case_sources = files('support/cases.c', 'support/described.c', '../gst/common/fo
 rig_sources = case_sources + files('support/codecs.c', 'support/pipeline.c', 'support/rig.c',
   'support/run.c', 'support/scenes.c', 'support/traffic.c', 'support/twins.c')
 if have_cuda
-  rig_sources += files('support/model.c')
+  rig_sources += files('support/model.c', '../media/device.c')
 endif
 if gst_cuda_dep.found()
   rig_sources += files('support/neighbour.c')
@@ -47,6 +47,7 @@ endforeach
 # A suite's source, the back ends that it runs on, and whether this build can make it.
 everywhere = ['cpu', 'cuda', 'standin']
 suites = [
+  ['core/batches', everywhere, have_cuda],
   ['gst/values', everywhere, true],
   ['gst/seams', everywhere, true],
   ['gst/half-floats', everywhere, true],
@@ -86,9 +87,10 @@ suites = [
   ['cuda/beside-a-model', ['cuda', 'standin'], gst_cuda_dep.found()],
 ]
 # These are worth running under ThreadSanitizer.
-threaded = ['beside-a-model', 'decoders', 'lifecycle', 'pins', 'seams', 'states', 'stream-ordered']
+threaded = ['batches', 'beside-a-model', 'decoders', 'lifecycle', 'pins', 'seams', 'states',
+  'stream-ordered']
 # These check arithmetic, which is the same with any feature and any GStreamer.
-arithmetic = ['gain-crop-resize', 'half-floats', 'mixtures', 'seams', 'values']
+arithmetic = ['batches', 'gain-crop-resize', 'half-floats', 'mixtures', 'seams', 'values']
 # These need the GPU to themselves.
 exclusive = ['late-neighbours', 'resources', 'stream-ordered']
 skip = find_program('scripts/skip')

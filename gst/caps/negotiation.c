@@ -103,7 +103,7 @@ cgs_caps_template (GstPadDirection direction)
   g_autoptr (GstCaps) joined = join_families (families);
   GstCaps *caps = gst_caps_new_empty ();
 
-  append_families (caps, common, joined, cgs_interop_is_built ());
+  append_families (caps, common, joined, HAVE_GST_CUDA);
   return caps;
 }
 

@@ -3,7 +3,6 @@
 #include "gst/neighbours/consumers.h"
 
 #include "gst/common/report.h"
-#include "gst/neighbours/sps.h"
 #include "gst/neighbours/walk.h"
 
 #define RAW "video/x-raw(ANY)"
@@ -66,13 +65,26 @@ is_encoder (GstPad *pad)
   return cgs_walk_is_a (pad, GST_ELEMENT_FACTORY_TYPE_ENCODER);
 }
 
-static gboolean
-encodes (GstPad *pad, const gchar *media)
+/* The caps that the encoder of @sinkpad can give, or none for another element.
+ */
+static GstCaps *
+coded_caps (GstPad *sinkpad)
 {
-  g_autoptr (GstCaps) caps = gst_caps_from_string (media);
+  g_autoptr (GstPad) srcpad = gst_pad_get_single_internal_link (sinkpad);
 
-  return is_encoder (pad) &&
-      gst_element_factory_can_src_any_caps (cgs_walk_factory (pad), caps);
+  return srcpad && is_encoder (sinkpad) ? gst_pad_get_pad_template_caps (srcpad)
+                                        : gst_caps_new_empty ();
+}
+
+/* Whether the name of the media type that an encoder gives has this @start. */
+static gboolean
+encodes (GstPad *sinkpad, const gchar *start)
+{
+  g_autoptr (GstCaps) coded = coded_caps (sinkpad);
+
+  return gst_caps_get_size (coded) > 0 &&
+      g_str_has_prefix (
+          gst_structure_get_name (gst_caps_get_structure (coded, 0)), start);
 }
 
 /* Whether the output of @encoder ends in an element that @is_wanted. */
@@ -80,8 +92,7 @@ static gboolean
 feeds (GstPad *encoder, gboolean (*is_wanted) (GstPad *sinkpad))
 {
   g_autoptr (GstPad) srcpad = gst_pad_get_single_internal_link (encoder);
-  g_autoptr (GstCaps) coded =
-      srcpad ? gst_pad_get_pad_template_caps (srcpad) : NULL;
+  g_autoptr (GstCaps) coded = coded_caps (encoder);
   g_autoptr (GPtrArray) branches = cgs_walk_downstream (srcpad, coded);
 
   return any_end (branches, is_wanted);
@@ -209,7 +220,8 @@ survey_branch (Survey *survey, const GPtrArray *pads)
 
   if (encodes (branch.consumer, "image/jpeg")) {
     survey_jpeg (survey, &branch);
-  } else if (encodes (branch.consumer, CGS_H26X_CAPS)) {
+  } else if (encodes (branch.consumer, "video/x-h264") ||
+      encodes (branch.consumer, "video/x-h265")) {
     survey_h26x (survey, &branch);
   } else if (is_encoder (branch.consumer) && !consumer_takes (&branch, GRAY)) {
     survey->video_formats =
@@ -262,18 +274,6 @@ cgs_consumers_need (GstPad *srcpad)
   return needs;
 }
 
-static gboolean
-encodes_pictures (GstPad *encoder)
-{
-  g_autoptr (GstPad) srcpad = gst_pad_get_single_internal_link (encoder);
-  g_autoptr (GstCaps) coded =
-      srcpad ? gst_pad_get_pad_template_caps (srcpad) : NULL;
-
-  return coded && gst_caps_get_size (coded) > 0 &&
-      g_str_has_prefix (
-          gst_structure_get_name (gst_caps_get_structure (coded, 0)), "image/");
-}
-
 /* Pictures that are encoded and stored one by one may each have their own size
  * and format. */
 static gboolean
@@ -281,7 +281,7 @@ records (GstPad *consumer)
 {
   return is_muxer (consumer) ||
       (is_encoder (consumer) &&
-          (!encodes_pictures (consumer) || feeds (consumer, is_muxer)));
+          (!encodes (consumer, "image/") || feeds (consumer, is_muxer)));
 }
 
 static gboolean

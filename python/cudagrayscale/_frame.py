@@ -22,18 +22,16 @@ class Frame(Pixels):
 
     __slots__ = ("shape", "dtype", "time", "number", "source", "_gpu")
 
-    def __new__(cls, pixels: Pixels, *origin: int) -> "Frame":
-        return super().__new__(cls, pixels)
-
-    def __init__(self, pixels: Pixels, nanoseconds: int, number: int = 0, source: int = 0) -> None:
-        self.shape, self.dtype, self._gpu = pixels._describe()
+    def _place(self, nanoseconds: int, number: int = 0, source: int = 0) -> "Frame":
+        self.shape, self.dtype, self._gpu = self._describe()
         self.time = nanoseconds / 1e9 if nanoseconds >= 0 else None
         self.number, self.source = number, source
+        return self
 
     @classmethod
     def from_sample(cls, sample: Any) -> "Frame":
         """Wraps a PyGObject Gst.Sample of the element's gray output."""
-        return cls(*Pixels._of_sample(sample))
+        return cls._place(*cls._of_sample(sample))
 
     @property
     def device(self) -> str:

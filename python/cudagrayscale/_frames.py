@@ -67,10 +67,10 @@ class Reader:
         places, starts = self._playlist.places, self._playlist.starts
         try:
             while played := self._wait():
-                pixels, nanoseconds, arrival = played
+                frame, nanoseconds, arrival = played
                 source = bisect.bisect(starts, arrival) - 1
                 if arrival == starts[source] or not places[source].is_photo:
-                    return Frame(pixels, nanoseconds, arrival - starts[source], source)
+                    return frame._place(nanoseconds, arrival - starts[source], source)
             if self._playlist.error and self._close.alive:
                 raise self._playlist.error
         except (RuntimeError, ValueError, TimeoutError) as error:
@@ -81,10 +81,10 @@ class Reader:
             raise type(error)(f"{name}: {cause}") from None
         raise StopIteration
 
-    def _wait(self) -> tuple[_native.Pixels, int, int] | None:
+    def _wait(self) -> tuple[Frame, int, int] | None:
         """Each read is brief, so that Python sees Ctrl-C."""
         player, seen, since = self._playlist.player, None, 0.0
-        while (played := player.read()) is True:
+        while (played := player.read(Frame)) is True:
             if (arrivals := player.count_arrivals()) != seen:
                 seen, since = arrivals, time.monotonic()
             elif self._timeout is not None and time.monotonic() - since > self._timeout:

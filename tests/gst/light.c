@@ -175,6 +175,20 @@ GST_START_TEST (every_code_is_within_the_tolerance)
 }
 GST_END_TEST;
 
+GST_START_TEST (each_curve_and_each_set_of_primaries_is_that_of_gstreamer)
+{
+  g_autoptr (Twins) twins = twins_new ("transfer=linear");
+
+  for (gint curve = 1; curve <= GST_VIDEO_TRANSFER_BT601; curve++) {
+    g_autofree gchar *tag = g_strdup_printf ("colorimetry=1:1:%d:%d", curve,
+        curve % (GST_VIDEO_COLOR_PRIMARIES_EBU3213 + 1));
+    g_autoptr (Picture) in = picture_new_random ("RGBA64_LE", 128, 16, tag);
+
+    twins_check (twins, in, "GRAY_F32LE");
+  }
+}
+GST_END_TEST;
+
 GST_START_TEST (linear_floats_are_not_clamped)
 {
   static const gfloat levels[] = { -0.5F, -0.5F, -0.5F, 0, 0, 0, 3, 40, 2, 1, 0,
@@ -333,6 +347,8 @@ add_tests (TCase *tcase)
   tcase_add_loop_test (tcase, sdr_neutrals_keep_their_level_in_srgb, 0, 2);
   tcase_add_test (tcase, only_sdr_into_srgb_is_decoded_as_srgb);
   tcase_add_test (tcase, every_code_is_within_the_tolerance);
+  tcase_add_test (
+      tcase, each_curve_and_each_set_of_primaries_is_that_of_gstreamer);
   tcase_add_test (tcase, linear_floats_are_not_clamped);
   tcase_add_test (tcase, other_weights_apply_in_linear_light);
   tcase_add_test (tcase, the_output_is_tagged_with_its_curve);

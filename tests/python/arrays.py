@@ -92,6 +92,31 @@ def test_keywords():
     assert convert(np.full((1, 1, 3), 4095, np.uint16), input_bits=12) == 65535
 
 
+def test_custom_weights_round_to_four_decimals():
+    primaries = np.eye(3, dtype=np.float32)[None]
+    gray = convert(primaries, custom_weights=(0.12346, -0.12346, 0.99994))
+    assert np.array_equal(gray[0], np.float32([0.1235, -0.1235, 0.9999])), gray
+
+
+def test_each_keyword_has_the_limits_of_its_property():
+    rgb = np.zeros((1, 1, 3), np.uint16)
+    for name, inside, outside in [
+            ("custom_weights", [(3, -3, 0)], [(3.001, 0, 0), (0, 0, -3.001), (0, 0, 0, 0)]),
+            ("gain", [1e6, -1e6], [1.01e6, -1.01e6]), ("offset", [1e6, -1e6], [1.01e6, -1.01e6]),
+            ("input_bits", [0, 8, 16], [-1, 7, 17]), ("n_threads", [0, 2**31 - 1], [-1, 2**31])]:
+        for value in inside:
+            convert(rgb, **{name: value})
+        for value in outside:
+            with raises(ValueError, f"^{name} "):
+                convert(rgb, **{name: value})
+
+
+def test_no_keyword_outlasts_its_call():
+    rgb = random_rgb((4, 9, 3), "uint8")
+    convert(rgb, custom_weights=(1, 0, 0), gain=2, offset=1)
+    expect_gray(convert(rgb), rgb)
+
+
 def test_each_name_gives_the_bytes_of_the_element():
     rgba = random_rgb((16, 64, 4), "uint8")
     rgba.tofile("in.raw")
@@ -140,6 +165,7 @@ def test_bad_input_is_named():
             (ValueError, "custom_weights", rgb, {"custom_weights": (1, 2, float("nan"))}),
             (ValueError, "gain", rgb, {"gain": float("nan")}),
             (ValueError, "input_bits", rgb, {"input_bits": 3}),
+            (TypeError, "pin_input", rgb, {"pin_input": True}),
             (TypeError, "wieghts", rgb, {"wieghts": "ntsc"})]:
         with raises(kind, words):
             convert(array, **keywords)

@@ -148,8 +148,9 @@ run_over (CgsBackground background, Case test, CgsSize source, CgsSize out,
     { .weights = CGS_WEIGHTS_OPENCV, .gain = -1.5, .offset = 1.25 } };
   static const double spreads[] = { 1, 7.2345, 2.75 };
   const int nth_settings = turn % 4 < 2 ? 0 : 1 + (int) (next_random () % 2);
-  const CgsCoding from = { test.in, next_random () % 2, 0.2126, 0.0722 };
-  const CgsCoding to = { test.out, next_random () % 2, 0, 0 };
+  const CgsImageInfo from = { *test.in, .limited = next_random () % 2, 0.2126,
+    0.0722 };
+  const CgsImageInfo to = { *test.out, .limited = next_random () % 2 };
   const bool cropped = next_random () % 3 == 0;
   CgsValues values = settings[nth_settings];
   CgsJob *job = &test.job;

@@ -112,8 +112,8 @@ fences_run (const CgsFormat *formats, CgsCpuFlags flags)
                                                          : CGS_WEIGHTS_AUTO,
           .gain = 1,
           .background = turn & 2 ? CGS_BACKGROUND_WHITE : CGS_BACKGROUND_NONE };
-        const CgsCoding from = { in, true, 0.2126, 0.0722 },
-                        to = { .format = out };
+        const CgsImageInfo from = { *in, .limited = true, 0.2126, 0.0722 };
+        const CgsImageInfo to = { .format = *out };
         Case test = { .in = in, .out = out };
 
         if (!cgs_plan_init (&test.job.plan, &from, &to, &settings) ||

@@ -152,9 +152,9 @@ run_one (GRand *rand, const CgsFormat *in, const CgsLight *light,
         .gain = -1.5,
         .offset = 1.25,
         .background = CGS_BACKGROUND_BLACK } };
-  CgsFormat out;
-  const CgsCoding from = { in, g_rand_boolean (rand), 0.2627, 0.0593 };
-  const CgsCoding to = { &out, g_rand_boolean (rand), 0, 0 };
+  const CgsImageInfo from = { *in, .limited = g_rand_boolean (rand), 0.2627,
+    0.0593 };
+  CgsImageInfo to = { .limited = g_rand_boolean (rand) };
   CgsFramePlan plans;
   Scene scene = { .frame = { .plan = &plans, .count = 1 },
     .skew = g_rand_int_range (rand, 0, 3) == 0 ? g_rand_int_range (rand, 1, 16)
@@ -162,7 +162,7 @@ run_one (GRand *rand, const CgsFormat *in, const CgsLight *light,
   const CgsFrame *frame = &scene.frame;
   bool ok;
 
-  g_assert_true (cgs_format_describe (&out, PICK (rand, outputs)));
+  g_assert_true (cgs_format_describe (&to.format, PICK (rand, outputs)));
   g_assert_true (
       cgs_frame_plan_init (&plans, &from, &to, &PICK (rand, settings), light));
   choose_geometry (rand, &scene.frame);
@@ -171,7 +171,7 @@ run_one (GRand *rand, const CgsFormat *in, const CgsLight *light,
   ok = func (&scene, data);
   if (!ok) {
     g_printerr ("%s to %s is wrong from %dx%d to %dx%d, skew %d\n", in->name,
-        out.name, frame->source.width, frame->source.height,
+        to.format.name, frame->source.width, frame->source.height,
         frame->destination.width, frame->destination.height, scene.skew);
   }
   for (int i = 0; i < frame->in.n_planes; i++)

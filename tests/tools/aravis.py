@@ -127,7 +127,8 @@ def recipe(script):
 main({caps: functools.partial(converts, caps) for caps in MODES}
      | {f"PixelFormat={name}": functools.partial(follows_the_feature, name) for name in FEATURES}
      | {"features give the depth": functools.partial(
-         twelve_bit_recipe, "aravissrc num-buffers=1 features=PixelFormat=Mono12 ! cudagrayscale ! "
+         twelve_bit_recipe, "aravissrc num-buffers=1 features=PixelFormat=Mono12 ! "
+         "video/x-raw,format=GRAY8 ! cudagrayscale ! "
          "video/x-raw,format=GRAY16_BE ! pngenc ! filesink location=out.png", "out.png")}
      | {f"Width={width}": functools.partial(names_the_features_as_a_cause, width)
         for width in (WIDTH // 2, WIDTH * 2)}

@@ -5,12 +5,6 @@
 
 #include "gst/memory/cuda/interop.h"
 
-gboolean
-cgs_interop_is_built (void)
-{
-  return FALSE;
-}
-
 CgsCudaContext *
 cgs_interop_open (
     GstElement *element, GstObject **shared, gint device_id, GError **error)

@@ -7,12 +7,6 @@
 #include "gst/memory/cuda/gstcuda.h"
 #include "gst/memory/cuda/interop.h"
 
-gboolean
-cgs_interop_is_built (void)
-{
-  return TRUE;
-}
-
 static gint
 device_of (GstCudaContext *context)
 {

@@ -5,13 +5,12 @@
 
 #pragma once
 
+#include "config.h"
 #include "cuda/context.h"
 #include "gst/common/video.h"
 
-gboolean cgs_interop_is_built (void);
-
 /* Whether CUDA memory can be had in @context, which is NULL on the CPU. */
-#define cgs_interop_serves(context) ((context) && cgs_interop_is_built ())
+#define cgs_interop_serves(context) ((context) && HAVE_GST_CUDA)
 
 /* @shared is where @element keeps its GstCudaContext, under its object lock. */
 
