@@ -159,12 +159,6 @@ cgs_frame_unpack_row (const CgsFrame *frame, gint y, guint8 *scratch)
   return scratch + row_bytes (frame, 0, unpacker->left);
 }
 
-gint
-cgs_frame_cut (const CgsFrame *frame, guint i, guint n)
-{
-  return (gint) ((gint64) cgs_frame_first_size (frame).height * i / n);
-}
-
 gsize
 cgs_image_bytes (const CgsImage *image)
 {

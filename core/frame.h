@@ -73,9 +73,6 @@ CgsSize cgs_frame_first_size (const CgsFrame *frame);
  * frame. */
 gboolean cgs_frame_narrow (CgsFrame *frame);
 
-/* The first row of part @i, when the frame is cut into @n parts. */
-gint cgs_frame_cut (const CgsFrame *frame, guint i, guint n);
-
 /* The rows of an input plane that the first @rows depend on. */
 gint cgs_frame_rows_read (const CgsFrame *frame, gint plane, gint rows);
 

@@ -60,7 +60,8 @@ uploads_of (const CudaBackend *self)
 static gint
 rows_read (const CgsFrame *frame, gint plane, guint i, guint n)
 {
-  return cgs_frame_rows_read (frame, plane, cgs_frame_cut (frame, i, n));
+  return cgs_frame_rows_read (frame, plane,
+      (gint) ((gint64) cgs_frame_first_size (frame).height * i / n));
 }
 
 static void

@@ -226,25 +226,3 @@ cgs_stores_coalesce (const CgsJob *job)
   cgs_grid_deal (&grid, job, 0, 1);
   return grid.edge_blocks == 0;
 }
-
-const char *
-cgs_kernel_name (const CgsJob *job)
-{
-#define NAME(shape, in, suffix) "cgs_" #shape "_" #in "_" #suffix
-#define LIST_NAMES(shape, in)                                              \
-  [CGS_##shape][CGS_##in] = { NAME (shape, in, area), NAME (shape, in, 1), \
-    NAME (shape, in, 2), [4] = NAME (shape, in, 4) },
-  static const char *const names[CGS_N_SHAPES][CGS_N_SAMPLES][5] = {
-    CGS_FOR_EACH_LOADER (LIST_NAMES)
-  };
-  const CgsPlan *plan = &job->plan;
-
-  return names[plan->shape][plan->in]
-              [cgs_job_resizes (job) ? 0 : cgs_sample_bytes (plan->out)];
-}
-
-const char *
-cgs_shortcut_name (CgsShortcut shortcut)
-{
-  return shortcut == CGS_SHORTCUT_HALVES ? "cgs_halve" : "cgs_subtract_ends";
-}

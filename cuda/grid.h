@@ -159,9 +159,4 @@ void cgs_grid_deal_tone (CgsGrid *grid, const CgsJob *job, bool in_groups,
 /* Whether each store of a warp fills one run of bytes. Other stores to host
  * memory can take ten times as long as a download. */
 bool cgs_stores_coalesce (const CgsJob *job);
-
-/* The name of the kernel that runs @job, unless its grid takes a shortcut. */
-const char *cgs_kernel_name (const CgsJob *job);
-
-const char *cgs_shortcut_name (CgsShortcut shortcut);
 #endif

@@ -5,20 +5,17 @@
 /* Generated from kernels.cu. */
 extern const unsigned long long cgs_fatbin[];
 
-static gint
-slot_of (const CgsJob *job)
-{
-  return cgs_job_resizes (job) ? CGS_N_SAMPLES : (gint) job->plan.out;
-}
-
 static CUfunction
 function_of (const CgsKernels *kernels, const CgsGrid *grid)
 {
-  const CgsJob *job = &grid->job;
+  const CgsPlan *plan = &grid->job.plan;
 
-  if (cgs_job_resizes (job) && grid->tiling.shortcut != CGS_NO_SHORTCUT)
-    return kernels->shortcut[grid->tiling.shortcut];
-  return kernels->function[job->plan.shape][job->plan.in][slot_of (job)];
+  if (!cgs_job_resizes (&grid->job))
+    return kernels
+        ->convert[plan->shape][plan->in][cgs_sample_bytes (plan->out) / 2];
+  return grid->tiling.shortcut != CGS_NO_SHORTCUT
+      ? kernels->shortcut[grid->tiling.shortcut]
+      : kernels->resize[plan->shape][plan->in];
 }
 
 /* The driver loads a kernel when it is first asked for, and may wait for the
@@ -26,48 +23,25 @@ function_of (const CgsKernels *kernels, const CgsGrid *grid)
 static gboolean
 find_functions (CgsKernels *kernels, GError **error)
 {
-#define LIST_KERNEL(shape, in, out) { CGS_##shape, CGS_##in, CGS_##out, FALSE },
-#define LIST_KERNELS(shape, in)            \
-  { CGS_##shape, CGS_##in, CGS_U8, TRUE }, \
-      CGS_FOR_EACH_STORE (LIST_KERNEL, shape, in)
-  static const struct {
-    CgsShape shape;
-    CgsSample in, out;
-    gboolean resizes;
-  } all[] = { CGS_FOR_EACH_LOADER (LIST_KERNELS) };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (all); i++) {
-    const CgsJob job = {
-      .plan = { .shape = all[i].shape, .in = all[i].in, .out = all[i].out },
-      .area.source_width = all[i].resizes
-    };
-
-    if (!CGS_CALL (error, cuModuleGetFunction,
-            &kernels->function[all[i].shape][all[i].in][slot_of (&job)],
-            kernels->module, cgs_kernel_name (&job)))
-      return FALSE;
-  }
-  for (CgsShortcut i = CGS_NO_SHORTCUT + 1; i < CGS_N_SHORTCUTS; i++) {
-    if (!CGS_CALL (error, cuModuleGetFunction, &kernels->shortcut[i],
-            kernels->module, cgs_shortcut_name (i)))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static gboolean
-find_step_functions (CgsKernels *kernels, GError **error)
-{
+#define LIST_STORE(shape, in, bytes)                       \
+  { &kernels->convert[CGS_##shape][CGS_##in][(bytes) / 2], \
+    "cgs_" #shape "_" #in "_" #bytes },
+#define LIST_LOADER(shape, in)                                                \
+  { &kernels->resize[CGS_##shape][CGS_##in], "cgs_" #shape "_" #in "_area" }, \
+      LIST_STORE (shape, in, 1) LIST_STORE (shape, in, 2)                     \
+          LIST_STORE (shape, in, 4)
 #define LIST_TONE(shape, in) \
   { &kernels->tone[CGS_##shape][CGS_##in], "cgs_tone_" #shape "_" #in },
   const struct {
     CUfunction *function;
     const gchar *name;
-  } all[] = { { &kernels->step[CGS_STEP_TONE], "cgs_tone" },
+  } all[] = { { &kernels->shortcut[CGS_SHORTCUT_HALVES], "cgs_halve" },
+    { &kernels->shortcut[CGS_SHORTCUT_ENDS], "cgs_subtract_ends" },
+    { &kernels->step[CGS_STEP_TONE], "cgs_tone" },
     { &kernels->step[CGS_STEP_TURN], "cgs_turn" },
     { &kernels->step[CGS_STEP_ENLARGE], "cgs_enlarge" },
     { &kernels->step[CGS_STEP_BORDERS], "cgs_borders" },
-    CGS_FOR_EACH_TONE_LOADER (LIST_TONE) };
+    CGS_FOR_EACH_LOADER (LIST_LOADER) CGS_FOR_EACH_TONE_LOADER (LIST_TONE) };
 
   for (gsize i = 0; i < G_N_ELEMENTS (all); i++) {
     if (!CGS_CALL (error, cuModuleGetFunction, all[i].function, kernels->module,
@@ -83,7 +57,7 @@ cgs_kernels_load (CgsKernels *kernels, gint device, GError **error)
   if (CGS_CALL (error, cuDeviceGetAttribute, &kernels->multiprocessors,
           CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device) &&
       CGS_CALL (error, cuModuleLoadData, &kernels->module, cgs_fatbin) &&
-      find_functions (kernels, error) && find_step_functions (kernels, error))
+      find_functions (kernels, error))
     return TRUE;
   cgs_kernels_clear (kernels);
   return FALSE;

@@ -11,8 +11,8 @@
 typedef struct _CgsKernels {
   CUmodule module;
   gint priority; /* of each launch, or 0 for that of its stream */
-  /* For each loader, the kernel of each store and then the one that resizes. */
-  CUfunction function[CGS_N_SHAPES][CGS_N_SAMPLES][CGS_N_SAMPLES + 1];
+  CUfunction convert[CGS_N_SHAPES][CGS_N_SAMPLES][3]; /* to 1, 2 or 4 bytes */
+  CUfunction resize[CGS_N_SHAPES][CGS_N_SAMPLES];
   CUfunction shortcut[CGS_N_SHORTCUTS];
   CUfunction step[CGS_STEP_BORDERS + 1]; /* those that serve every format */
   CUfunction tone[CGS_N_SHAPES][CGS_N_SAMPLES]; /* NULL for most loaders */
