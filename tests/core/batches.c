@@ -155,6 +155,8 @@ GST_END_TEST;
 static void
 add_tests (TCase *tcase)
 {
+  /* The stand-in is not to report the queue, which is never freed. */
+  g_setenv ("STANDIN_STAYS_OPEN", "1", TRUE);
   tcase_add_test (tcase, each_picture_of_a_batch_equals_that_picture_alone);
 }
 

@@ -177,8 +177,9 @@ GST_END_TEST;
 
 GST_START_TEST (each_curve_and_each_set_of_primaries_is_that_of_gstreamer)
 {
-  g_autoptr (Twins) twins = twins_new ("transfer=linear");
+  g_autoptr (Twins) twins = twins_new ("");
 
+  twins_set (twins, "transfer=linear");
   for (gint curve = 1; curve <= GST_VIDEO_TRANSFER_BT601; curve++) {
     g_autofree gchar *tag = g_strdup_printf ("colorimetry=1:1:%d:%d", curve,
         curve % (GST_VIDEO_COLOR_PRIMARIES_EBU3213 + 1));

@@ -65,13 +65,15 @@ find_luminance (GstVideoColorPrimaries primaries, Triple weights)
       primaries ? primaries : GST_VIDEO_COLOR_PRIMARIES_BT709);
   const gdouble rgb[][2] = { { p->Rx, p->Ry }, { p->Gx, p->Gy },
     { p->Bx, p->By } };
-  const gdouble white[] = { p->Wx, p->Wy };
+  /* The white of ST 428 is at a third, which GStreamer's table rounds to 0. */
+  const gdouble white[] = { p->Wy > 0 ? p->Wx : 1.0 / 3,
+    p->Wy > 0 ? p->Wy : 1.0 / 3 };
 
   for (gint c = 0; c < 3; c++) {
     const gdouble part = area (white, rgb[(c + 1) % 3], rgb[(c + 2) % 3]) /
         area (rgb[0], rgb[1], rgb[2]);
 
-    weights[c] = round (1e4 * part * rgb[c][1] / p->Wy) / 1e4;
+    weights[c] = round (1e4 * part * rgb[c][1] / white[1]) / 1e4;
   }
 }
 
