@@ -44,6 +44,13 @@ def test_the_result_is_like_the_input():
     assert convert(np.uint8([[[255, 0, 0], [0, 255, 0], [0, 0, 255]]])).tolist() == [[76, 150, 29]]
 
 
+def test_bytes_are_rounded_exactly_and_ties_go_up():
+    rgb = random_rgb((1000, 1000, 3), "uint8")
+    sums = rgb @ np.array([2989, 5870, 1140])
+    assert (sums % 10000 == 5000).any()
+    assert np.array_equal(convert(rgb), (sums + 5000) // 10000)
+
+
 def test_any_view_is_read():
     for dtype in DTYPES:
         rgb, rgba = (random_rgb((2, 3, 41, 70, channels), dtype) for channels in (3, 4))
