@@ -20,7 +20,8 @@ typedef struct {
 } CgsConverter;
 
 /* The crop and the curves must have been checked against @in and @out. Returns
- * FALSE if no loader reads the input's format. Only another curve takes long.
+ * FALSE if no loader reads the input's format. It is slow only when the curve
+ * changes.
  */
 gboolean cgs_converter_configure (CgsConverter *converter,
     const CgsOptions *options, CgsImageInfo in, CgsImageInfo out);

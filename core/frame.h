@@ -38,8 +38,7 @@ typedef struct {
   CgsUnpacker unpacker; /* if it has a func, @in has one plane and no data */
   CgsImage in; /* the loader's planes, and then any of alpha */
   CgsImage out; /* gray, and any chroma planes to make neutral */
-  gint count; /* of pictures; more than one are neither unpacked nor YUV output
-               */
+  gint count; /* of pictures; a batch has no unpacker and no YUV output */
   CgsRectangle source; /* the part of @in that is shown */
   CgsOrientation orientation;
   CgsRectangle destination; /* the part of @out that is not border */

@@ -51,7 +51,7 @@ typedef struct {
   CgsOptionType type;
   gdouble initial, least, most; /* the limits are those of each number */
   const GEnumValue *choices; /* by their nicks; the last has none */
-  const gchar *type_name; /* its last word, or NULL if GStreamer has the type */
+  const gchar *type_name; /* ends the GType's name; NULL if GStreamer has one */
 } CgsOption;
 
 /* The last one has no name. */

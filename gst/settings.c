@@ -2,6 +2,8 @@
 
 #include "gst/settings.h"
 
+#include "core/error.h"
+
 #include <gst/video/video.h>
 #include <math.h>
 
@@ -240,8 +242,10 @@ cgs_settings_check_input (const CgsInputSettings *input, GError **error)
   const gdouble bits = input->bits;
 
   if (input->has_bad_weights) {
-    cgs_option_check (cgs_option_find ("custom-weights"), NULL, 0, error);
-    return FALSE;
+    return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_OPTION,
+        "custom-weights needs three numbers from -%d to %d, as in "
+        "\"<-1,2,-1>\"",
+        CGS_CUSTOM_LIMIT, CGS_CUSTOM_LIMIT);
   }
   return (input->bits == 0 ||
       cgs_option_check (cgs_option_find ("input-bits"), &bits, 1, error));

@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
   const CgsArrayJob *job;
-  Axis axis[3]; /* the columns, the rows and the pictures */
+  Axis axis[CGS_MAX_AXES]; /* the columns, the rows, the pictures, the rest */
   CgsImageInfo in, out;
   CgsConverter *converter;
   CgsBackend *backend;
@@ -84,9 +84,8 @@ end_of (const CgsArray *array, gint sign)
 }
 
 /* Finds the columns, the rows and the pictures. Pictures that follow each other
- * evenly become one tall one. Returns FALSE if more axes than those are left.
- */
-static gboolean
+ * evenly become one tall one. Returns the last axis. */
+static Axis *
 find_axes (Axis *axes, const CgsArray *in, const CgsArray *out)
 {
   Axis *last = &axes[1];
@@ -100,33 +99,42 @@ find_axes (Axis *axes, const CgsArray *in, const CgsArray *out)
         (axis.in_stride == last->size * last->in_stride &&
             axis.out_stride == last->size * last->out_stride))
       last->size *= axis.size;
-    else if (last == &axes[1])
-      *++last = axis;
     else
-      return FALSE;
+      *++last = axis;
   }
   if (last == &axes[1])
     axes[2] = (Axis){ 1, 0, 0 };
-  return axes[2].size <= G_MAXINT;
+  return last;
+}
+
+static gboolean
+is_empty (const CgsArray *array)
+{
+  for (gint i = 0; i < array->n_axes; i++) {
+    if (array->size[i] == 0)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 gboolean
 cgs_arrays_suit (const CgsArrayJob *job)
 {
   const CgsArray *in = &job->in, *out = &job->out;
-  Axis axes[3];
 
   if (in->n_axes < 3 || out->n_axes != in->n_axes - 1 ||
       in->size[out->n_axes] < 3 || in->size[out->n_axes] > 4 ||
       memcmp (in->size, out->size, out->n_axes * sizeof (gint64)) != 0)
     return FALSE;
   for (gint i = 0; i < out->n_axes; i++) {
-    if (out->size[i] == 0 || (out->size[i] > 1 && out->stride[i] == 0))
-      return FALSE;
+    if (out->size[i] > 1 && out->stride[i] == 0)
+      return is_empty (out);
   }
-  return find_axes (axes, in, out) && (is_packed (in) || is_planar (in)) &&
-      has_stride (out, out->n_axes - 1, cgs_sample_bytes (out->sample)) &&
-      (end_of (in, 1) < end_of (out, -1) || end_of (out, 1) < end_of (in, -1));
+  return is_empty (out) ||
+      ((is_packed (in) || is_planar (in)) &&
+          has_stride (out, out->n_axes - 1, cgs_sample_bytes (out->sample)) &&
+          (end_of (in, 1) < end_of (out, -1) ||
+              end_of (out, 1) < end_of (in, -1)));
 }
 
 static CgsFormat
@@ -192,7 +200,7 @@ convert_frame (Batch *self, gint64 in, gint64 out, GError **error)
 
 /* Pictures that are too large for a frame are cut into several. */
 static gboolean
-convert_pictures (Batch *self, GError **error)
+convert_pictures (Batch *self, gint64 in, gint64 out, GError **error)
 {
   const Axis *columns = &self->axis[0], *rows = &self->axis[1];
   const gint64 widest = MAX (ABS (rows->in_stride), ABS (rows->out_stride));
@@ -205,12 +213,27 @@ convert_pictures (Batch *self, GError **error)
           (gint) MIN (columns->size - x, CGS_MAX_DIMENSION);
       self->in.height = self->out.height =
           (gint) MIN (rows->size - y, most_rows);
-      if (!convert_frame (self, y * rows->in_stride + x * columns->in_stride,
-              y * rows->out_stride + x * columns->out_stride, error))
+      if (!convert_frame (self,
+              in + y * rows->in_stride + x * columns->in_stride,
+              out + y * rows->out_stride + x * columns->out_stride, error))
         return FALSE;
     }
   }
   return TRUE;
+}
+
+/* Converts the pictures at each place along the axes up to @axis. */
+static gboolean
+convert_all (
+    Batch *self, const Axis *axis, gint64 in, gint64 out, GError **error)
+{
+  gboolean ok =
+      axis > &self->axis[2] || convert_pictures (self, in, out, error);
+
+  for (gint64 i = 0; ok && axis > &self->axis[2] && i < axis->size; i++)
+    ok = convert_all (self, axis - 1, in + i * axis->in_stride,
+        out + i * axis->out_stride, error);
+  return ok;
 }
 
 gboolean
@@ -239,8 +262,9 @@ cgs_arrays_convert (const CgsArrayJob *job, GError **error)
   batch.out = (CgsImageInfo){ .format = describe (&job->out, 1, TRUE) };
   batch.converter = &worker->converter;
   batch.backend = on_host ? worker->cpu : gpu->queue;
-  find_axes (batch.axis, &job->in, &job->out);
-  ok = convert_pictures (&batch, error);
+  ok = is_empty (&job->out) ||
+      convert_all (
+          &batch, find_axes (batch.axis, &job->in, &job->out), 0, 0, error);
 
   g_mutex_lock (&lock);
   idle_workers = g_slist_prepend (idle_workers, worker);

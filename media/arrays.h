@@ -26,8 +26,7 @@ typedef struct {
 } CgsArrayJob;
 
 /* Whether @in has pictures with 3 or 4 channels last, @out has its other axes,
- * and both can be used as they lie. Compact ones can, unless they overlap or
- * are empty. */
+ * and both can be used as they lie. Compact ones can, unless they overlap. */
 gboolean cgs_arrays_suit (const CgsArrayJob *job);
 
 /* The arrays must suit. */

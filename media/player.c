@@ -32,11 +32,14 @@ struct _CgsPlayer {
   CgsDecoding decoding;
   guint every;
   gboolean newest;
+  GStrv uris;
+  GThread *thread; /* it plays, and whoever takes it from here joins it */
 
   GMutex lock;
   GCond changed;
   GQueue frames;
-  guint64 arrivals, arrivals_before; /* now, and before this source began */
+  CgsProgress progress;
+  GError *error; /* that the source in progress has ended with */
   gboolean is_stopped, has_finished;
   gint is_read; /* more frames may be asked for; it is set atomically */
 };
@@ -108,15 +111,14 @@ take_sample (GstAppSink *sink, gpointer data)
   g_autoptr (GstSample) sample = gst_app_sink_pull_sample (sink);
   g_autoptr (GError) error = NULL;
   CgsPlayed frame;
-  gboolean is_wanted;
 
   if (!sample)
     return GST_FLOW_FLUSHING;
   g_mutex_lock (&self->lock);
-  frame = (CgsPlayed){ NULL, cgs_sample_time (sample), self->arrivals++ };
-  is_wanted = (frame.arrival - self->arrivals_before) % self->every == 0;
+  frame = (CgsPlayed){ NULL, cgs_sample_time (sample), self->progress };
+  self->progress.frames++;
   g_mutex_unlock (&self->lock);
-  if (!is_wanted)
+  if (frame.place.frames % self->every != 0)
     return GST_FLOW_OK;
 
   frame.pixels = cgs_pixels_new (sample, &error);
@@ -184,7 +186,7 @@ await_end (CgsPlayer *self, GError **error)
 
     if (type == GST_MESSAGE_ERROR ||
         (type == GST_MESSAGE_WARNING && from_rtsp &&
-            cgs_player_count_arrivals (self) > self->arrivals_before) ||
+            cgs_player_get_progress (self).frames > 0) ||
         (warns_of_leftover (message) && !self->decoding.tolerant))
       explain (message, error);
     else if (!*error && gst_message_has_name (message, "GstRTSPSrcTimeout"))
@@ -195,30 +197,28 @@ await_end (CgsPlayer *self, GError **error)
   }
 }
 
-gboolean
-cgs_player_play (CgsPlayer *player, const gchar *uri, GError **error)
+/* Plays source @n until its end or a stop. Returns whether another may follow.
+ */
+static gboolean
+play (CgsPlayer *self, guint n, GError **error)
 {
-  const gboolean is_first =
-      GST_STATE_TARGET (player->pipeline) != GST_STATE_PLAYING;
-  gboolean goes_on;
-
-  if (!is_first)
-    cgs_decoding_end (&player->decoding);
-  g_mutex_lock (&player->lock);
-  player->arrivals_before = player->arrivals;
-  goes_on = !player->is_stopped;
-  g_mutex_unlock (&player->lock);
-  if (!goes_on)
-    return FALSE;
-  if (is_first &&
-      gst_element_set_state (player->pipeline, GST_STATE_PLAYING) ==
+  if (n > 0)
+    cgs_decoding_end (&self->decoding);
+  g_mutex_lock (&self->lock);
+  self->progress = (CgsProgress){ n, 0 };
+  g_mutex_unlock (&self->lock);
+  if (n == 0 &&
+      gst_element_set_state (self->pipeline, GST_STATE_PLAYING) ==
           GST_STATE_CHANGE_FAILURE)
     GST_ELEMENT_ERROR (
-        player->pipeline, CORE, STATE_CHANGE, ("It did not start"), (NULL));
-  else if (uri)
-    cgs_decoding_start (&player->decoding, uri);
-  await_end (player, error);
-  return !*error && !g_atomic_int_get (&player->is_stopped);
+        self->pipeline, CORE, STATE_CHANGE, ("It did not start"), (NULL));
+  else if (*self->uris[n])
+    cgs_decoding_start (&self->decoding, self->uris[n]);
+  await_end (self, error);
+  return !*error &&
+      (cgs_player_get_progress (self).frames > 0 ||
+          CGS_FAIL (error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE,
+              "It has no frame that could be decoded"));
 }
 
 static void
@@ -230,13 +230,20 @@ announce (CgsPlayer *self, gboolean *flag)
   g_mutex_unlock (&self->lock);
 }
 
-void
-cgs_player_finish (CgsPlayer *player)
+static gpointer
+play_all (gpointer data)
 {
-  announce (player, &player->has_finished);
-  cgs_decoding_stop (&player->decoding);
-  gst_element_set_state (player->pipeline, GST_STATE_NULL);
-  gst_clear_object (&player->pipeline);
+  CgsPlayer *self = data;
+
+  for (guint n = 0; self->uris[n] && !g_atomic_int_get (&self->is_stopped) &&
+       play (self, n, &self->error);
+       n++)
+    continue;
+  announce (self, &self->has_finished);
+  cgs_decoding_stop (&self->decoding);
+  gst_element_set_state (self->pipeline, GST_STATE_NULL);
+  gst_clear_object (&self->pipeline);
+  return NULL;
 }
 
 /* The user's threads */
@@ -317,6 +324,7 @@ cgs_player_new (const CgsPlayerSettings *settings, GError **error)
   g_cond_init (&self->changed);
   self->every = settings->every;
   self->newest = settings->newest;
+  self->uris = g_strdupv (settings->uris);
   if (!cgs_player_register (error) || !build (self, settings, error) ||
       !open_device (settings->device, error)) {
     cgs_player_free (self);
@@ -324,6 +332,7 @@ cgs_player_new (const CgsPlayerSettings *settings, GError **error)
   }
   self->is_read = TRUE;
   cgs_pixels_begin_reading ();
+  self->thread = g_thread_new ("cudagrayscale", play_all, self);
   return self;
 }
 
@@ -335,7 +344,7 @@ end_reading (CgsPlayer *self)
 }
 
 gboolean
-cgs_player_read (CgsPlayer *player, CgsPlayed *frame)
+cgs_player_read (CgsPlayer *player, CgsPlayed *frame, GError **error)
 {
   const gint64 deadline = g_get_monotonic_time () + PATIENCE;
   g_autofree CgsPlayed *next = NULL;
@@ -349,6 +358,8 @@ cgs_player_read (CgsPlayer *player, CgsPlayed *frame)
     continue;
   next = player->is_stopped ? NULL : g_queue_pop_head (&player->frames);
   goes_on = next || !(player->is_stopped || player->has_finished);
+  if (!goes_on && !player->is_stopped && player->error)
+    *error = g_error_copy (player->error);
   g_cond_broadcast (&player->changed);
   g_mutex_unlock (&player->lock);
 
@@ -358,24 +369,25 @@ cgs_player_read (CgsPlayer *player, CgsPlayed *frame)
   return goes_on;
 }
 
-guint64
-cgs_player_count_arrivals (CgsPlayer *player)
+CgsProgress
+cgs_player_get_progress (CgsPlayer *player)
 {
   CGS_LOCK (&player->lock);
 
-  return player->arrivals;
+  return player->progress;
 }
 
 void
 cgs_player_stop (CgsPlayer *player)
 {
+  GThread *thread =
+      __atomic_exchange_n (&player->thread, NULL, __ATOMIC_ACQ_REL);
+
+  if (!thread)
+    return;
   announce (player, &player->is_stopped);
   wake_thread (NULL, player);
-}
-
-void
-cgs_player_drop_frames (CgsPlayer *player)
-{
+  g_thread_join (thread);
   g_queue_clear_full (&player->frames, free_frame);
   end_reading (player);
 }
@@ -383,7 +395,9 @@ cgs_player_drop_frames (CgsPlayer *player)
 void
 cgs_player_free (CgsPlayer *player)
 {
-  cgs_player_drop_frames (player);
+  cgs_player_stop (player);
+  g_strfreev (player->uris);
+  g_clear_error (&player->error);
   gst_clear_object (&player->pipeline);
   if (player->bus)
     gst_bus_set_flushing (player->bus, TRUE);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Plays sources through the element, and queues their frames. One thread plays,
- * and any others may read and stop. */
+/* Plays sources through the element, and queues their frames. It does so on a
+ * thread of its own, so that no source waits for Python's lock. Any thread may
+ * read and stop. */
 
 #pragma once
 
@@ -11,6 +12,7 @@ typedef struct _CgsPlayer CgsPlayer;
 
 typedef struct {
   const gchar *description; /* of a pipeline's first part, or NULL for URIs */
+  GStrv uris; /* to play in turn; a description has one, which is empty */
   const gchar *caps; /* of the frames */
   GStrv properties; /* of the element: a name, then its value as text */
   gint device; /* where the frames go: a GPU, or CGS_ON_HOST */
@@ -20,9 +22,14 @@ typedef struct {
 } CgsPlayerSettings;
 
 typedef struct {
+  guint source; /* the index of a URI */
+  guint64 frames; /* that have come from it, whether queued or not */
+} CgsProgress;
+
+typedef struct {
   CgsPixels *pixels;
   GstClockTime time;
-  guint64 arrival; /* how many frames came before it, of all sources */
+  CgsProgress place; /* just before it came */
 } CgsPlayed;
 
 /* Initialises GStreamer, and gives it the element that this module carries. */
@@ -35,24 +42,12 @@ GstClockTime cgs_sample_time (GstSample *sample);
  * GST_LIBRARY_ERROR_SETTINGS. */
 CgsPlayer *cgs_player_new (const CgsPlayerSettings *settings, GError **error);
 
-/* Plays @uri, or with NULL the description, until its end or a stop. Returns
- * whether another may follow. */
-gboolean cgs_player_play (CgsPlayer *player, const gchar *uri, GError **error);
-
-/* The playing thread ends with this. Frames that are queued can still be read.
- */
-void cgs_player_finish (CgsPlayer *player);
-
 /* Waits briefly for a frame, whose pixels stay NULL if none comes. Returns
- * FALSE after the last frame. */
-gboolean cgs_player_read (CgsPlayer *player, CgsPlayed *frame);
+ * FALSE after the last frame, with any error that ended the playing. */
+gboolean cgs_player_read (CgsPlayer *player, CgsPlayed *frame, GError **error);
 
-/* The frames that have arrived from all sources, whether queued or not. */
-guint64 cgs_player_count_arrivals (CgsPlayer *player);
+CgsProgress cgs_player_get_progress (CgsPlayer *player);
 
-/* Makes the playing thread and every reader return. */
+/* Ends the playing, drops the unread frames, and makes every reader return. */
 void cgs_player_stop (CgsPlayer *player);
-
-/* Drops the frames that have not been read, once playing has finished. */
-void cgs_player_drop_frames (CgsPlayer *player);
 void cgs_player_free (CgsPlayer *player);

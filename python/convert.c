@@ -215,6 +215,16 @@ read_options (PyObject *keywords, CgsOptions *options)
   return TRUE;
 }
 
+static PyObject *
+tuple_of (const gint64 *numbers, gint count)
+{
+  PyObject *tuple = PyTuple_New (count);
+
+  for (gint i = 0; tuple && i < count; i++)
+    PyTuple_SET_ITEM (tuple, i, PyLong_FromLongLong (numbers[i]));
+  return tuple;
+}
+
 PyObject *
 cgs_convert (PyObject *module, PyObject *args)
 {
@@ -234,12 +244,14 @@ cgs_convert (PyObject *module, PyObject *args)
     return PyErr_Format (
         PyExc_ValueError, "rgb and out lie on different devices");
   if (!cgs_arrays_suit (&job))
-    Py_RETURN_FALSE;
+    return Py_BuildValue ("NNN", tuple_of (job.in.size, job.in.n_axes),
+        tuple_of (job.out.size, job.out.n_axes),
+        tuple_of (job.out.stride, job.out.n_axes));
 
   job.stream = (gpointer) stream;
   if (in.exchange && job.in.device != CGS_ON_HOST &&
       in.exchange->current_stream (DL_CUDA, job.in.device, &job.stream) != 0)
     return NULL;
   WITHOUT_GIL (cgs_arrays_convert (&job, &error));
-  return error ? cgs_raise (error) : Py_NewRef (Py_True);
+  return error ? cgs_raise (error) : Py_NewRef (Py_None);
 }

@@ -63,18 +63,21 @@ read_strings (PyObject *list, GStrv *strings)
 static PyObject *
 player_new (PyTypeObject *type, PyObject *args, PyObject *keywords)
 {
+  g_auto (GStrv) uris = NULL;
   g_auto (GStrv) properties = NULL;
   g_autoptr (GError) error = NULL;
   g_autoptr (PyObject) self = type->tp_alloc (type, 0);
   CgsPlayerSettings settings;
 
   if (!self ||
-      !PyArg_ParseTuple (args, "zsO&iIpp", &settings.description,
-          &settings.caps, read_strings, &properties, &settings.device,
-          &settings.every, &settings.newest, &settings.tolerant))
+      !PyArg_ParseTuple (args, "zO&sO&iIpp", &settings.description,
+          read_strings, &uris, &settings.caps, read_strings, &properties,
+          &settings.device, &settings.every, &settings.newest,
+          &settings.tolerant))
     return NULL;
   if (is_stranded)
     return refuse_fork ();
+  settings.uris = uris;
   settings.properties = properties;
   WITHOUT_GIL (((Player *) self)->player = cgs_player_new (&settings, &error));
   return error ? cgs_raise (error) : g_steal_pointer (&self);
@@ -89,59 +92,43 @@ player_dealloc (PyObject *self)
 }
 
 static PyObject *
-player_play (PyObject *self, PyObject *argument)
-{
-  g_autoptr (GError) error = NULL;
-  const gchar *uri;
-  gboolean goes_on;
-
-  if (!PyArg_Parse (argument, "z", &uri))
-    return NULL;
-  WITHOUT_GIL (goes_on = cgs_player_play (player_of (self), uri, &error));
-  return error ? cgs_raise (error) : PyBool_FromLong (goes_on);
-}
-
-static PyObject *
 player_read (PyObject *self, PyObject *type)
 {
+  g_autoptr (GError) error = NULL;
   CgsPlayed played;
   gboolean goes_on;
 
   if (is_stranded)
     return refuse_fork ();
-  WITHOUT_GIL (goes_on = cgs_player_read (player_of (self), &played));
-  return played.pixels
-      ? Py_BuildValue ("NLK",
-            cgs_py_pixels_new ((PyTypeObject *) type, played.pixels),
-            (long long) played.time, (unsigned long long) played.arrival)
-      : PyBool_FromLong (goes_on);
+  WITHOUT_GIL (goes_on = cgs_player_read (player_of (self), &played, &error));
+  if (!played.pixels)
+    return error ? cgs_raise (error) : PyBool_FromLong (goes_on);
+  return Py_BuildValue ("NLKI",
+      cgs_py_pixels_new ((PyTypeObject *) type, played.pixels),
+      (long long) played.time, (unsigned long long) played.place.frames,
+      played.place.source);
 }
 
 static PyObject *
-player_count_arrivals (PyObject *self, PyObject *unused)
+player_progress (PyObject *self, PyObject *unused)
 {
-  return PyLong_FromUnsignedLongLong (
-      cgs_player_count_arrivals (player_of (self)));
+  const CgsProgress now = cgs_player_get_progress (player_of (self));
+
+  return Py_BuildValue ("IK", now.source, (unsigned long long) now.frames);
 }
 
-#define DEFINE_CALL(name)                                           \
-  static PyObject *player_##name (PyObject *self, PyObject *unused) \
-  {                                                                 \
-    if (is_running (self))                                          \
-      WITHOUT_GIL (cgs_player_##name (player_of (self)));           \
-    Py_RETURN_NONE;                                                 \
-  }
-DEFINE_CALL (finish)
-DEFINE_CALL (stop)
-DEFINE_CALL (drop_frames)
+static PyObject *
+player_stop (PyObject *self, PyObject *unused)
+{
+  if (is_running (self))
+    WITHOUT_GIL (cgs_player_stop (player_of (self)));
+  Py_RETURN_NONE;
+}
 
 static PyMethodDef methods[] = {
-  { "play", player_play, METH_O, NULL },
-  { "finish", player_finish, METH_NOARGS, NULL },
   { "read", player_read, METH_O, NULL },
-  { "count_arrivals", player_count_arrivals, METH_NOARGS, NULL },
+  { "progress", player_progress, METH_NOARGS, NULL },
   { "stop", player_stop, METH_NOARGS, NULL },
-  { "drop_frames", player_drop_frames, METH_NOARGS, NULL },
   { NULL, NULL, 0, NULL },
 };
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 from . import _native
 
 Array = TypeVar("Array")
+Shape = tuple[int, ...]
 
 _ON_GPU = (2, 13)  # DLPack's device types for CUDA and managed memory
 _LEGACY_STREAM, _NO_ORDERING = 1, -1
@@ -67,7 +68,7 @@ def _lend(array: Any, stream: int) -> object:
         return array.__dlpack__(stream=stream if on_gpu else None)
 
 
-def _launch(rgb: Any, out: Any, options: dict[str, object]) -> bool:
+def _launch(rgb: Any, out: Any, options: dict[str, object]) -> tuple[Shape, ...] | None:
     exchange = getattr(type(rgb), "__dlpack_c_exchange_api__", None)
     if exchange and exchange is getattr(type(out), "__dlpack_c_exchange_api__", None):
         return _native.convert(rgb, out, 0, False, options)
@@ -95,16 +96,13 @@ def _check_writable(out: Any) -> None:
         raise ValueError(f"out cannot be written: {error}") from None
 
 
-def _check_shapes(rgb: Any, out: Any) -> None:
-    shape = tuple(rgb.shape)
+def _check_shapes(shape: Shape, out: Shape, strides: Shape) -> None:
     if len(shape) < 3 or shape[-1] not in (3, 4):
         raise ValueError(f"The shape of rgb must be (..., H, W, 3 or 4), not {shape}")
-    if tuple(out.shape) != shape[:-1]:
-        raise ValueError("The shape of out must be that of rgb without its channels, "
-                         f"not {tuple(out.shape)}")
-    strides = out.stride() if hasattr(out, "stride") else getattr(out, "strides", ())
+    if out != shape[:-1]:
+        raise ValueError(f"The shape of out must be that of rgb without its channels, not {out}")
     for axis, stride in enumerate(strides):
-        if stride == 0 and shape[axis] > 1 and 0 not in shape:
+        if stride == 0 and shape[axis] > 1:
             raise ValueError(f"out is broadcast along axis {axis}")
 
 
@@ -124,9 +122,9 @@ def convert(rgb: Array, out: Array | None = None, **options: object) -> Array:
         _check_array("out", gray)
         if not hasattr(gray, "new_empty") and hasattr(gray, "__setitem__"):
             _check_writable(gray)
-    if not _launch(source, gray, options):
-        _check_shapes(source, gray)
-        compact, result = _empty(source, source.shape), _empty(gray, gray.shape)
+    if shapes := _launch(source, gray, options):
+        _check_shapes(*shapes)
+        compact, result = _empty(source, shapes[0]), _empty(gray, shapes[1])
         compact[...] = source
         _launch(compact, result, options)
         gray[...] = result

@@ -1,11 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Files and live sources to gray frames."""
 
-import bisect
 import operator
 import os
 import re
-import threading
 import time
 import weakref
 from collections.abc import Iterable
@@ -19,77 +17,41 @@ _FORMATS = {"uint8": "GRAY8", "uint16": "GRAY16_LE", "float16": "GRAY_F16LE",
 _MOST_PIXELS_A_SIDE = 32768
 
 
-class _Playlist:
-    """Plays the places in turn, on a thread of its own and ahead of the reader."""
-
-    def __init__(self, player: _native.Player, places: list[Place]) -> None:
-        self.player, self.places = player, places
-        self.starts = [0]  # for each place that has begun, the frames that arrived before it
-        self.error: Exception | None = None
-        self._thread = threading.Thread(target=self._play, name="cudagrayscale", daemon=True)
-        self._thread.start()
-
-    def _play(self) -> None:
-        try:
-            for place in self.places:
-                if not self.player.play(place.uri):
-                    break
-                if (arrivals := self.player.count_arrivals()) == self.starts[-1]:
-                    raise _native.VideoError("It has no frame that could be decoded")
-                if len(self.starts) < len(self.places):
-                    self.starts.append(arrivals)
-        except Exception as error:
-            self.error = error.with_traceback(None)
-        self.player.finish()
-
-    def close(self) -> None:
-        self.player.stop()
-        # The garbage collector may call this on any thread.
-        if self._thread is not threading.current_thread():
-            self._thread.join()
-            self.player.drop_frames()
-
-
 class Reader:
     """An iterator of frames, as `frames` returns it.
 
     Its pipeline stops at the last frame, on a failure, and when the reader is closed or dropped.
     """
 
-    def __init__(self, playlist: _Playlist, timeout: float | None) -> None:
-        self._playlist, self._timeout = playlist, timeout
-        self._close = weakref.finalize(self, playlist.close)
+    def __init__(self, player: _native.Player, places: list[Place], timeout: float | None) -> None:
+        self._player, self._places, self._timeout = player, places, timeout
+        self._close = weakref.finalize(self, player.stop)
 
     def __iter__(self) -> "Reader":
         return self
 
     def __next__(self) -> Frame:
-        places, starts = self._playlist.places, self._playlist.starts
         try:
-            while played := self._wait():
-                frame, nanoseconds, arrival = played
-                source = bisect.bisect(starts, arrival) - 1
-                if arrival == starts[source] or not places[source].is_photo:
-                    return frame._place(nanoseconds, arrival - starts[source], source)
-            if self._playlist.error and self._close.alive:
-                raise self._playlist.error
+            while frame := self._wait():
+                if frame.number == 0 or not self._places[frame.source].is_photo:
+                    return frame
         except (RuntimeError, ValueError, TimeoutError) as error:
             # A URI may have a password, in its name and in what GStreamer says.
             name, cause = (re.sub(r"(?<=://)[^/]*@", "", text)
-                           for text in (places[len(starts) - 1].name, str(error)))
+                           for text in (self._places[self._player.progress()[0]].name, str(error)))
             self.close()
             raise type(error)(f"{name}: {cause}") from None
         raise StopIteration
 
-    def _wait(self) -> tuple[Frame, int, int] | None:
+    def _wait(self) -> Frame | None:
         """Each read is brief, so that Python sees Ctrl-C."""
-        player, seen, since = self._playlist.player, None, 0.0
-        while (played := player.read(Frame)) is True:
-            if (arrivals := player.count_arrivals()) != seen:
-                seen, since = arrivals, time.monotonic()
+        seen, since = None, 0.0
+        while (played := self._player.read(Frame)) is True:
+            if (progress := self._player.progress()) != seen:
+                seen, since = progress, time.monotonic()
             elif self._timeout is not None and time.monotonic() - since > self._timeout:
                 raise TimeoutError(f"No frame has come for {self._timeout:g} seconds")
-        return None if isinstance(played, bool) else played
+        return None if isinstance(played, bool) else Frame._place(*played)
 
     def close(self) -> None:
         """Stops the pipeline. Frames that have been read stay valid."""
@@ -170,10 +132,10 @@ def frames(source: Source | Iterable[Source] | None = None, *, pipeline: str | N
             raise ValueError(f"With this size and device, {name} must be {value!r}")
 
     sources = [source] if isinstance(source, (str, bytes, os.PathLike)) else source
-    places = ([Place("The pipeline", None)] if sources is None
+    places = ([Place("The pipeline", "")] if sources is None
               else [locate(each, tolerant) for each in sources])
     player = _native.Player(
-        pipeline, caps,
+        pipeline, [place.uri for place in places], caps,
         [text for name, value in properties.items() for text in (name, _as_text(value))],
         index, every, newest, tolerant)
-    return Reader(_Playlist(player, places), timeout)
+    return Reader(player, places, timeout)

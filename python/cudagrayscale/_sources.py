@@ -16,7 +16,7 @@ Source = str | bytes | os.PathLike[Any]
 
 class Place(NamedTuple):
     name: str
-    uri: str | None  # None for a pipeline
+    uri: str  # empty for a pipeline
     is_photo: bool = False  # only its first frame counts
 
 

@@ -88,6 +88,13 @@ def test_arrays_beyond_the_size_of_a_frame():
 
 def test_an_empty_array_gives_an_empty_one():
     assert convert(np.empty((0, 4, 4, 3), np.uint8)).shape == (0, 4, 4)
+    convert(OnlyDlpack(np.empty((2, 0, 3), np.uint8)), out=OnlyDlpack(np.empty((2, 0), np.uint8)))
+
+
+def test_every_second_frame_of_each_clip_needs_no_copy():
+    rgb, gray = random_rgb((4, 9, 6, 8, 3), "uint8")[:, ::2], np.empty((4, 5, 6, 8), np.uint8)
+    convert(OnlyDlpack(rgb), out=OnlyDlpack(gray))
+    expect_gray(gray, rgb)
 
 
 def test_keywords():
@@ -166,6 +173,7 @@ def test_bad_input_is_named():
             (ValueError, r"shape of rgb .* not \(5, 3\)", rgb[0], {}),
             (ValueError, r"shape of rgb .* not \(0,\)", rgb[0, 0, :0], {}),
             (ValueError, r"shape of out .* not \(5, 4\)", rgb, {"out": np.empty((5, 4), "uint8")}),
+            (ValueError, "shape of out", OnlyDlpack(rgb), {"out": OnlyDlpack(rgb[0])}),
             (ValueError, "out cannot be written", rgb, {"out": frozen}),
             (ValueError, "weights must be one of .*'bt7'", rgb, {"weights": "bt7"}),
             (ValueError, "custom_weights", rgb, {"custom_weights": (1, 2)}),

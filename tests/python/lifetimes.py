@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +55,29 @@ def test_arrays_are_views_that_outlive_the_frame():
     del frame, first
     list(frames(pipeline=BALL.format(50, "RGB", 62), dtype="float16", gain=-1))
     assert np.array_equal(second, before)
+
+
+def test_the_collector_may_close_a_reader_inside_the_threading_module():
+    for _ in range(10):
+        gc.collect()
+        reader, lists = frames(pipeline=BALL.format(-1, "RGB", 64)), []
+        next(reader)
+        reader.cycle, alive = reader, weakref.ref(reader)
+        del reader
+        while alive():
+            lists.append(threading.enumerate())
+
+
+def test_a_failure_keeps_no_reader_alive():
+    gc.disable()
+    reader = frames(pipeline=BALL.format(0, "RGB", 64))
+    alive = weakref.ref(reader)
+    with raises(RuntimeError, "no frame"):
+        next(reader)
+    del reader
+    is_gone = not alive()
+    gc.enable()
+    assert is_gone
 
 
 def test_dlpack_keywords():
