@@ -16,7 +16,7 @@ gboolean cgs_curves_choose (CgsConversion *conversion, CgsTransfer option,
 /* The curve that the output has where its consumer demands none. */
 CgsTransferFunction cgs_curves_of_output (CgsTransfer option, CgsImageInfo in);
 
-gboolean cgs_curve_is_hdr (CgsTransferFunction curve);
+gboolean cgs_curve_is_hdr (CgsTransferFunction transfer);
 
 /* Returns NULL if nothing is converted. Free the result with g_free (). */
 CgsLight *cgs_curves_make_light (const CgsConversion *conversion);

@@ -104,7 +104,7 @@ static const GEnumValue turns[] = { { CGS_TURN_IDENTITY, NULL, "identity" },
 #define BOOLEAN(field, initial) NUMBER (field, BOOLEAN, initial, 0, 1)
 #define CHOICE(field, initial, choices, type_name)             \
   offsetof (CgsOptions, field), CGS_OPTION_CHOICE, initial, 0, \
-      G_N_ELEMENTS (choices) - 2, choices, type_name
+      (gint) G_N_ELEMENTS (choices) - 2, choices, type_name
 
 const CgsOption cgs_options[] = {
   { "backend", "Back end",
@@ -190,7 +190,7 @@ const CgsOption cgs_options[] = {
       PLAYING, BOOLEAN (view.add_borders, TRUE) },
   { "transfer", "Transfer", "The curve of the output", PLAYING,
       CHOICE (view.transfer, CGS_TRANSFER_AUTO, transfers, "Transfer") },
-  { NULL },
+  { .name = NULL },
 };
 
 CgsOptions

@@ -41,6 +41,7 @@ void cgs_cuda_context_unref (CgsCudaContext *context);
 typedef gboolean CgsCurrent;
 CgsCurrent cgs_cuda_context_push (CgsCudaContext *context, GError **error);
 void cgs_cuda_context_pop (CgsCurrent is_current);
+/* NOLINTNEXTLINE(readability-non-const-parameter): GLib declares it */
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC (CgsCurrent, cgs_cuda_context_pop, FALSE)
 
 /* The same for code that releases things, and goes on if the push fails. */

@@ -90,6 +90,7 @@ find_axes (Axis *axes, const CgsArray *in, const CgsArray *out)
 {
   Axis *last = &axes[1];
 
+  axes[0] = axes[1] = axes[2] = (Axis){ 1, 0, 0 };
   for (gint i = out->n_axes - 1; i >= 0; i--) {
     const Axis axis = { out->size[i], in->stride[i], out->stride[i] };
 
@@ -102,8 +103,6 @@ find_axes (Axis *axes, const CgsArray *in, const CgsArray *out)
     else
       *++last = axis;
   }
-  if (last == &axes[1])
-    axes[2] = (Axis){ 1, 0, 0 };
   return last;
 }
 
@@ -160,9 +159,9 @@ describe (const CgsArray *array, gint channels, gboolean packed)
   return format;
 }
 
-/* The image whose first plane starts at @top. */
+/* The image whose first plane starts @offset bytes into the array. */
 static CgsImage
-image_at (const CgsArray *array, const CgsImageInfo *info, guint8 *top,
+image_at (const CgsArray *array, const CgsImageInfo *info, gint64 offset,
     gint64 row_stride, gint64 picture_stride)
 {
   const gssize bytes = (gssize) info->width * info->format.plane[0].bytes;
@@ -173,8 +172,9 @@ image_at (const CgsArray *array, const CgsImageInfo *info, guint8 *top,
     picture_stride };
 
   for (gint i = 0; i < image.n_planes; i++) {
-    image.plane[i] = (CgsPlane){ top + i * channel_stride (array),
-      info->height > 1 ? row_stride : bytes, bytes, info->height, NULL };
+    image.plane[i] =
+        (CgsPlane){ array->data + offset + i * channel_stride (array),
+          info->height > 1 ? row_stride : bytes, bytes, info->height, NULL };
   }
   return image;
 }
@@ -188,10 +188,10 @@ convert_frame (Batch *self, gint64 in, gint64 out, GError **error)
   const gint64 lowest = self->in.format.n_planes == 1
       ? MIN (2 * channel_stride (&job->in), 0)
       : 0;
-  const CgsImage from = image_at (&job->in, &self->in,
-      job->in.data + in + lowest, rows->in_stride, pictures->in_stride);
-  const CgsImage to = image_at (&job->out, &self->out, job->out.data + out,
-      rows->out_stride, pictures->out_stride);
+  const CgsImage from = image_at (
+      &job->in, &self->in, in + lowest, rows->in_stride, pictures->in_stride);
+  const CgsImage to = image_at (
+      &job->out, &self->out, out, rows->out_stride, pictures->out_stride);
 
   cgs_converter_configure (self->converter, &job->options, self->in, self->out);
   return cgs_converter_run (self->converter, self->backend, &from, &to,
@@ -222,18 +222,21 @@ convert_pictures (Batch *self, gint64 in, gint64 out, GError **error)
   return TRUE;
 }
 
-/* Converts the pictures at each place along the axes up to @axis. */
+/* Converts the pictures at each place along the further axes, up to @last. */
 static gboolean
-convert_all (
-    Batch *self, const Axis *axis, gint64 in, gint64 out, GError **error)
+convert_all (Batch *self, const Axis *last, GError **error)
 {
-  gboolean ok =
-      axis > &self->axis[2] || convert_pictures (self, in, out, error);
+  for (gint64 n = 0;; n++) {
+    gint64 in = 0, out = 0, rest = n;
 
-  for (gint64 i = 0; ok && axis > &self->axis[2] && i < axis->size; i++)
-    ok = convert_all (self, axis - 1, in + i * axis->in_stride,
-        out + i * axis->out_stride, error);
-  return ok;
+    for (const Axis *axis = self->axis + 3; axis <= last;
+         rest /= axis++->size) {
+      in += rest % axis->size * axis->in_stride;
+      out += rest % axis->size * axis->out_stride;
+    }
+    if (rest > 0 || !convert_pictures (self, in, out, error))
+      return rest > 0;
+  }
 }
 
 gboolean
@@ -263,8 +266,7 @@ cgs_arrays_convert (const CgsArrayJob *job, GError **error)
   batch.converter = &worker->converter;
   batch.backend = on_host ? worker->cpu : gpu->queue;
   ok = is_empty (&job->out) ||
-      convert_all (
-          &batch, find_axes (batch.axis, &job->in, &job->out), 0, 0, error);
+      convert_all (&batch, find_axes (batch.axis, &job->in, &job->out), error);
 
   g_mutex_lock (&lock);
   idle_workers = g_slist_prepend (idle_workers, worker);

@@ -50,7 +50,7 @@ free_memory (gpointer data)
   gst_clear_object (&self->pool);
   if (self->parent.device == CGS_ON_HOST)
     g_free (self->copy.data);
-  else if (self->copy.data)
+  else if (self->gpu && self->copy.data)
     cgs_cache_give_back (self->gpu->context, &self->copy);
 }
 

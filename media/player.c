@@ -225,9 +225,17 @@ static void
 announce (CgsPlayer *self, gboolean *flag)
 {
   g_mutex_lock (&self->lock);
-  g_atomic_int_set (flag, TRUE);
+  *flag = TRUE;
   g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);
+}
+
+static gboolean
+is_stopped (CgsPlayer *self)
+{
+  CGS_LOCK (&self->lock);
+
+  return self->is_stopped;
 }
 
 static gpointer
@@ -235,9 +243,8 @@ play_all (gpointer data)
 {
   CgsPlayer *self = data;
 
-  for (guint n = 0; self->uris[n] && !g_atomic_int_get (&self->is_stopped) &&
-       play (self, n, &self->error);
-       n++)
+  for (guint n = 0;
+       self->uris[n] && !is_stopped (self) && play (self, n, &self->error); n++)
     continue;
   announce (self, &self->has_finished);
   cgs_decoding_stop (&self->decoding);

@@ -146,7 +146,7 @@ GST_START_TEST (only_sdr_into_srgb_is_decoded_as_srgb)
 GST_END_TEST;
 
 #define MASTERED(tag, peak) \
-  tag ", mastering-display-info=(string)1:2:3:4:5:6:7:8:" peak ":50"
+  (tag ", mastering-display-info=(string)1:2:3:4:5:6:7:8:" peak ":50")
 
 GST_START_TEST (every_code_is_within_the_tolerance)
 {

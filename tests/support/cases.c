@@ -231,7 +231,7 @@ cases_run (
 static const CgsFormat *
 random_output (const CgsFormat *formats)
 {
-  const CgsFormat *chosen = NULL;
+  const CgsFormat *chosen = formats;
   uint32_t seen = 0;
 
   for (const CgsFormat *out = formats; *out->name; out++) {
