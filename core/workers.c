@@ -73,7 +73,8 @@ cgs_workers_free (CgsWorkers *workers)
 guint
 cgs_workers_limit (guint wanted)
 {
-  const guint cores = g_get_num_processors ();
+  /* Counting the processors is a system call. */
+  const guint cores = wanted > 0 ? 0 : g_get_num_processors ();
 
   return wanted > 0 ? MIN (wanted, CGS_MAX_THREADS)
                     : MIN (cores, MAX_AUTO_THREADS);

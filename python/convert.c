@@ -248,6 +248,9 @@ cgs_convert (PyObject *module, PyObject *args)
         tuple_of (job.out.size, job.out.n_axes),
         tuple_of (job.out.stride, job.out.n_axes));
 
+  /* A GPU needs no threads, and counting the processors takes microseconds. */
+  if (job.in.device != CGS_ON_HOST)
+    job.options.n_threads = 1;
   job.stream = (gpointer) stream;
   if (in.exchange && job.in.device != CGS_ON_HOST &&
       in.exchange->current_stream (DL_CUDA, job.in.device, &job.stream) != 0)

@@ -72,9 +72,11 @@ def test_a_failure_keeps_no_reader_alive():
     gc.disable()
     reader = frames(pipeline=BALL.format(0, "RGB", 64))
     alive = weakref.ref(reader)
-    with raises(RuntimeError, "no frame"):
+    # From Python 3.12, `raises` itself would leave a cycle.
+    try:
         next(reader)
-    del reader
+    except RuntimeError:
+        del reader
     is_gone = not alive()
     gc.enable()
     assert is_gone

@@ -98,6 +98,7 @@ def pack_mono12(a, b):
 
 
 def twelve_bit_recipe(pipeline, output):
+    need_elements("aravissrc", "pngenc")
     # The Fake camera reports a size of 0 for a frame that we supply. aravissrc ignores that
     # size when it has to pad the rows to four bytes, which it does at these widths.
     width = 66 if "Packed" in pipeline else 65
