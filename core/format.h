@@ -48,6 +48,7 @@ typedef struct {
   CgsModel model;
   int word_bytes;
   bool is_float, big_endian;
+  bool is_bfloat; /* floats of two bytes are bfloat16, and not half floats */
   CgsPacking packing;
   int n_planes;
   CgsPlaneFormat plane[CGS_FORMAT_PLANES];

@@ -49,25 +49,22 @@ plan_alpha (
     CgsFramePlan *self, const CgsFormat *format, const CgsValues *values)
 {
   const CgsComponent *alpha = &format->alpha;
-  const bool wide = format->word_bytes == 2;
   const float shown = values->background == CGS_BACKGROUND_WHITE ? 1 : 0;
   const CgsPlan *plan = &self->to_gray;
 
   self->alpha_plane = alpha->plane;
   self->alpha = (CgsAlpha){ .offset = alpha->offset,
     .step = alpha->step,
+    .sample = cgs_word_sample (format),
     .big_endian = format->big_endian,
     /* Without decoding, it is the loader's sum that is flattened. */
     .background =
         self->channels > 0 ? shown : (shown - plan->offset) / plan->scale };
-  if (format->is_float) {
-    self->alpha.sample = wide ? CGS_F16 : CGS_F32;
-  } else {
+  if (!format->is_float) {
     const int bits = alpha->depth == format->component[0].depth
         ? cgs_significant_bits (format, values)
         : alpha->depth;
 
-    self->alpha.sample = wide ? CGS_U16 : CGS_U8;
     self->alpha.unit = 1 / (float) ((1 << bits) - 1);
   }
 }

@@ -1,14 +1,42 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Conversions between float and IEEE half floats, for the CPU and the GPU
- * alike.
- */
+/* Conversions between float and the two floats of 16 bits, for the CPU and the
+ * GPU alike. */
 
 #pragma once
 
 #include "core/loader.h"
 
 #include <string.h>
+
+#define CGS_BFLOAT_NAN 0x7fc00000
+
+CGS_INLINE uint32_t
+cgs_float_bits (float value)
+{
+  uint32_t bits;
+
+  memcpy (&bits, &value, sizeof (bits));
+  return bits;
+}
+
+CGS_INLINE float
+cgs_bits_float (uint32_t bits)
+{
+  float value;
+
+  memcpy (&value, &bits, sizeof (value));
+  return value;
+}
+
+/* Gives bits whose upper half is the nearest bfloat16, with ties to even. */
+CGS_INLINE uint32_t
+cgs_round_to_bfloat (float value)
+{
+  const uint32_t bits = cgs_float_bits (value);
+
+  return value == value ? bits + 0x7fff + (bits >> 16 & 1) : CGS_BFLOAT_NAN;
+}
 
 #ifdef __CUDACC__
 
@@ -38,24 +66,6 @@ cgs_float_to_half (float value)
 
 /* Adding this to a float's bits changes its exponent bias from 15 to 127. */
 #define CGS_HALF_REBIAS ((127U - 15) << 23)
-
-CGS_INLINE uint32_t
-cgs_float_bits (float value)
-{
-  uint32_t bits;
-
-  memcpy (&bits, &value, sizeof (bits));
-  return bits;
-}
-
-CGS_INLINE float
-cgs_bits_float (uint32_t bits)
-{
-  float value;
-
-  memcpy (&value, &bits, sizeof (value));
-  return value;
-}
 
 /* Chooses without a branch, which would keep a loop from being vectorised. */
 CGS_INLINE uint32_t

@@ -8,17 +8,23 @@
 static const bool exists[NO_SHAPE + 1][CGS_N_SAMPLES] = { CGS_FOR_EACH_LOADER (
     LIST_LOADER) };
 
+CgsSample
+cgs_word_sample (const CgsFormat *format)
+{
+  if (format->word_bytes == 4)
+    return format->is_float ? CGS_F32 : CGS_U32;
+  if (format->is_float)
+    return format->is_bfloat ? CGS_BF16 : CGS_F16;
+  return format->word_bytes == 2 ? CGS_U16 : CGS_U8;
+}
+
 static CgsSample
 sample_of (const CgsFormat *format)
 {
   if (format->packing != CGS_PACKING_NONE &&
       format->packing != CGS_PACKING_V210)
     return format->plane[0].pixels == 4 ? CGS_QUADS : CGS_PAIRS;
-  if (format->is_float)
-    return format->word_bytes == 2 ? CGS_F16 : CGS_F32;
-  if (format->word_bytes == 4)
-    return CGS_U32;
-  return format->word_bytes == 2 ? CGS_U16 : CGS_U8;
+  return cgs_word_sample (format);
 }
 
 /* The place of a component in a 32-bit word that holds a whole pixel. */

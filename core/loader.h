@@ -30,6 +30,7 @@ typedef enum {
   CGS_U16,
   CGS_U32, /* as a store, gray in three bytes and 255 in the fourth */
   CGS_F16,
+  CGS_BF16, /* bfloat16, which only arrays have */
   CGS_F32,
   CGS_PAIRS, /* two packed samples in three bytes */
   CGS_QUADS, /* four packed samples in five bytes */
@@ -57,20 +58,24 @@ typedef enum {
   X (MONO, U8)                 \
   X (MONO, U16)                \
   X (MONO, F16)                \
+  X (MONO, BF16)               \
   X (MONO, F32)                \
   X (MONO, PAIRS)              \
   X (MONO, QUADS)              \
   X (PACKED3, U8)              \
   X (PACKED3, U16)             \
   X (PACKED3, F16)             \
+  X (PACKED3, BF16)            \
   X (PACKED3, F32)             \
   X (PACKED4, U8)              \
   X (PACKED4, U16)             \
   X (PACKED4, F16)             \
+  X (PACKED4, BF16)            \
   X (PACKED4, F32)             \
   X (ALPHA4, U8)               \
   X (ALPHA4, U16)              \
   X (ALPHA4, F16)              \
+  X (ALPHA4, BF16)             \
   X (ALPHA4, F32)              \
   X (FIELDS, U32)              \
   X (PACKED422, U8)            \
@@ -79,6 +84,7 @@ typedef enum {
   X (PLANAR, U8)               \
   X (PLANAR, U16)              \
   X (PLANAR, F16)              \
+  X (PLANAR, BF16)             \
   X (PLANAR, F32)              \
   X (PLANAR_HALF, U8)          \
   X (PLANAR_HALF, U16)         \
@@ -92,20 +98,21 @@ typedef enum {
 
 #define CGS_FOR_EACH_STORE(X, shape, in) \
   X (shape, in, U8)                      \
-  X (shape, in, U16) X (shape, in, U32) X (shape, in, F16) X (shape, in, F32)
+  X (shape, in, U16)                     \
+  X (shape, in, U32) X (shape, in, F16) X (shape, in, BF16) X (shape, in, F32)
 
 CGS_CONSTEXPR ptrdiff_t
 cgs_sample_bytes (CgsSample sample)
 {
   if (sample == CGS_U8)
     return 1;
-  return sample == CGS_U16 || sample == CGS_F16 ? 2 : 4;
+  return sample == CGS_U16 || sample == CGS_F16 || sample == CGS_BF16 ? 2 : 4;
 }
 
 CGS_CONSTEXPR bool
 cgs_is_float (CgsSample sample)
 {
-  return sample == CGS_F16 || sample == CGS_F32;
+  return sample == CGS_F16 || sample == CGS_BF16 || sample == CGS_F32;
 }
 
 /* The samples in a macropixel, or 1 if they are not packed. A packed one
@@ -193,6 +200,9 @@ typedef struct {
 } CgsLoader;
 
 #ifndef __CUDACC__
+/* The type of a word of @format. */
+CgsSample cgs_word_sample (const CgsFormat *format);
+
 /* Finds the loader that reads @format, or only its first component if
  * @first_only. Returns false if there is none. */
 bool cgs_loader_find (

@@ -149,9 +149,10 @@ cgs_load (CgsSample sample, const CgsPlan *plan, const uint8_t *line,
 
   if (!cgs_is_float (sample))
     return (float) (cgs_load_integer (sample, plan, line, i) - centre);
-  if (sample == CGS_F16) {
+  if (sample != CGS_F32) {
     memcpy (&half, line + 2 * i, sizeof (half));
-    return cgs_half_to_float (half);
+    return sample == CGS_F16 ? cgs_half_to_float (half)
+                             : cgs_bits_float ((uint32_t) half << 16);
   }
   memcpy (&value, line + 4 * i, sizeof (value));
   return value;
@@ -391,8 +392,10 @@ cgs_store (CgsSample sample, const CgsPlan *plan, uint8_t *line, ptrdiff_t x,
         (uint16_t) ((value | value << 16) >> (plan->swap_output ? 8 : 0));
 
     memcpy (line + 2 * x, &stored, sizeof (stored));
-  } else if (sample == CGS_F16) {
-    const uint16_t half = cgs_float_to_half (level);
+  } else if (sample == CGS_F16 || sample == CGS_BF16) {
+    const uint16_t half = sample == CGS_F16
+        ? cgs_float_to_half (level)
+        : (uint16_t) (cgs_round_to_bfloat (level) >> 16);
 
     memcpy (line + 2 * x, &half, sizeof (half));
   } else if (sample == CGS_U32) {

@@ -243,16 +243,6 @@ plan_stretch (CgsPlan *plan, Range from, Range to)
   }
 }
 
-static CgsSample
-store_of (const CgsFormat *format)
-{
-  if (format->is_float)
-    return format->word_bytes == 2 ? CGS_F16 : CGS_F32;
-  if (format->model == CGS_MODEL_RGB)
-    return CGS_U32;
-  return format->word_bytes == 2 ? CGS_U16 : CGS_U8;
-}
-
 /* Whether a loader of four samples can flatten the format's alpha as well. */
 static bool
 fuses_alpha (const CgsFormat *format, const CgsLoader *loader)
@@ -325,7 +315,9 @@ cgs_plan_init (CgsPlan *plan, const CgsImageInfo *tagged,
           format->alpha.offset == 0 };
   }
 
-  plan->out = store_of (&out->format);
+  plan->out = out->format.model == CGS_MODEL_RGB
+      ? CGS_U32
+      : cgs_word_sample (&out->format);
   plan->swap_output = out->format.big_endian;
   plan->unchanged = format->model == CGS_MODEL_GRAY &&
       strcmp (format->name, out->format.name) == 0 && from.span == to.span &&

@@ -52,6 +52,8 @@ cgs_load_alpha (const CgsAlpha *alpha, const uint8_t *row, ptrdiff_t x)
 
   if (alpha->sample == CGS_F16)
     return cgs_load (CGS_F16, NULL, at, 0, 0);
+  if (alpha->sample == CGS_BF16)
+    return cgs_load (CGS_BF16, NULL, at, 0, 0);
   if (alpha->sample == CGS_F32)
     return cgs_load (CGS_F32, NULL, at, 0, 0);
   if (alpha->sample == CGS_U8)

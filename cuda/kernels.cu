@@ -57,8 +57,8 @@ convert (const CgsGrid &grid)
   } else if (cgs_grid_edge (&grid, thread, pixels, &point)) {
     const CgsRow row = cgs_row (SHAPE, &job, point.y);
 
-    cgs_convert_pixel (SHAPE, IN, job.plan.out == OUT ? OUT : twin<OUT>, &job,
-        &row, job.out + (point.y - job.top) * job.out_stride, point.x);
+    cgs_convert_pixel (SHAPE, IN, store_like<OUT> (job.plan), &job, &row,
+        job.out + (point.y - job.top) * job.out_stride, point.x);
   }
 }
 

@@ -34,6 +34,9 @@ pack_reg (const CgsPlan &plan, const float *level)
         "mov.b32 %0, { a, b }; }"
         : "=r"(reg)
         : "f"(level[0]), "f"(level[1]));
+  } else if constexpr (OUT == CGS_BF16) {
+    reg = __byte_perm (
+        cgs_round_to_bfloat (level[0]), cgs_round_to_bfloat (level[1]), 0x7632);
   } else if constexpr (OUT == CGS_U16) {
     asm("cvt.pack.sat.u16.s32 %0, %1, %2;"
         : "=r"(reg)
@@ -71,19 +74,28 @@ pack_regs (const CgsPlan &plan, const float *level, uint32_t *regs)
     regs[i] = pack_reg<OUT> (plan, level + i * per_reg);
 }
 
-/* The other store of the same size as OUT, or OUT if there is none. */
+/* The plan's store, given that it has the size of OUT. */
 template <CgsSample OUT>
-constexpr CgsSample twin = OUT == CGS_U16 ? CGS_F16
-    : OUT == CGS_F32                      ? CGS_U32
-                                          : OUT;
+CGS_INLINE CgsSample
+store_like (const CgsPlan &plan)
+{
+  if (OUT == CGS_U8 || __builtin_expect (plan.out == OUT, 1))
+    return OUT;
+  if (OUT == CGS_F32)
+    return CGS_U32;
+  return plan.out == CGS_F16 ? CGS_F16 : CGS_BF16;
+}
 
-/* Packs PIXELS levels with store OUT or its twin. */
+/* Packs PIXELS levels with that store. */
 template <CgsSample OUT, int PIXELS>
 CGS_INLINE void
 pack (const CgsPlan &plan, const float *level, uint32_t *regs)
 {
-  if (twin<OUT> == OUT || __builtin_expect (plan.out == OUT, 1))
+  if (OUT == CGS_U8 || __builtin_expect (plan.out == OUT, 1))
     pack_regs<OUT, PIXELS> (plan, level, regs);
-  else
-    pack_regs<twin<OUT>, PIXELS> (plan, level, regs);
+  else if constexpr (OUT == CGS_F32)
+    pack_regs<CGS_U32, PIXELS> (plan, level, regs);
+  else if constexpr (OUT == CGS_U16)
+    (plan.out == CGS_F16 ? pack_regs<CGS_F16, PIXELS> (plan, level, regs)
+                         : pack_regs<CGS_BF16, PIXELS> (plan, level, regs));
 }

@@ -87,6 +87,8 @@ store_column (
     store_as<CGS_F16, uint16_t> (plan, lines, x, levels);
   else if (plan.out == CGS_F32)
     store_as<CGS_F32, uint32_t> (plan, lines, x, levels);
+  else if (plan.out == CGS_BF16)
+    store_as<CGS_BF16, uint16_t> (plan, lines, x, levels);
   else if (plan.out == CGS_U16)
     store_as<CGS_U16, uint16_t> (plan, lines, x, levels);
   else

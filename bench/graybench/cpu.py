@@ -157,8 +157,8 @@ def _floor_holds(cases: list[Case]) -> Case:
 def run(_baselines: Path | None) -> Iterator[Case]:
     arena, cases = new_arena(), []
     names = itertools.takewhile(bool, map(native.loader_name, itertools.count()))
-    # No video format has this loader, so the level "arrays" times it.
-    missing = {name.decode() for name in names} - {"PACKED3_U16"}
+    # No video format has these loaders, so they are left to the levels with arrays.
+    missing = {name.decode() for name in names if b"BF16" not in name} - {"PACKED3_U16"}
     for out, lists in INPUTS.items():
         for settings, formats in zip(SETTINGS, lists):
             for format_ in formats.split():

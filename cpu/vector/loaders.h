@@ -323,8 +323,8 @@ load_word_pairs (CgsShape shape, const Source *source, ptrdiff_t x)
   }
 #pragma GCC unroll 2
   for (ptrdiff_t i = 0; i < 2; i++) {
-    pairs.chroma[i] =
-        (Ints) shifted_samples (source, load_shorts_widened (line[1 + i] + x));
+    pairs.chroma[i] = (Ints) shifted_samples (
+        source, load_shorts_widened (line[1 + i] + x, 8));
   }
   return pairs;
 }

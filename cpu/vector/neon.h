@@ -116,7 +116,7 @@ load_bytes_widened (const uint8_t *from)
 }
 
 CGS_INLINE Shorts
-load_shorts_widened (const uint8_t *from)
+load_shorts_widened (const uint8_t *from, ptrdiff_t step)
 {
   return (Shorts) vmovl_u16 (vreinterpret_u16_u8 (vld1_u8 (from)));
 }

@@ -131,6 +131,8 @@ load_floats (CgsSample in, const uint8_t *line, ptrdiff_t i, ptrdiff_t step)
 {
   if (in == CGS_F16)
     return load_halves (line + 2 * i, 2 * step);
+  if (in == CGS_BF16)
+    return (Floats) ((Bits) load_shorts_widened (line + 2 * i, 2 * step) << 16);
   return (Floats) load_lanes (line + 4 * i, 4 * step);
 }
 

@@ -88,6 +88,29 @@ store_halves (ptrdiff_t run, uint8_t *to, Batch levels)
   store_shorts (run, to, 2, pack_halves (levels.part[2], levels.part[3]));
 }
 
+/* The upper halves of what cgs_round_to_bfloat () gives. */
+CGS_INLINE Ints
+to_bfloats (Floats levels)
+{
+  const Bits bits = (Bits) levels;
+  const Bits is_nan = (Bits) ((Ints) (bits & INT32_MAX) > 0x7f800000);
+
+  return (Ints) ((((bits + 0x7fff + (bits >> 16 & 1)) & ~is_nan) |
+                     (CGS_BFLOAT_NAN & is_nan)) >>
+      16);
+}
+
+CGS_INLINE void
+store_bfloats (ptrdiff_t run, uint8_t *to, Batch levels)
+{
+  prefetch_output (CGS_BF16, to);
+#pragma GCC unroll 2
+  for (ptrdiff_t i = 0; i < PARTS; i += 2)
+    store_shorts (run, to, i,
+        pack_shorts (
+            to_bfloats (levels.part[i]), to_bfloats (levels.part[i + 1])));
+}
+
 CGS_INLINE void
 store_floats (ptrdiff_t run, uint8_t *to, Batch levels)
 {
@@ -98,7 +121,7 @@ store_floats (ptrdiff_t run, uint8_t *to, Batch levels)
 }
 
 /* It chooses the store for every batch. The processor foresees those branches,
- * and they save compiling each loader five times. */
+ * and they save compiling each loader six times. */
 CGS_INLINE void
 store_batch (
     ptrdiff_t run, CgsSample in, const CgsPlan *plan, uint8_t *to, Batch levels)
@@ -113,6 +136,8 @@ store_batch (
     store_floats (run, to, levels);
   else if (plan->out == CGS_F16)
     store_halves (run, to, levels);
+  else if (__builtin_expect (plan->out == CGS_BF16, 0))
+    store_bfloats (run, to, levels);
   else
     store_integers (run, in, CGS_U32, plan, to, levels);
 }

@@ -210,11 +210,12 @@ load_bytes_widened (const uint8_t *from)
   return (Shorts) X86 (cvtepu8_epi16) (load_eights (from, 8));
 }
 
-/* Four consecutive shorts for each lane, each followed by a zero. */
+/* Four shorts for each lane, each followed by a zero. Lanes lie @step bytes
+ * apart. */
 CGS_INLINE Shorts
-load_shorts_widened (const uint8_t *from)
+load_shorts_widened (const uint8_t *from, ptrdiff_t step)
 {
-  return (Shorts) X86 (cvtepu16_epi32) (load_eights (from, 8));
+  return (Shorts) X86 (cvtepu16_epi32) (load_eights (from, step));
 }
 
 /* Four half floats for each lane, which lie @step bytes apart. */

@@ -86,6 +86,9 @@ static bool
 is_close (CgsSample out, double found, Mean mean, double spread)
 {
   const double white = out == CGS_U16 ? 65535 : 255;
+  const double rounding = out == CGS_F16 ? 0x1p-11
+      : out == CGS_BF16                  ? 0x1p-8
+                                         : 0;
   const double error = 1e-6 * fmax (spread, mean.magnitude);
 
   /* The plan's offset has half a level for rounding, and NaN becomes 0. */
@@ -98,8 +101,7 @@ is_close (CgsSample out, double found, Mean mean, double spread)
     return isnan (mean.level) ? isnan (found) : found == mean.level;
   if (isinf (found))
     return mean.level * copysign (1, found) > (out == CGS_F16 ? 65504 : 3e38);
-  return fabs (found - mean.level) <=
-      error + (out == CGS_F16 ? fabs (mean.level) * 0x1p-11 : 0);
+  return fabs (found - mean.level) <= error + fabs (mean.level) * rounding;
 }
 
 static bool

@@ -206,7 +206,7 @@ bool
 case_is_output (const CgsFormat *format)
 {
   static const char *const names[] = { "GRAY8", "GRAY16_LE", "GRAY16_BE",
-    "GRAY_F32LE", "GRAY_F16LE", "BGRx" };
+    "GRAY_F32LE", "GRAY_F16LE", "GRAY_F16LE as bfloat16", "BGRx" };
 
   for (size_t i = 0; i < sizeof (names) / sizeof (names[0]); i++) {
     if (strcmp (format->name, names[i]) == 0)

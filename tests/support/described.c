@@ -53,6 +53,12 @@ described_inputs (void)
           &format, gst_video_format_from_string (name));
     }
     g_array_append_val (formats, format);
+    /* Only arrays have bfloat16, in each layout that half floats have. */
+    if (format.is_float && format.word_bytes == 2) {
+      format.is_bfloat = true;
+      g_strlcat (format.name, " as bfloat16", sizeof (format.name));
+      g_array_append_val (formats, format);
+    }
   }
   g_array_append_val (formats, rgb48);
   return formats;

@@ -71,6 +71,8 @@ fill (GRand *rand, const CgsPlane *plane, CgsSample sample)
         memcpy (at, &value, step);
       else if (sample == CGS_F16)
         memcpy (at, &(uint16_t){ cgs_float_to_half (value) }, step);
+      else if (sample == CGS_BF16)
+        memcpy (at, &(uint16_t){ cgs_float_bits (value) >> 16 }, step);
       else
         *at = state >> 24;
       state = state * 1664525 + 1013904223;
@@ -163,6 +165,7 @@ run_one (GRand *rand, const CgsFormat *in, const CgsLight *light,
   bool ok;
 
   g_assert_true (cgs_format_describe (&to.format, PICK (rand, outputs)));
+  to.format.is_bfloat = g_rand_boolean (rand);
   g_assert_true (
       cgs_frame_plan_init (&plans, &from, &to, &PICK (rand, settings), light));
   choose_geometry (rand, &scene.frame);
