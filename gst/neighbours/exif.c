@@ -68,7 +68,7 @@ cgs_exif_read_orientation (
   while (
       at + 4 <= size && data[at] == MARKER && data[at + 1] != START_OF_SCAN) {
     const gsize name = at + 4, tiff = name + sizeof (EXIF_NAME);
-    const gsize end = at + 2 + GST_READ_UINT16_BE (data + at + 2);
+    const gsize end = at + 2 + (data[at + 2] << 8 | data[at + 3]);
 
     if (data[at + 1] == APP1 && tiff <= MIN (end, size) &&
         memcmp (data + name, EXIF_NAME, sizeof (EXIF_NAME)) == 0) {
