@@ -58,7 +58,7 @@ cgs_converter_begin_frame (const CgsConverter *converter,
 {
   frame->plan = &converter->plan;
   frame->unpacker = (CgsUnpacker){ 0 };
-  frame->count = 1;
+  frame->batch = (CgsBatch){ 0 };
   frame->source = in_image (converter, transform->source);
   frame->orientation = transform->orientation;
   frame->destination = in_image (converter, transform->destination);
@@ -70,15 +70,15 @@ cgs_converter_begin_frame (const CgsConverter *converter,
 
 gboolean
 cgs_converter_run (const CgsConverter *converter, CgsBackend *backend,
-    const CgsImage *in, const CgsImage *out, gint count, gpointer stream,
-    GError **error)
+    const CgsImage *in, const CgsImage *out, const CgsBatch *batch,
+    gpointer stream, GError **error)
 {
   CgsFrame frame;
 
   cgs_converter_begin_frame (converter, &converter->transform, &frame);
   frame.in = *in;
   frame.out = *out;
-  frame.count = count;
+  frame.batch = *batch;
   if (!cgs_frame_narrow (&frame))
     return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_FAILED,
         "The images do not have the sizes that were described");

@@ -35,8 +35,8 @@ gint cgs_converter_input_planes (const CgsConverter *converter);
 void cgs_converter_begin_frame (const CgsConverter *converter,
     const CgsTransform *transform, CgsFrame *frame);
 
-/* Converts @count pictures. On the GPU it only queues them on @stream, which
- * only a back end from cgs_cuda_queue_new () can do. */
+/* Converts a @batch of pictures. On the GPU it only queues them on @stream,
+ * which only a back end from cgs_cuda_queue_new () can do. */
 gboolean cgs_converter_run (const CgsConverter *converter, CgsBackend *backend,
-    const CgsImage *in, const CgsImage *out, gint count, gpointer stream,
-    GError **error);
+    const CgsImage *in, const CgsImage *out, const CgsBatch *batch,
+    gpointer stream, GError **error);

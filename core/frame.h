@@ -21,7 +21,6 @@ typedef struct {
   gint n_planes;
   gint width, height;
   CgsMemory memory;
-  gssize picture_stride; /* from one picture of a batch to the next */
 } CgsImage;
 
 /* Makes the rows of an input that no loader can read where it lies. */
@@ -38,7 +37,9 @@ typedef struct {
   CgsUnpacker unpacker; /* if it has a func, @in has one plane and no data */
   CgsImage in; /* the loader's planes, and then any of alpha */
   CgsImage out; /* gray, and any chroma planes to make neutral */
-  gint count; /* of pictures; a batch has no unpacker and no YUV output */
+  /* Several pictures need a loader that takes batches, and cannot have an
+   * unpacker or YUV output. */
+  CgsBatch batch;
   CgsRectangle source; /* the part of @in that is shown */
   CgsOrientation orientation;
   CgsRectangle destination; /* the part of @out that is not border */

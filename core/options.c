@@ -158,7 +158,8 @@ const CgsOption cgs_options[] = {
   { "input-range", "Input range",
       "Overrides the range in the caps, for sources that lose it, such as "
       "y4mdec. It has no effect on float",
-      PLAYING, CHOICE (values.input_range, CGS_RANGE_AUTO, ranges, "Range") },
+      ARRAYS | PLAYING,
+      CHOICE (values.input_range, CGS_RANGE_AUTO, ranges, "Range") },
   { "input-packing", "Input packing",
       "Says that GRAY16 or two-byte Bayer caps really hold packed samples, as "
       "aravissrc sends them. Their depth, 10 or 12, comes from input-bits or "
@@ -169,26 +170,26 @@ const CgsOption cgs_options[] = {
       "without a usable GstVideoMeta. 0 goes by the caps and the buffer",
       PLAYING, NUMBER (stride, UINT, 0, 0, G_MAXINT) },
 
-  { "crop-left", "Crop left", "The pixels to leave out at the left", ANIMATED,
-      NUMBER (view.left, INT, 0, 0, G_MAXINT) },
+  { "crop-left", "Crop left", "The pixels to leave out at the left",
+      ARRAYS | ANIMATED, NUMBER (view.left, INT, 0, 0, G_MAXINT) },
   { "crop-right", "Crop right", "The pixels to leave out at the right",
-      ANIMATED, NUMBER (view.right, INT, 0, 0, G_MAXINT) },
-  { "crop-top", "Crop top", "The pixels to leave out at the top", ANIMATED,
-      NUMBER (view.top, INT, 0, 0, G_MAXINT) },
+      ARRAYS | ANIMATED, NUMBER (view.right, INT, 0, 0, G_MAXINT) },
+  { "crop-top", "Crop top", "The pixels to leave out at the top",
+      ARRAYS | ANIMATED, NUMBER (view.top, INT, 0, 0, G_MAXINT) },
   { "crop-bottom", "Crop bottom", "The pixels to leave out at the bottom",
-      ANIMATED, NUMBER (view.bottom, INT, 0, 0, G_MAXINT) },
+      ARRAYS | ANIMATED, NUMBER (view.bottom, INT, 0, 0, G_MAXINT) },
   { "resize", "Resize",
       "With area, downstream's caps may name any width and height", PLAYING,
       CHOICE (view.resize, CGS_RESIZE_NONE, resizes, "Resize") },
   { "video-direction", "Video direction",
       "How to turn the picture, before it is cropped. auto follows the "
       "image-orientation tag",
-      ANIMATED, CHOICE (view.direction, CGS_TURN_AUTO, turns, NULL) },
+      ARRAYS | ANIMATED, CHOICE (view.direction, CGS_TURN_AUTO, turns, NULL) },
   { "add-borders", "Add borders",
       "Keep the picture's shape with black borders, where downstream fixes the "
       "size and the pixel aspect ratio",
-      PLAYING, BOOLEAN (view.add_borders, TRUE) },
-  { "transfer", "Transfer", "The curve of the output", PLAYING,
+      ARRAYS | PLAYING, BOOLEAN (view.add_borders, TRUE) },
+  { "transfer", "Transfer", "The curve of the output", ARRAYS | PLAYING,
       CHOICE (view.transfer, CGS_TRANSFER_AUTO, transfers, "Transfer") },
   { .name = NULL },
 };

@@ -89,6 +89,17 @@ cgs_row (CgsShape shape, const CgsJob *job, int32_t y)
   return row;
 }
 
+/* The same in the picture that lies @offset bytes further on. */
+CGS_INLINE CgsRow
+cgs_row_in (CgsShape shape, const CgsJob *job, ptrdiff_t offset, int32_t y)
+{
+  CgsRow row = cgs_row (shape, job, y);
+
+  for (int i = 0; i < cgs_shape_lines (shape); i++)
+    row.line[i] += offset;
+  return row;
+}
+
 CGS_INLINE uint32_t
 cgs_load_u32 (const uint8_t *line, ptrdiff_t i)
 {

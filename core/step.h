@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include "core/batch.h"
 #include "core/place.h"
 #include "core/tone.h"
 
@@ -18,7 +19,7 @@ typedef enum {
 
 typedef struct {
   CgsStepKind kind;
-  ptrdiff_t in_stride, out_stride; /* from one picture of a batch to the next */
+  CgsBatch batch; /* the pointers below are those of its picture 0 */
   union {
     struct {
       CgsJob job; /* of a pass or a tone step */
@@ -39,20 +40,20 @@ cgs_step_rows (const CgsStep *step)
                                      : step->placement.height;
 }
 
-/* Moves the pointers of @step on by @n pictures. */
+/* Moves the pointers of @step, as from one picture to another. */
 static inline void
-cgs_step_advance (CgsStep *step, ptrdiff_t n)
+cgs_step_move (CgsStep *step, CgsOffsets by)
 {
   if (step->kind == CGS_STEP_BORDERS) {
-    step->borders.out += n * step->out_stride;
+    step->borders.out += by.out;
   } else if (step->kind > CGS_STEP_TONE) {
-    step->placement.in += n * step->in_stride;
-    step->placement.out += n * step->out_stride;
+    step->placement.in += by.in;
+    step->placement.out += by.out;
   } else {
     for (int i = 0; i < cgs_shape_planes (step->job.plan.shape); i++)
-      step->job.in[i].data += n * step->in_stride;
+      step->job.in[i].data += by.in;
     if (step->kind == CGS_STEP_TONE && step->tone.alpha.data)
-      step->tone.alpha.data += n * step->in_stride;
-    step->job.out += n * step->out_stride;
+      step->tone.alpha.data += by.in;
+    step->job.out += by.out;
   }
 }

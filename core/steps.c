@@ -11,7 +11,7 @@ typedef struct {
   guint8 *data;
   gssize stride;
   CgsSize size;
-  gssize picture_stride;
+  gboolean is_scratch;
 } Gray;
 
 typedef struct {
@@ -32,22 +32,22 @@ destination_of (const CgsFrame *frame)
 
   return (Gray){ out->data + to->top * out->stride +
         to->left * cgs_sample_bytes (frame->plan->direct.out),
-    out->stride, { to->width, to->height }, frame->out.picture_stride };
+    out->stride, { to->width, to->height }, FALSE };
 }
 
-/* A frame of one picture can be moved on to others, and keep its scratch. */
 static Gray
 new_scratch_image (Builder *self, CgsSize size, CgsSample sample)
 {
   const gssize stride =
       (size.width * cgs_sample_bytes (sample) + ROW_ALIGNMENT - 1) /
       ROW_ALIGNMENT * ROW_ALIGNMENT;
-  const gint count = self->frame->count;
   const Gray image = { (guint8 *) ((guintptr) self->scratch +
                            self->steps->scratch_bytes),
-    stride, size, count > 1 ? stride * size.height : 0 };
+    stride, size, TRUE };
 
-  self->steps->scratch_bytes += stride * size.height * count + ROW_ALIGNMENT;
+  self->steps->scratch_bytes +=
+      stride * size.height * cgs_batch_count (&self->frame->batch) +
+      ROW_ALIGNMENT;
   return image;
 }
 
@@ -55,10 +55,20 @@ static CgsStep *
 add_step (Builder *self, CgsStepKind kind, const Gray *out)
 {
   CgsStep *step = &self->steps->step[self->steps->count++];
+  const Gray *in = &self->last;
+  CgsBatch *batch = &step->batch;
+  /* From one picture to the next in scratch memory. Where that has room for
+   * only one, all take turns with it. */
+  gssize pictures = cgs_batch_count (&self->frame->batch) > 1;
 
   step->kind = kind;
-  step->in_stride = self->last.picture_stride;
-  step->out_stride = out->picture_stride;
+  *batch = self->frame->batch;
+  for (guint i = 0; i < batch->n_axes; pictures *= batch->axis[i++].size) {
+    if (in->is_scratch)
+      batch->axis[i].stride.in = pictures * in->stride * in->size.height;
+    if (out->is_scratch)
+      batch->axis[i].stride.out = pictures * out->stride * out->size.height;
+  }
   return step;
 }
 
@@ -305,7 +315,7 @@ cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer scratch,
   Builder self = { steps, frame, scratch, tables,
     .places = enlarges || cgs_orientation_turns (frame->orientation) ||
         frame_plan->narrowing.limit,
-    .pass_size = first, .last.picture_stride = frame->in.picture_stride };
+    .pass_size = first };
 
   steps->count = 0;
   steps->scratch_bytes = 0;

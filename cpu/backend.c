@@ -10,6 +10,9 @@
 /* A byte takes about so many times as long in a tone step as in a pass. */
 #define TONE_COST 8
 
+/* With fewer, whole pictures would leave some threads idle. */
+#define MIN_PICTURES_PER_THREAD 2
+
 typedef struct {
   CgsBackend parent;
   CgsCpuFlags flags;
@@ -17,9 +20,12 @@ typedef struct {
   guint8 *scratch; /* for the gray between steps; it only grows */
   gsize scratch_bytes;
 
-  /* What the workers are on. Only the first step has a frame. */
+  /* What the workers are on. Of the steps in bands, only the first has a frame.
+   */
   const CgsStep *step;
   const CgsFrame *frame;
+  guint count; /* of its pictures */
+  gsize part_bytes; /* of the scratch memory, for each part of a batch */
 } CpuBackend;
 
 typedef struct {
@@ -75,23 +81,97 @@ run_step (CpuBackend *self, const CgsRoute *route)
 }
 
 static gboolean
-plan_steps (
-    CpuBackend *self, const CgsFrame *frame, CgsSteps *steps, GError **error)
+reserve_scratch (CpuBackend *self, gsize bytes, GError **error)
 {
-  const CgsLight *light = frame->plan->light;
-  const CgsTables *tables = light ? &light->tables : NULL;
-
-  cgs_steps_init (steps, frame, self->scratch, tables);
-  if (steps->scratch_bytes <= self->scratch_bytes)
+  if (bytes <= self->scratch_bytes)
     return TRUE;
   g_free (self->scratch);
-  self->scratch = g_try_malloc (steps->scratch_bytes);
-  self->scratch_bytes = self->scratch ? steps->scratch_bytes : 0;
-  cgs_steps_init (steps, frame, self->scratch, tables);
+  self->scratch = g_try_malloc (bytes);
+  self->scratch_bytes = self->scratch ? bytes : 0;
   return self->scratch ||
       CGS_FAIL (error, CGS_ERROR, CGS_ERROR_MEMORY,
           "Could not allocate %" G_GSIZE_FORMAT " bytes to convert a frame in",
-          steps->scratch_bytes);
+          bytes);
+}
+
+static void
+plan_steps (CgsSteps *steps, const CgsFrame *frame, guint8 *scratch)
+{
+  const CgsLight *light = frame->plan->light;
+
+  cgs_steps_init (steps, frame, scratch, light ? &light->tables : NULL);
+}
+
+/* Points @step at @picture. It was at the one before, or else at picture 0. */
+static void
+go_to_picture (CgsStep *step, guint picture, gboolean follows)
+{
+  const CgsOffsets from =
+      cgs_batch_offsets (&step->batch, follows ? picture - 1 : 0);
+  const CgsOffsets to = cgs_batch_offsets (&step->batch, picture);
+
+  cgs_step_move (step, (CgsOffsets){ to.in - from.in, to.out - from.out });
+}
+
+/* All threads share each picture. */
+static void
+convert_in_bands (CpuBackend *self, const CgsFrame *frame, CgsSteps *steps)
+{
+  for (guint picture = 0; picture < self->count; picture++) {
+    for (guint i = 0; i < steps->count; i++) {
+      go_to_picture (&steps->step[i], picture, picture > 0);
+      self->step = &steps->step[i];
+      self->frame = i == 0 ? frame : NULL;
+      run_step (self, &frame->route);
+    }
+  }
+  self->step = NULL;
+}
+
+/* One thread takes a @part of a batch through all steps, a picture at a time,
+ * so that the gray between them stays in its cache. */
+static void
+convert_pictures (gconstpointer data, guint part, guint n_parts)
+{
+  const CpuBackend *self = data;
+  const guint first = (guint64) self->count * part / n_parts;
+  const guint end = (guint64) self->count * (part + 1) / n_parts;
+  g_autofree gpointer scratch = NULL;
+  gsize most = 0;
+  CgsSteps steps;
+
+  plan_steps (&steps, self->frame,
+      self->scratch ? self->scratch + part * self->part_bytes : NULL);
+  for (guint i = 0; i < steps.count; i++)
+    most = MAX (most, cgs_step_scratch (&steps.step[i]));
+  scratch = g_malloc (most);
+  for (guint picture = first; picture < end; picture++) {
+    for (CgsStep *step = steps.step; step < steps.step + steps.count; step++) {
+      go_to_picture (step, picture, picture > first);
+      cgs_step_run (step,
+          &(CgsBand){ .end = cgs_step_rows (step), .scratch = scratch },
+          self->flags);
+    }
+  }
+}
+
+static gboolean
+convert_in_parts (CpuBackend *self, const CgsFrame *frame, gsize scratch_bytes,
+    GError **error)
+{
+  const CgsRoute *route = &frame->route;
+  /* Each part has scratch memory of its own, so then there are fewer. */
+  const guint n_parts = scratch_bytes > 0 ? route->n_threads : route->n_bands;
+
+  self->frame = frame;
+  self->part_bytes =
+      (scratch_bytes + CGS_CACHE_LINE - 1) / CGS_CACHE_LINE * CGS_CACHE_LINE;
+  if (!reserve_scratch (self, n_parts * self->part_bytes, error))
+    return FALSE;
+  cgs_workers_start (
+      self->workers, route->n_threads, n_parts, convert_pictures, self);
+  cgs_workers_wait (self->workers, n_parts);
+  return TRUE;
 }
 
 static gboolean
@@ -99,27 +179,30 @@ cpu_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
 {
   CpuBackend *self = (CpuBackend *) backend;
   const gsize bytes =
-      cgs_image_bytes (&frame->in) + cgs_image_bytes (&frame->out);
-  const gint count = frame->count;
+      (cgs_image_bytes (&frame->in) + cgs_image_bytes (&frame->out)) *
+      (cgs_frame_plan_starts_with_tone (frame->plan) ? TONE_COST : 1);
+  const guint last = frame->batch.last;
   CgsSteps steps;
   gboolean ok;
 
-  /* The pictures of a batch take turns with the scratch memory of one. */
-  frame->count = 1;
-  ok = plan_steps (self, frame, &steps, error);
-  frame->count = count;
-  frame->route = cgs_route_on_cpu (
-      cgs_frame_plan_starts_with_tone (frame->plan) ? TONE_COST * bytes : bytes,
-      frame->max_threads);
-  for (gint picture = 0; ok && picture < count; picture++) {
-    for (guint i = 0; i < steps.count; i++) {
-      self->step = &steps.step[i];
-      self->frame = i == 0 ? frame : NULL;
-      run_step (self, &frame->route);
-      cgs_step_advance (&steps.step[i], 1);
-    }
+  /* The steps get scratch memory for one picture at a time. */
+  self->count = cgs_batch_count (&frame->batch);
+  frame->batch.last = frame->batch.first;
+  plan_steps (&steps, frame, self->scratch);
+  frame->route = cgs_route_on_cpu (bytes * self->count, frame->max_threads);
+  if (self->count >= MIN_PICTURES_PER_THREAD * frame->route.n_threads) {
+    ok = convert_in_parts (self, frame, steps.scratch_bytes, error);
+  } else {
+    const gboolean grows = steps.scratch_bytes > self->scratch_bytes;
+
+    frame->route = cgs_route_on_cpu (bytes, frame->max_threads);
+    ok = reserve_scratch (self, steps.scratch_bytes, error);
+    if (grows)
+      plan_steps (&steps, frame, self->scratch);
+    if (ok)
+      convert_in_bands (self, frame, &steps);
   }
-  self->step = NULL;
+  frame->batch.last = last;
   return ok;
 }
 

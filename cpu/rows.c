@@ -35,12 +35,16 @@ inner_columns (const CgsJob *job, ptrdiff_t batch, int parity, CgsColumns all)
   /* A batch of 8-bit Bayer starts at a red or blue site. */
   const ptrdiff_t phase =
       bayer && plan->in == CGS_U8 ? plan->green_first ^ parity : 0;
-  const ptrdiff_t first =
-      (all.first + bayer - phase + step - 1) / step * step + phase;
+  /* Divisions would take a tenth of the time of a small picture. */
+  const ptrdiff_t first = step == 1
+      ? all.first
+      : (all.first + bayer - phase + step - 1) / step * step + phase;
   const ptrdiff_t width = all.end - reach_of (plan) - first;
 
   if (width < batch)
     return (CgsColumns){ all.end, all.end };
+  if (step == 1 && !cgs_job_resizes (job))
+    return (CgsColumns){ first, first + width };
   /* The last batch may convert a pixel again, but must not add it again. */
   return (CgsColumns){ first,
     first + width - width % (cgs_job_resizes (job) ? batch : step) };

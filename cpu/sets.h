@@ -7,6 +7,12 @@
 
 #include "core/mean.h"
 
+#define CGS_CACHE_LINE 64
+
+/* Memory is prefetched so many bytes ahead. */
+#define CGS_INPUT_DISTANCE 8192
+#define CGS_OUTPUT_DISTANCE 2048
+
 /* With none of these, only the portable loops run. */
 typedef enum {
   CGS_CPU_AVX2 = 1 << 0, /* with F16C and FMA */

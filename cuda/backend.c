@@ -97,6 +97,7 @@ find_direct_out (Copies *copies)
   if (copies->steps->step[0].kind != CGS_STEP_PASS)
     return FALSE;
   copies->direct->kind = CGS_STEP_PASS;
+  copies->direct->batch = copies->frame->batch;
   *job = copies->steps->step[0].job;
   job->out = cgs_image_device_address (&copies->frame->out);
   job->out_stride = copies->frame->out.plane[0].stride;
@@ -223,7 +224,7 @@ queue_frame (CudaBackend *self, const Copies *copies, GError **error)
   }
   return copies->steps->count == 1 ||
       (cgs_kernels_run_steps (
-           &self->kernels, copies->steps, 1, 1, copies->stream, error) &&
+           &self->kernels, copies->steps, 1, copies->stream, error) &&
           download_rows (copies, 0, copies->frame->out.height, error));
 }
 
@@ -341,7 +342,7 @@ cuda_backend_enqueue (CgsBackend *backend, CgsFrame *frame, gpointer stream,
       wait_for_others (self, frame, stream, error) &&
       cgs_scratch_plan (
           &self->scratch, &steps, frame, stream, self->pending, error) &&
-      cgs_kernels_run_steps (&self->kernels, &steps, 0, 1, stream, error) &&
+      cgs_kernels_run_steps (&self->kernels, &steps, 0, stream, error) &&
       cgs_fill_chroma (frame, stream, error) &&
       protect_input (self, &frame->in, stream, error) &&
       cgs_pending_add (self->pending, stream, input, release, error);

@@ -2,16 +2,46 @@
 
 #include "cuda/grid.h"
 
+#include <stdlib.h>
+
 /* Warps share an output row that covers more input rows than this. */
 #define SHARED_ROWS 12
 
 /* From this many input columns to an output pixel, running totals pay. */
 #define RUNNING_COLUMNS 12
 
-static bool
-column_is_aligned (const CgsJob *job, int32_t x)
+/* A row of a narrow picture leaves at least this much of a warp idle. */
+#define IDLE_LANES 8
+
+/* Each side is the bitwise or of the strides of a batch. */
+static CgsOffsets
+merge_strides (const CgsBatch *batch)
 {
-  uintptr_t bits = 0;
+  CgsOffsets bits = { 0, 0 };
+
+  for (uint32_t i = 0; i < batch->n_axes; i++) {
+    bits.in |= batch->axis[i].stride.in;
+    bits.out |= batch->axis[i].stride.out;
+  }
+  return bits;
+}
+
+static bool
+output_is_aligned (const CgsGrid *grid)
+{
+  const CgsJob *job = &grid->job;
+
+  return ((uintptr_t) job->out | job->out_stride |
+             merge_strides (&grid->batch).out) %
+      cgs_sample_bytes (job->plan.out) ==
+      0;
+}
+
+static bool
+column_is_aligned (const CgsGrid *grid, int32_t x)
+{
+  const CgsJob *job = &grid->job;
+  uintptr_t bits = merge_strides (&grid->batch).in;
 
   for (int i = 0; i < cgs_shape_planes (job->plan.shape); i++) {
     bits |= (uintptr_t) job->in[i].stride |
@@ -44,6 +74,23 @@ blocks_for (uint32_t threads)
   return cgs_divide_up (threads, CGS_BLOCK_THREADS);
 }
 
+/* Each picture has so many single @pixels and @groups. */
+static void
+deal_threads (CgsGrid *grid, uint32_t pixels, uint32_t groups)
+{
+  const uint32_t count = cgs_batch_count (&grid->batch);
+
+  grid->groups = groups;
+  grid->edge_blocks = blocks_for (pixels * count);
+  grid->blocks = grid->edge_blocks + blocks_for (groups * count);
+  for (int i = 0; grid->batched && i < 2; i++) {
+    const uint32_t threads = i == 0 ? pixels : groups;
+
+    grid->share[i].threads = threads;
+    grid->share[i].reciprocal = threads > 0 ? cgs_reciprocal (threads) : 0;
+  }
+}
+
 static void
 deal_groups (CgsGrid *grid, int pixels)
 {
@@ -55,7 +102,7 @@ deal_groups (CgsGrid *grid, int pixels)
   int lead = 0;
 
   grid->first_x = first_x;
-  grid->aligned = column_is_aligned (job, first_x);
+  grid->aligned = column_is_aligned (grid, first_x);
   grid->block_rows = grid->layers = 1;
   if (job->plan.shape == CGS_BAYER) {
     grid->aligned = bayer_is_aligned (job, first_x, pixels);
@@ -69,30 +116,28 @@ deal_groups (CgsGrid *grid, int pixels)
     groups = groups > 2 ? groups - 2 : 0;
   }
   grid->groups_per_row = groups;
-  grid->groups = groups * cgs_divide_up (lead + grid->rows, rows);
-  grid->edge_blocks = blocks_for ((job->width - groups * pixels) * grid->rows);
-  grid->blocks = grid->edge_blocks + blocks_for (grid->groups);
-  /* Exact for 2^28 groups in rows of 2^13, which the largest frame has. */
+  deal_threads (grid, (job->width - groups * pixels) * grid->rows,
+      groups * cgs_divide_up (lead + grid->rows, rows));
+  /* Exact for 2^28 groups in rows of 2^15, which no picture exceeds. */
   if (groups > 0)
     grid->reciprocal = ((uint64_t) 1 << CGS_RECIPROCAL_BITS) / groups + 1;
 }
 
 /* Chooses the width of a tile, and how its threads add across. */
 static void
-tile_columns (CgsTiling *tiling, const CgsJob *job, uint32_t group_pixels)
+tile_columns (CgsTiling *tiling, const CgsGrid *grid, uint32_t group_pixels)
 {
+  const CgsJob *job = &grid->job;
   const CgsAxis *axis = &job->area.columns;
   const uint32_t row_threads = CGS_WARP_THREADS << tiling->share_bits;
-  const bool stores_aligned = ((uintptr_t) job->out | job->out_stride) %
-          cgs_sample_bytes (job->plan.out) ==
-      0;
   /* So many pixels fit a strip, wherever in its first group they start. */
   uint32_t most = (CGS_WARP_THREADS - 1) * group_pixels * axis->in_length /
       axis->out_length;
   uint32_t length;
 
   /* Only teams share rows, and store at any address. */
-  if ((tiling->share_bits > 0 || !stores_aligned) && most > row_threads)
+  if ((tiling->share_bits > 0 || !output_is_aligned (grid)) &&
+      most > row_threads)
     most = row_threads;
   tiling->width = most > 0
       ? cgs_divide_up (job->width, cgs_divide_up (job->width, most))
@@ -161,13 +206,51 @@ choose_shortcut (CgsTiling *tiling, const CgsJob *job)
     tiling->shortcut = CGS_SHORTCUT_ENDS;
 }
 
+static bool
+whole_columns_fit_32 (const CgsJob *job)
+{
+  int64_t weights = 0;
+
+  for (int i = 0; i < 4; i++)
+    weights += abs (job->plan.whole[i]);
+  return !cgs_sum_is_whole (job->plan.shape, job->plan.in) ||
+      weights * UINT8_MAX * job->area.field[0].rows.out_length <= INT32_MAX;
+}
+
+/* Takes the place of the general tiles where it can. The input must be aligned.
+ */
+static void
+deal_narrow_tiles (CgsGrid *grid, uint32_t pixels, uint32_t rows)
+{
+#define IS_LOADER(of_shape, of_in) \
+  (job->plan.shape == CGS_##of_shape && job->plan.in == CGS_##of_in) ||
+  const CgsJob *job = &grid->job;
+  CgsTiling *tiling = &grid->tiling;
+  const uint32_t groups =
+      cgs_divide_up (tiling->right, pixels) - tiling->left / pixels;
+
+  if (!(CGS_FOR_EACH_NARROW_LOADER (IS_LOADER) false) || job->interlaced ||
+      tiling->share_bits > 0 || groups > CGS_WARP_THREADS - IDLE_LANES ||
+      tiling->right > tiling->end_grouped || !output_is_aligned (grid) ||
+      !whole_columns_fit_32 (job))
+    return;
+  tiling->shortcut = CGS_SHORTCUT_NARROW;
+  tiling->row_groups = groups;
+  tiling->block_rows =
+      CGS_NARROW_GROUPS / groups / CGS_TILE_STRIPS * CGS_TILE_STRIPS;
+  tiling->per_row_group = cgs_reciprocal (groups);
+  tiling->per_column = cgs_reciprocal (job->width);
+  grid->blocks = 1;
+  grid->block_rows = cgs_divide_up (rows, tiling->block_rows);
+}
+
 static void
 deal_tiles (CgsGrid *grid, int32_t first_row, int32_t end_row)
 {
   const CgsJob *job = &grid->job;
   const uint32_t pixels = cgs_strip_pixels (job->plan.shape, job->plan.in);
   const uint32_t groups = job->in_width / pixels;
-  const bool aligned = column_is_aligned (job, 0);
+  const bool aligned = column_is_aligned (grid, 0);
   /* An unaligned load reaches into the groups on either side. */
   const uint32_t spare = !aligned && groups > 0;
   CgsTiling tiling = { .left = job->left,
@@ -178,23 +261,34 @@ deal_tiles (CgsGrid *grid, int32_t first_row, int32_t end_row)
     .columns = job->area.columns };
   const uint32_t rows = tile_rows (&tiling, job, first_row, end_row);
 
-  tile_columns (&tiling, job, pixels);
-  if (aligned)
+  tile_columns (&tiling, grid, pixels);
+  if (aligned && !grid->batched)
     choose_shortcut (&tiling, job);
   grid->aligned = aligned;
   grid->blocks = cgs_divide_up (job->width, tiling.width);
   grid->block_rows = cgs_divide_up (rows << tiling.share_bits, CGS_TILE_STRIPS);
-  grid->layers = tiling.step;
+  grid->layers = tiling.step * cgs_batch_count (&grid->batch);
   grid->tiling = tiling;
+  if (aligned && grid->batched)
+    deal_narrow_tiles (grid, pixels, rows);
+}
+
+static void
+begin_grid (CgsGrid *grid, const CgsJob *job, const CgsBatch *batch,
+    int32_t first_row, int32_t end_row)
+{
+  *grid = (CgsGrid){ .first_y = job->top + first_row,
+    .batched = batch->n_axes > 0,
+    .rows = end_row - first_row };
+  grid->job = *job;
+  grid->batch = *batch;
 }
 
 void
-cgs_grid_deal (
-    CgsGrid *grid, const CgsJob *job, int32_t first_row, int32_t end_row)
+cgs_grid_deal (CgsGrid *grid, const CgsJob *job, const CgsBatch *batch,
+    int32_t first_row, int32_t end_row)
 {
-  *grid =
-      (CgsGrid){ .first_y = job->top + first_row, .rows = end_row - first_row };
-  grid->job = *job;
+  begin_grid (grid, job, batch, first_row, end_row);
   if (cgs_job_resizes (job))
     deal_tiles (grid, first_row, end_row);
   else
@@ -203,16 +297,14 @@ cgs_grid_deal (
 }
 
 void
-cgs_grid_deal_tone (CgsGrid *grid, const CgsJob *job, bool in_groups,
-    int32_t first_row, int32_t end_row)
+cgs_grid_deal_tone (CgsGrid *grid, const CgsJob *job, const CgsBatch *batch,
+    bool in_groups, int32_t first_row, int32_t end_row)
 {
-  *grid =
-      (CgsGrid){ .first_y = job->top + first_row, .rows = end_row - first_row };
-  grid->job = *job;
+  begin_grid (grid, job, batch, first_row, end_row);
   if (in_groups)
     deal_groups (grid, CGS_TONE_PIXELS);
   else
-    grid->blocks = grid->edge_blocks = blocks_for (job->width * grid->rows);
+    deal_threads (grid, job->width * grid->rows, 0);
 }
 
 bool
@@ -223,6 +315,6 @@ cgs_stores_coalesce (const CgsJob *job)
   if (cgs_job_resizes (job) ||
       ((uintptr_t) job->out | job->out_stride) % CGS_VECTOR_BYTES != 0)
     return false;
-  cgs_grid_deal (&grid, job, 0, 1);
+  cgs_grid_deal (&grid, job, &(CgsBatch){ 0 }, 0, 1);
   return grid.edge_blocks == 0;
 }

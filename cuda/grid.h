@@ -5,7 +5,8 @@
  *
  * Most pixels go in groups, one a thread, with vector loads and stores. The few
  * at the ends of each row, where a vector would reach outside it, take a thread
- * each in the first blocks of the grid. */
+ * each in the first blocks of the grid. The pictures of a batch follow each
+ * other in both parts, so that small ones fill the blocks. */
 
 #pragma once
 
@@ -16,6 +17,10 @@
 #define CGS_BLOCK_THREADS 128
 #define CGS_VECTOR_BYTES 16
 #define CGS_RECIPROCAL_BITS 44
+
+/* The most pixels in a launch of groups, and the most blocks along y or z. */
+#define CGS_MAX_LAUNCH_PIXELS (1U << 31)
+#define CGS_MAX_LAYERS 65535U
 
 static inline uint32_t
 cgs_divide_up (uint32_t a, uint32_t b)
@@ -32,6 +37,10 @@ cgs_divide_up (uint32_t a, uint32_t b)
 #define CGS_TONE_THREADS 512
 #define CGS_TONE_BLOCKS 2
 
+/* The loaders that have a kernel for shrinking batches of narrow pictures. */
+#define CGS_FOR_EACH_NARROW_LOADER(X) \
+  X (MONO, U8) X (PACKED3, U8) X (PLANAR, U8)
+
 /* The rows of a thread that enlarges: no more than a warp has threads. */
 #define CGS_ENLARGED_ROWS 16
 
@@ -40,12 +49,13 @@ cgs_divide_up (uint32_t a, uint32_t b)
  * cache. */
 typedef struct {
   uint32_t edge_blocks;
-  uint32_t groups; /* in all rows together */
+  uint32_t groups; /* in all rows of a picture together */
   uint32_t groups_per_row;
   uint32_t first_x; /* the input column of a row's first group */
   uint64_t reciprocal; /* of groups_per_row, in fixed point */
   int32_t first_y; /* the first output row, plus the job's top */
-  uint32_t aligned; /* groups start on a vector; for Bayer, output too */
+  uint16_t aligned; /* groups start on a vector; for Bayer, output too */
+  uint16_t batched; /* the batch has an axis */
   CgsJob job;
   int32_t rows; /* of the output */
   uint32_t blocks, block_rows, layers; /* of the whole launch */
@@ -53,6 +63,11 @@ typedef struct {
     CgsTiling tiling; /* takes the place of the groups if the job resizes */
     CgsMosaic mosaic; /* for groups of Bayer */
   };
+  struct {
+    uint64_t reciprocal; /* for cgs_quotient () */
+    uint32_t threads;
+  } share[2]; /* of each picture, in the edge blocks and in the others */
+  CgsBatch batch;
 } CgsGrid;
 
 /* The largest power of two, up to a whole vector, that divides @bytes. */
@@ -113,7 +128,35 @@ cgs_turn_tiles_across (bool transposes)
 typedef struct {
   uint32_t x;
   int32_t y;
+  CgsOffsets picture;
 } CgsPoint;
+
+CGS_INLINE bool
+cgs_grid_is_batched (const CgsGrid *grid, CgsShape shape)
+{
+  return cgs_takes_batches (shape) && __builtin_expect (grid->batched, 0);
+}
+
+/* Finds the picture of @thread. Returns the thread that would do the same work
+ * for a single picture, with as many edge blocks. */
+CGS_INLINE uint32_t
+cgs_grid_find_picture (
+    const CgsGrid *grid, CgsShape shape, uint32_t thread, CgsPoint *point)
+{
+  const uint32_t first_grouped = grid->edge_blocks * CGS_BLOCK_THREADS;
+  const bool is_group = thread >= first_grouped;
+  uint32_t nth;
+
+  point->picture.in = point->picture.out = 0;
+  if (!cgs_grid_is_batched (grid, shape))
+    return thread;
+  nth = cgs_quotient (thread - (is_group ? first_grouped : 0),
+      grid->share[is_group].reciprocal);
+  point->picture = cgs_batch_offsets (&grid->batch, nth);
+  return nth < cgs_batch_count (&grid->batch)
+      ? thread - nth * grid->share[is_group].threads
+      : UINT32_MAX;
+}
 
 /* Returns whether @thread converts a group. A group has @rows of @pixels,
  * but those at the bottom may be cut short. Bayer groups lie higher than @point
@@ -148,13 +191,13 @@ cgs_grid_edge (
 }
 
 #ifndef __CUDACC__
-/* Deals out rows @first_row up to @end_row of @job. */
-void cgs_grid_deal (
-    CgsGrid *grid, const CgsJob *job, int32_t first_row, int32_t end_row);
+/* Deals out rows @first_row up to @end_row of each picture of a @batch. */
+void cgs_grid_deal (CgsGrid *grid, const CgsJob *job, const CgsBatch *batch,
+    int32_t first_row, int32_t end_row);
 
 /* The same for a tone step. Without groups, every pixel takes a thread. */
-void cgs_grid_deal_tone (CgsGrid *grid, const CgsJob *job, bool in_groups,
-    int32_t first_row, int32_t end_row);
+void cgs_grid_deal_tone (CgsGrid *grid, const CgsJob *job,
+    const CgsBatch *batch, bool in_groups, int32_t first_row, int32_t end_row);
 
 /* Whether each store of a warp fills one run of bytes. Other stores to host
  * memory can take ten times as long as a download. */

@@ -179,16 +179,17 @@ struct Group {
     }
   }
 
-  /* The group starts at @x and @y of the input. */
   template <bool ALIGNED>
-  __device__ __forceinline__ void load (
-      const CgsJob &job, uint32_t x, int32_t y)
+  __device__ __forceinline__ void load (const CgsJob &job, CgsPoint start)
   {
+    const uint32_t x = start.x;
+    const int32_t y = start.y;
+
     parity = y & 1;
     if constexpr (bayer) {
       load_bayer<ALIGNED> (job, x, y);
     } else {
-      const CgsRow row = cgs_row (SHAPE, &job, y);
+      const CgsRow row = cgs_row_in (SHAPE, &job, start.picture.in, y);
 
       first.template load<ALIGNED> (row.line[0] + offset<first_bytes> (x));
 #pragma unroll
@@ -204,12 +205,13 @@ struct Group {
     const uint8_t *top[CGS_MAX_PLANES];
     uint32_t x;
 
-    __device__ __forceinline__ Origin (const CgsJob &job, uint32_t column)
+    __device__ __forceinline__ Origin (
+        const CgsJob &job, ptrdiff_t picture, uint32_t column)
         : x (column)
     {
 #pragma unroll
       for (int i = 0; i < cgs_shape_planes (SHAPE); i++) {
-        top[i] = job.in[i].data +
+        top[i] = job.in[i].data + picture +
             (i == 0 ? offset<first_bytes> (x) : offset<other_bytes> (x));
         /* This keeps the compiler from working it out again for each row. */
         asm("" : "+l"(top[i]));
@@ -224,7 +226,7 @@ struct Group {
       const CgsJob &job, const Origin &origin, int32_t y)
   {
     if constexpr (bayer) {
-      load<ALIGNED> (job, origin.x, y);
+      load<ALIGNED> (job, { origin.x, y });
     } else {
       const int32_t chroma_y = cgs_plane_row (
           y, job.plan.half_height, job.interlaced, job.chroma_rows);

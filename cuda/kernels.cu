@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* One kernel for each loader and size of output pixel, one for each loader
- * that resizes, two shortcuts for resizing bytes, and the few kernels of the
+ * that resizes, shortcuts for resizing bytes, and the few kernels of the
  * other steps. */
 
 #include "cuda/bayer.cuh"
 #include "cuda/group.cuh"
+#include "cuda/narrow.cuh"
 #include "cuda/pack.cuh"
 #include "cuda/place.cuh"
 #include "cuda/resize.cuh"
@@ -14,7 +15,7 @@
 
 template <CgsShape SHAPE, CgsSample IN, CgsSample OUT>
 CGS_INLINE void
-convert_group (const CgsGrid &grid, uint32_t x, int32_t y)
+convert_group (const CgsGrid &grid, CgsPoint point)
 {
   constexpr int pixels = cgs_group_pixels (SHAPE, IN, OUT);
   constexpr int out_size = cgs_sample_bytes (OUT);
@@ -24,9 +25,9 @@ convert_group (const CgsGrid &grid, uint32_t x, int32_t y)
   uint32_t regs[pixels * out_size / 4];
 
   if (__builtin_expect (grid.aligned, 1))
-    group.template load<true> (job, x, y);
+    group.template load<true> (job, point);
   else
-    group.template load<false> (job, x, y);
+    group.template load<false> (job, point);
   group.finish (job.plan);
 
 #pragma unroll
@@ -34,8 +35,7 @@ convert_group (const CgsGrid &grid, uint32_t x, int32_t y)
     level[i] = cgs_level (&job.plan, group.sum (job.plan, i));
   pack<OUT, pixels> (job.plan, level, regs);
   store_bytes<sizeof (regs)> (
-      job.out + (y - job.top) * job.out_stride + (x - job.left) * out_size,
-      regs);
+      output_row (job, point) + (point.x - job.left) * out_size, regs);
 }
 
 template <CgsShape SHAPE, CgsSample IN, CgsSample OUT>
@@ -43,9 +43,10 @@ CGS_INLINE void
 convert (const CgsGrid &grid)
 {
   constexpr int pixels = cgs_group_pixels (SHAPE, IN, OUT);
-  const uint32_t thread = blockIdx.x * CGS_BLOCK_THREADS + threadIdx.x;
   const CgsJob &job = grid.job;
   CgsPoint point;
+  const uint32_t thread = cgs_grid_find_picture (
+      &grid, SHAPE, blockIdx.x * CGS_BLOCK_THREADS + threadIdx.x, &point);
 
   if (__builtin_expect (cgs_grid_group (&grid, thread, pixels,
                             cgs_group_rows (SHAPE, IN), &point),
@@ -53,12 +54,12 @@ convert (const CgsGrid &grid)
     if constexpr (SHAPE == CGS_BAYER)
       convert_bayer<IN, OUT> (grid, point.x, point.y);
     else
-      convert_group<SHAPE, IN, OUT> (grid, point.x, point.y);
+      convert_group<SHAPE, IN, OUT> (grid, point);
   } else if (cgs_grid_edge (&grid, thread, pixels, &point)) {
-    const CgsRow row = cgs_row (SHAPE, &job, point.y);
+    const CgsRow row = cgs_row_in (SHAPE, &job, point.picture.in, point.y);
 
     cgs_convert_pixel (SHAPE, IN, store_like<OUT> (job.plan), &job, &row,
-        job.out + (point.y - job.top) * job.out_stride, point.x);
+        output_row (job, point), point.x);
   }
 }
 
@@ -114,6 +115,14 @@ __launch_bounds__ (CGS_BLOCK_THREADS, 8)
   subtract_ends (grid);
 }
 
+#define DEFINE_NARROW_KERNEL(shape, in)                               \
+  extern "C" __global__ void __launch_bounds__ (CGS_BLOCK_THREADS, 9) \
+      cgs_narrow_##shape (const __grid_constant__ CgsGrid grid)       \
+  {                                                                   \
+    shrink_narrow<CGS_##shape, CGS_##in> (grid);                      \
+  }
+CGS_FOR_EACH_NARROW_LOADER (DEFINE_NARROW_KERNEL)
+
 #define DEFINE_TONE_KERNEL(shape, in)                                \
   extern "C" __global__ void __launch_bounds__ (                     \
       CGS_TONE_THREADS, CGS_TONE_BLOCKS)                             \
@@ -133,21 +142,24 @@ __launch_bounds__ (CGS_BLOCK_THREADS) cgs_tone (
 
 extern "C" __global__ void
 __launch_bounds__ (CGS_BLOCK_THREADS)
-    cgs_turn (const __grid_constant__ CgsPlacement job)
+    cgs_turn (const __grid_constant__ CgsPlacement job,
+        const __grid_constant__ CgsBatch batch)
 {
-  turn (job);
+  turn (placement_of_block (job, batch));
 }
 
 extern "C" __global__ void
 __launch_bounds__ (CGS_BLOCK_THREADS)
-    cgs_enlarge (const __grid_constant__ CgsPlacement job)
+    cgs_enlarge (const __grid_constant__ CgsPlacement job,
+        const __grid_constant__ CgsBatch batch)
 {
-  enlarge (job);
+  enlarge (placement_of_block (job, batch));
 }
 
 extern "C" __global__ void
 __launch_bounds__ (CGS_BLOCK_THREADS)
-    cgs_borders (const __grid_constant__ CgsBorders borders)
+    cgs_borders (const __grid_constant__ CgsBorders borders,
+        const __grid_constant__ CgsBatch batch)
 {
-  add_borders (borders);
+  add_borders (borders, batch);
 }

@@ -13,6 +13,8 @@ function_of (const CgsKernels *kernels, const CgsGrid *grid)
   if (!cgs_job_resizes (&grid->job))
     return kernels
         ->convert[plan->shape][plan->in][cgs_sample_bytes (plan->out) / 2];
+  if (grid->tiling.shortcut == CGS_SHORTCUT_NARROW)
+    return kernels->narrow[plan->shape];
   return grid->tiling.shortcut != CGS_NO_SHORTCUT
       ? kernels->shortcut[grid->tiling.shortcut]
       : kernels->resize[plan->shape][plan->in];
@@ -30,6 +32,8 @@ find_functions (CgsKernels *kernels, GError **error)
   { &kernels->resize[CGS_##shape][CGS_##in], "cgs_" #shape "_" #in "_area" }, \
       LIST_STORE (shape, in, 1) LIST_STORE (shape, in, 2)                     \
           LIST_STORE (shape, in, 4)
+#define LIST_NARROW(shape, in) \
+  { &kernels->narrow[CGS_##shape], "cgs_narrow_" #shape },
 #define LIST_TONE(shape, in) \
   { &kernels->tone[CGS_##shape][CGS_##in], "cgs_tone_" #shape "_" #in },
   const struct {
@@ -41,7 +45,8 @@ find_functions (CgsKernels *kernels, GError **error)
     { &kernels->step[CGS_STEP_TURN], "cgs_turn" },
     { &kernels->step[CGS_STEP_ENLARGE], "cgs_enlarge" },
     { &kernels->step[CGS_STEP_BORDERS], "cgs_borders" },
-    CGS_FOR_EACH_LOADER (LIST_LOADER) CGS_FOR_EACH_TONE_LOADER (LIST_TONE) };
+    CGS_FOR_EACH_LOADER (LIST_LOADER) CGS_FOR_EACH_NARROW_LOADER (LIST_NARROW)
+        CGS_FOR_EACH_TONE_LOADER (LIST_TONE) };
 
   for (gsize i = 0; i < G_N_ELEMENTS (all); i++) {
     if (!CGS_CALL (error, cuModuleGetFunction, all[i].function, kernels->module,
@@ -98,8 +103,8 @@ queue (const CgsKernels *kernels, const Launch *launch, CUstream stream,
 /* The kernels with groups decode YUV or give gray a curve, and know no alpha.
  */
 static Launch
-plan_tone (const CgsKernels *kernels, const CgsStep *step, CgsGrid *grid,
-    gint first_row, gint end_row)
+plan_tone (const CgsKernels *kernels, const CgsStep *step,
+    const CgsBatch *batch, CgsGrid *grid, gint first_row, gint end_row)
 {
   const CgsPlan *plan = &step->job.plan;
   CUfunction function = kernels->tone[plan->shape][plan->in];
@@ -108,7 +113,7 @@ plan_tone (const CgsKernels *kernels, const CgsStep *step, CgsGrid *grid,
   Launch launch = { kernels->step[CGS_STEP_TONE], { 1, 1, 1 },
     CGS_BLOCK_THREADS, { grid, &step->tone } };
 
-  cgs_grid_deal_tone (grid, &step->job, in_groups, first_row, end_row);
+  cgs_grid_deal_tone (grid, &step->job, batch, in_groups, first_row, end_row);
   launch.blocks[0] = grid->blocks;
   if (in_groups) {
     launch.function = function;
@@ -122,11 +127,12 @@ plan_tone (const CgsKernels *kernels, const CgsStep *step, CgsGrid *grid,
 
 /* For the steps that turn, enlarge and add borders. */
 static Launch
-plan_placing (const CgsKernels *kernels, const CgsStep *step)
+plan_placing (
+    const CgsKernels *kernels, const CgsStep *step, const CgsBatch *batch)
 {
   const CgsPlacement *job = &step->placement;
-  Launch launch = { kernels->step[step->kind], { 1, 1, 1 }, CGS_BLOCK_THREADS,
-    { job } };
+  Launch launch = { kernels->step[step->kind],
+    { 1, 1, cgs_batch_count (batch) }, CGS_BLOCK_THREADS, { job, batch } };
 
   if (step->kind == CGS_STEP_TURN) {
     const guint side = CGS_TILE_BYTES / cgs_sample_bytes (job->store.out);
@@ -146,43 +152,59 @@ plan_placing (const CgsKernels *kernels, const CgsStep *step)
         CGS_WARP_THREADS * CGS_VECTOR_BYTES);
     launch.blocks[1] =
         cgs_divide_up (bar->height, CGS_BLOCK_THREADS / CGS_WARP_THREADS);
-    launch.blocks[2] = G_N_ELEMENTS (step->borders.bar);
+    launch.blocks[2] *= G_N_ELEMENTS (step->borders.bar);
   }
   return launch;
+}
+
+/* The most pictures that one launch of @step can take. */
+static guint
+most_pictures (const CgsStep *step)
+{
+  if (step->kind > CGS_STEP_TONE)
+    return CGS_MAX_LAYERS >> (step->kind == CGS_STEP_BORDERS);
+  return cgs_job_resizes (&step->job)
+      ? CGS_MAX_LAYERS >> step->job.interlaced
+      : CGS_MAX_LAUNCH_PIXELS / ((guint) step->job.width * step->job.height);
 }
 
 gboolean
 cgs_kernels_run (const CgsKernels *kernels, const CgsStep *step, gint first_row,
     gint end_row, CUstream stream, GError **error)
 {
-  CgsGrid grid;
-  Launch launch;
+  const guint most = most_pictures (step);
+  gboolean ok = TRUE;
 
-  if (step->kind == CGS_STEP_PASS) {
-    cgs_grid_deal (&grid, &step->job, first_row, end_row);
-    launch = (Launch){ function_of (kernels, &grid),
-      { grid.blocks, grid.block_rows, grid.layers }, CGS_BLOCK_THREADS,
-      { &grid } };
-  } else if (step->kind == CGS_STEP_TONE) {
-    launch = plan_tone (kernels, step, &grid, first_row, end_row);
-  } else {
-    launch = plan_placing (kernels, step);
+  for (CgsBatch part = step->batch; ok && part.first <= step->batch.last;
+       part.first += most) {
+    CgsGrid grid;
+    Launch launch;
+
+    part.last = MIN (part.first + (most - 1), step->batch.last);
+    if (step->kind == CGS_STEP_PASS) {
+      cgs_grid_deal (&grid, &step->job, &part, first_row, end_row);
+      launch = (Launch){ function_of (kernels, &grid),
+        { grid.blocks, grid.block_rows, grid.layers }, CGS_BLOCK_THREADS,
+        { &grid } };
+    } else if (step->kind == CGS_STEP_TONE) {
+      launch = plan_tone (kernels, step, &part, &grid, first_row, end_row);
+    } else {
+      launch = plan_placing (kernels, step, &part);
+    }
+    ok = queue (kernels, &launch, stream, error);
   }
-  return queue (kernels, &launch, stream, error);
+  return ok;
 }
 
 gboolean
 cgs_kernels_run_steps (const CgsKernels *kernels, const CgsSteps *steps,
-    guint first, gint count, CUstream stream, GError **error)
+    guint first, CUstream stream, GError **error)
 {
-  for (guint i = first; i < steps->count; i++) {
-    CgsStep step = steps->step[i];
-
-    for (gint n = 0; n < count; n++, cgs_step_advance (&step, 1)) {
-      if (!cgs_kernels_run (
-              kernels, &step, 0, cgs_step_rows (&step), stream, error))
-        return FALSE;
-    }
+  for (const CgsStep *step = steps->step + first;
+       step < steps->step + steps->count; step++) {
+    if (!cgs_kernels_run (
+            kernels, step, 0, cgs_step_rows (step), stream, error))
+      return FALSE;
   }
   return TRUE;
 }

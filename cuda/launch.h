@@ -13,7 +13,8 @@ typedef struct _CgsKernels {
   gint priority; /* of each launch, or 0 for that of its stream */
   CUfunction convert[CGS_N_SHAPES][CGS_N_SAMPLES][3]; /* to 1, 2 or 4 bytes */
   CUfunction resize[CGS_N_SHAPES][CGS_N_SAMPLES];
-  CUfunction shortcut[CGS_N_SHORTCUTS];
+  CUfunction shortcut[CGS_SHORTCUT_NARROW];
+  CUfunction narrow[CGS_N_SHAPES]; /* for bytes */
   CUfunction step[CGS_STEP_BORDERS + 1]; /* those that serve every format */
   CUfunction tone[CGS_N_SHAPES][CGS_N_SAMPLES]; /* NULL for most loaders */
   gint multiprocessors;
@@ -29,7 +30,6 @@ void cgs_kernels_clear (CgsKernels *kernels);
 gboolean cgs_kernels_run (const CgsKernels *kernels, const CgsStep *step,
     gint first_row, gint end_row, CUstream stream, GError **error);
 
-/* Queues the whole of each step from @first on, for @count pictures. */
+/* Queues the whole of each step from @first on. */
 gboolean cgs_kernels_run_steps (const CgsKernels *kernels,
-    const CgsSteps *steps, guint first, gint count, CUstream stream,
-    GError **error);
+    const CgsSteps *steps, guint first, CUstream stream, GError **error);

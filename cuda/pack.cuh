@@ -8,6 +8,12 @@
 
 #include "cuda/grid.h"
 
+CGS_INLINE uint8_t *
+output_row (const CgsJob &job, CgsPoint point)
+{
+  return job.out + point.picture.out + (point.y - job.top) * job.out_stride;
+}
+
 /* Shifts @reg up by two bytes, and puts two levels below it. */
 CGS_INLINE uint32_t
 pack_bytes (uint32_t reg, float low, float high)

@@ -6,6 +6,17 @@
 
 #include "cuda/vector.cuh"
 
+/* Each picture has a layer of blocks. */
+CGS_INLINE CgsPlacement
+placement_of_block (CgsPlacement job, const CgsBatch &batch)
+{
+  const CgsOffsets picture = cgs_batch_offsets (&batch, blockIdx.z);
+
+  job.in += picture.in;
+  job.out += picture.out;
+  return job;
+}
+
 /* A thread takes one tile. In a transposition the tiles of a warp lie four down
  * and eight across, so its loads and its stores fill whole sectors. */
 template <int SIZE, bool TRANSPOSES>
@@ -117,11 +128,12 @@ enlarge (const CgsPlacement &job)
   }
 }
 
-/* A warp takes a part of a row, and each of its threads a vector. */
+/* A warp takes a part of a row, and each of its threads a vector. Each picture
+ * has a layer of blocks for each bar. */
 CGS_INLINE void
-add_borders (const CgsBorders &borders)
+add_borders (const CgsBorders &borders, const CgsBatch &batch)
 {
-  const CgsRectangle &bar = borders.bar[blockIdx.z];
+  const CgsRectangle &bar = borders.bar[blockIdx.z % 2];
   const int32_t bytes = bar.width * borders.pixel_bytes;
   const int32_t first =
       (blockIdx.x * WARP + threadIdx.x % WARP) * CGS_VECTOR_BYTES;
@@ -129,8 +141,8 @@ add_borders (const CgsBorders &borders)
       blockIdx.y * (CGS_BLOCK_THREADS / WARP) + threadIdx.x / WARP;
   const uint32_t pattern = borders.pattern,
                  regs[] = { pattern, pattern, pattern, pattern };
-  uint8_t *line = borders.out + (bar.top + y) * borders.out_stride +
-      bar.left * borders.pixel_bytes;
+  uint8_t *line = borders.out + cgs_batch_offsets (&batch, blockIdx.z / 2).out +
+      (bar.top + y) * borders.out_stride + bar.left * borders.pixel_bytes;
 
   if (y >= bar.height)
     return;

@@ -97,8 +97,7 @@ queue_enqueue (CgsBackend *backend, CgsFrame *frame, gpointer stream,
   CgsSteps steps;
   const gboolean ok = is_current &&
       plan_steps (self, &steps, frame, &scratch, stream, error) &&
-      cgs_kernels_run_steps (
-          &self->kernels, &steps, 0, frame->count, stream, error) &&
+      cgs_kernels_run_steps (&self->kernels, &steps, 0, stream, error) &&
       cgs_fill_chroma (frame, stream, error);
 
   return (!scratch || CGS_CALL (error, cuMemFreeAsync, scratch, stream)) && ok;

@@ -23,9 +23,9 @@ late_thread_index ()
 }
 
 /* Takes the first column off @span, and adds it to the total of each strip. */
-template <typename Total, typename Strip>
+template <typename Total, typename Strips>
 CGS_INLINE void
-add_column (Total *totals, const CgsAxis &axis, Strip *strips, CgsSpan &span)
+add_column (Total *totals, const CgsAxis &axis, Strips strips, CgsSpan &span)
 {
   const uint32_t i = span.first;
   const int32_t weight = cgs_span_take (&axis, &span);
@@ -35,9 +35,9 @@ add_column (Total *totals, const CgsAxis &axis, Strip *strips, CgsSpan &span)
     totals[n] += Total{ strips[n][i] } * weight;
 }
 
-template <typename Total, typename Strip>
+template <typename Total, typename Strips>
 CGS_INLINE void
-add_columns (Total *totals, const CgsAxis &axis, Strip *strips, CgsSpan span)
+add_columns (Total *totals, const CgsAxis &axis, Strips strips, CgsSpan span)
 {
   add_column (totals, axis, strips, span);
 #pragma unroll 1
@@ -49,6 +49,14 @@ add_columns (Total *totals, const CgsAxis &axis, Strip *strips, CgsSpan span)
 #pragma unroll 1
   while (span.end > 0)
     add_column (totals, axis, strips, span);
+}
+
+template <typename Strip>
+CGS_INLINE uint8_t *
+output_of_block (const CgsGrid &grid)
+{
+  return grid.job.out +
+      offset_of_block<Strip::shape> (grid, shared_picture.out);
 }
 
 /* The rows of the output that a tile has. */
@@ -95,6 +103,27 @@ store_column (
     store_as<CGS_U32, uint32_t> (plan, lines, x, levels);
 }
 
+/* Makes column @x of up to four rows, from the totals of their input columns.
+ * Those start with input column @start. */
+template <typename Total, typename Strips>
+CGS_INLINE void
+make_column (const CgsGrid &grid, const Lines &lines, Strips strips,
+    uint32_t start, uint32_t x)
+{
+  const CgsJob &job = grid.job;
+  CgsSpan span = cgs_span (&grid.tiling.columns, x);
+  Total totals[CGS_TILE_STRIPS] = {};
+  float levels[CGS_TILE_STRIPS];
+
+  span.first += grid.tiling.left - start;
+  add_columns (totals, grid.tiling.columns, strips, span);
+#pragma unroll
+  for (int n = 0; n < CGS_TILE_STRIPS; n++)
+    levels[n] = cgs_level (&job.plan,
+        mean_of (&job.area.field[blockIdx.z & job.interlaced], totals[n]));
+  store_column (job.plan, lines, x, levels);
+}
+
 /* Makes a tile that has no teams. The strips start at input column @start. */
 template <typename Total, typename Strip>
 CGS_INLINE void
@@ -104,25 +133,14 @@ make_columns (
   const CgsJob &job = grid.job;
   const CgsTiling &tiling = grid.tiling;
   const uint32_t end = min (tile.x + tiling.width, job.width);
-  const Lines lines = { rows_below (job.out, cgs_tile_y (&tiling, &tile, 0),
-                            job.out_stride),
+  const Lines lines = { rows_below (output_of_block<Strip> (grid),
+                            cgs_tile_y (&tiling, &tile, 0), job.out_stride),
     job.out_stride, (int32_t) tiling.step,
     (int32_t) (tile.field->end - tile.row) };
 
 #pragma unroll 1
-  for (uint32_t x = tile.x + threadIdx.x; x < end; x += CGS_BLOCK_THREADS) {
-    CgsSpan span = cgs_span (&tiling.columns, x);
-    Total totals[CGS_TILE_STRIPS] = {};
-    float levels[CGS_TILE_STRIPS];
-
-    span.first += tiling.left - start;
-    add_columns (totals, tiling.columns, strips, span);
-#pragma unroll
-    for (int n = 0; n < CGS_TILE_STRIPS; n++)
-      levels[n] = cgs_level (
-          &job.plan, mean_of (&job.area.field[blockIdx.z], totals[n]));
-    store_column (job.plan, lines, x, levels);
-  }
+  for (uint32_t x = tile.x + threadIdx.x; x < end; x += CGS_BLOCK_THREADS)
+    make_column<Total> (grid, lines, strips, start, x);
 }
 
 /* Adds a member's share of @span, as far as the strips hold it. COUNT strips
@@ -186,9 +204,10 @@ work_in_teams (Total &total, const CgsGrid &grid, const CgsTile &tile,
     total += __shfl_xor_sync (ALL_LANES, total, apart);
   if (busy && team.member == 0) {
     cgs_store (job.plan.out, &job.plan,
-        rows_below (
-            job.out, cgs_tile_y (&tiling, &tile, team.row), job.out_stride),
-        tile.x + team.x, mean_of (&job.area.field[blockIdx.z], total));
+        rows_below (output_of_block<Strip> (grid),
+            cgs_tile_y (&tiling, &tile, team.row), job.out_stride),
+        tile.x + team.x,
+        mean_of (&job.area.field[blockIdx.z & job.interlaced], total));
   }
   return true;
 }
@@ -224,6 +243,7 @@ resize (const CgsGrid &grid)
   using Strip = Strip<SHAPE, IN>;
   __shared__ Strip strips[CGS_TILE_STRIPS];
 
+  find_picture_of_block<SHAPE> (grid);
   /* Only bytes come fast enough for 64-bit totals to hold the kernel back. */
   if constexpr (Strip::bytes) {
     if (grid.tiling.bytes_fit_32) {

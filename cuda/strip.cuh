@@ -16,12 +16,39 @@ struct Choose<false, A, B> {
   using Type = B;
 };
 
+/* Each field of each picture has a layer of blocks. A block keeps the place of
+ * its picture here, since its threads have no registers to spare. */
+static __shared__ volatile CgsOffsets shared_picture;
+
+/* All threads of a block must call this before they ask for its picture. */
+template <CgsShape SHAPE>
+CGS_INLINE void
+find_picture_of_block (const CgsGrid &grid)
+{
+  if (!cgs_grid_is_batched (&grid, SHAPE))
+    return;
+  if (threadIdx.x == 0) {
+    const CgsOffsets picture =
+        cgs_batch_offsets (&grid.batch, blockIdx.z >> grid.job.interlaced);
+
+    shared_picture.in = picture.in;
+    shared_picture.out = picture.out;
+  }
+  __syncthreads ();
+}
+
+template <CgsShape SHAPE>
+CGS_INLINE ptrdiff_t
+offset_of_block (const CgsGrid &grid, const volatile ptrdiff_t &side)
+{
+  return cgs_grid_is_batched (&grid, SHAPE) ? side : 0;
+}
+
 /* The input rows that a warp has yet to add up. */
 struct Rows {
   CgsAxis axis;
   CgsSpan span;
   int32_t y, step; /* in the input */
-
   /* Whether there are more than @n. */
   __device__ __forceinline__ bool exceed (int n) const
   {
@@ -65,8 +92,11 @@ mean_of (const CgsField *field, double total)
   return cgs_mean_of_real (field, total);
 }
 
-template <CgsShape SHAPE, CgsSample IN>
+/* FITS_32 promises that the total of each column does. */
+template <CgsShape SHAPE, CgsSample IN,
+    bool FITS_32 = SHAPE == CGS_MONO && !cgs_is_float (IN)>
 struct Strip {
+  static constexpr CgsShape shape = SHAPE;
   static constexpr bool real = cgs_is_float (IN);
   static constexpr bool bytes = SHAPE == CGS_MONO && IN == CGS_U8;
   static constexpr int pixels = cgs_strip_pixels (SHAPE, IN);
@@ -74,8 +104,7 @@ struct Strip {
 
   /* A column of samples of 16 bits fits 32, with any weights. */
   using Total = typename Choose<real, double, int64_t>::Type;
-  using Column =
-      typename Choose<SHAPE == CGS_MONO && !real, int32_t, Total>::Type;
+  using Column = typename Choose<FITS_32, int32_t, Total>::Type;
   using Pixels = Group<SHAPE, IN, pixels>;
 
   /* The rows that a thread has in flight, as far as its registers go. */
@@ -169,7 +198,8 @@ struct Strip {
   CGS_INLINE void add_groups (
       Column *totals, const CgsGrid &grid, Rows rows, uint32_t x)
   {
-    const typename Pixels::Origin origin (grid.job, x);
+    const typename Pixels::Origin origin (
+        grid.job, offset_of_block<SHAPE> (grid, shared_picture.in), x);
 
 #pragma unroll 1
     while (rows.exceed (0)) {
@@ -189,14 +219,16 @@ struct Strip {
   }
 
   /* The total of a column that no group holds. */
-  CGS_INLINE Column lone_column (const CgsJob &job, Rows rows, uint32_t x)
+  CGS_INLINE Column lone_column (const CgsGrid &grid, Rows rows, uint32_t x)
   {
+    const CgsJob &job = grid.job;
     const ptrdiff_t left = cgs_before (x), right = cgs_after (x, job.in_width);
     Column total = 0;
 
 #pragma unroll 1
     while (rows.exceed (0)) {
-      const CgsRow row = cgs_row (SHAPE, &job, rows.y);
+      const CgsRow row = cgs_row_in (SHAPE, &job,
+          offset_of_block<SHAPE> (grid, shared_picture.in), rows.y);
 
       if constexpr (real) {
         add (total, cgs_sum (SHAPE, IN, &job.plan, &row, left, x, right),
@@ -239,7 +271,7 @@ struct Strip {
     for (uint32_t lone = max (start, tile.first) + lane; lone < end;
          lone += WARP) {
       if (lone < tiling.first_grouped || lone >= tiling.end_grouped)
-        (*this)[lone - start] = lone_column (grid.job, rows, lone);
+        (*this)[lone - start] = lone_column (grid, rows, lone);
     }
   }
 };

@@ -23,12 +23,16 @@
 /* The output pixels of a thread that halves. */
 #define CGS_HALVED_PIXELS 8
 
-/* The kernels of cuda/shortcuts.cuh, which may replace a loader's own. */
+/* The groups of input columns that a block of cuda/narrow.cuh adds up. */
+#define CGS_NARROW_GROUPS 256
+
+/* The kernels of cuda/shortcuts.cuh and cuda/narrow.cuh, which may replace a
+ * loader's own. */
 typedef enum {
   CGS_NO_SHORTCUT,
   CGS_SHORTCUT_HALVES,
   CGS_SHORTCUT_ENDS,
-  CGS_N_SHORTCUTS
+  CGS_SHORTCUT_NARROW,
 } CgsShortcut;
 
 /* The output rows that a launch makes of one field. */
@@ -54,6 +58,10 @@ typedef struct {
   uint8_t shortcut; /* a CgsShortcut */
   CgsAxis columns;
   CgsFieldRows field[2]; /* each is a layer of blocks */
+  /* For narrow pictures: the groups in a row, the output rows of a block, and
+   * what cgs_quotient () needs to divide by the first and by the width. */
+  uint32_t row_groups, block_rows;
+  uint64_t per_row_group, per_column;
 } CgsTiling;
 
 typedef struct {
@@ -71,10 +79,10 @@ cgs_tile (
   const uint32_t x = block_x * tiling->width;
   const uint32_t first = tiling->left + cgs_axis_floor (&tiling->columns, x);
   const uint32_t end = first + tiling->in_width;
-  const CgsTile tile = { &tiling->field[layer], x,
-    tiling->field[layer].first +
-        (block_y << CGS_STRIP_BITS >> tiling->share_bits),
-    first, end < tiling->right ? end : tiling->right };
+  const CgsFieldRows *field = &tiling->field[layer & (tiling->step - 1)];
+  const CgsTile tile = { field, x,
+    field->first + (block_y << CGS_STRIP_BITS >> tiling->share_bits), first,
+    end < tiling->right ? end : tiling->right };
 
   return tile;
 }

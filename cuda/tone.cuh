@@ -11,14 +11,15 @@
 
 #define SUM_CASE(shape, in)                                              \
   case CGS_##shape *CGS_N_SAMPLES + CGS_##in: {                          \
-    const CgsRow row = cgs_row (CGS_##shape, &job, y);                   \
+    const CgsRow row = cgs_row_in (CGS_##shape, &job, picture, point.y); \
                                                                          \
     return cgs_sum (CGS_##shape, CGS_##in, &plan, &row, left, x, right); \
   }
 
 CGS_INLINE float
-sum_of_any (const CgsJob &job, const CgsPlan &plan, ptrdiff_t x, int32_t y)
+sum_of_any (const CgsJob &job, const CgsPlan &plan, CgsPoint point)
 {
+  const ptrdiff_t x = point.x, picture = point.picture.in;
   const ptrdiff_t left = cgs_before (x), right = cgs_after (x, job.in_width);
 
   switch (plan.shape * CGS_N_SAMPLES + plan.in) {
@@ -32,7 +33,7 @@ template <typename Sum>
 CGS_INLINE void
 tone_pixel (const CgsJob &job, const CgsTone &tone, CgsPoint point, Sum sum)
 {
-  uint8_t *line = job.out + (point.y - job.top) * job.out_stride;
+  uint8_t *line = output_row (job, point);
   float value = 0;
 
 #pragma unroll 1
@@ -48,8 +49,9 @@ tone_pixel (const CgsJob &job, const CgsTone &tone, CgsPoint point, Sum sum)
     value = cgs_curve (tone.curve, cgs_curve_place (tone.to_curve, value));
   if (tone.alpha.step > 0) {
     value = cgs_flatten (value,
-        cgs_load_alpha (
-            &tone.alpha, cgs_alpha_row (&tone.alpha, &job, point.y), point.x),
+        cgs_load_alpha (&tone.alpha,
+            cgs_alpha_row (&tone.alpha, &job, point.y) + point.picture.in,
+            point.x),
         tone.alpha.background);
   }
   if (tone.to_fixed > 0)
@@ -62,11 +64,13 @@ CGS_INLINE void
 tone_any (const CgsGrid &grid, const CgsTone &tone)
 {
   CgsPoint point;
+  /* Any shape that takes batches will do. */
+  const uint32_t thread = cgs_grid_find_picture (
+      &grid, CGS_MONO, blockIdx.x * CGS_BLOCK_THREADS + threadIdx.x, &point);
 
-  if (cgs_grid_edge (
-          &grid, blockIdx.x * CGS_BLOCK_THREADS + threadIdx.x, 0, &point)) {
+  if (cgs_grid_edge (&grid, thread, 0, &point)) {
     tone_pixel (grid.job, tone, point, [&] (const CgsPlan &plan) {
-      return sum_of_any (grid.job, plan, point.x, point.y);
+      return sum_of_any (grid.job, plan, point);
     });
   }
 }
@@ -109,14 +113,14 @@ tone_group (const CgsGrid &grid, const CgsTone &tone, const CgsSegment *decode,
     const CgsSegment *curve, CgsPoint point)
 {
   const CgsJob &job = grid.job;
-  uint8_t *line = job.out + (point.y - job.top) * job.out_stride;
+  uint8_t *line = output_row (job, point);
   Group<SHAPE, IN, CGS_TONE_PIXELS> group;
   float values[CGS_TONE_PIXELS] = {};
 
   if (__builtin_expect (grid.aligned, 1))
-    group.template load<true> (job, point.x, point.y);
+    group.template load<true> (job, point);
   else
-    group.template load<false> (job, point.x, point.y);
+    group.template load<false> (job, point);
   group.finish (job.plan);
 
 #pragma unroll
@@ -171,10 +175,10 @@ tone_groups (const CgsGrid &grid, const CgsTone &tone)
   share_table (curve, tone.curve);
   __syncthreads ();
 #pragma unroll 1
-  for (uint32_t thread = blockIdx.x * CGS_TONE_THREADS + threadIdx.x;
-       thread < grid.blocks * CGS_BLOCK_THREADS;
-       thread += gridDim.x * CGS_TONE_THREADS) {
+  for (uint32_t i = blockIdx.x * CGS_TONE_THREADS + threadIdx.x;
+       i < grid.blocks * CGS_BLOCK_THREADS; i += gridDim.x * CGS_TONE_THREADS) {
     CgsPoint point;
+    const uint32_t thread = cgs_grid_find_picture (&grid, SHAPE, i, &point);
 
     if (__builtin_expect (
             cgs_grid_group (&grid, thread, CGS_TONE_PIXELS, 1, &point), 1)) {
@@ -182,7 +186,8 @@ tone_groups (const CgsGrid &grid, const CgsTone &tone)
           reinterpret_cast<CgsSegment *> (decode),
           reinterpret_cast<CgsSegment *> (curve), point);
     } else if (cgs_grid_edge (&grid, thread, CGS_TONE_PIXELS, &point)) {
-      const CgsRow row = cgs_row (SHAPE, &grid.job, point.y);
+      const CgsRow row =
+          cgs_row_in (SHAPE, &grid.job, point.picture.in, point.y);
 
       tone_pixel (grid.job, tone, point, [&] (const CgsPlan &plan) {
         return cgs_sum (SHAPE, IN, &plan, &row, 0, point.x, 0);

@@ -4,12 +4,9 @@
 
 #include "core/converter.h"
 #include "cpu/backend.h"
+#include "media/axes.h"
 
 #include <string.h>
-
-/* The kernels take frames of less than this, with rows less than half of it
- * apart. */
-#define MAX_FRAME_BYTES ((gint64) G_MAXUINT32)
 
 /* What one call works with. It is kept for a later one. */
 typedef struct {
@@ -20,90 +17,55 @@ typedef struct {
 static GSList *idle_workers;
 static GMutex lock;
 
+/* A job in the converter's terms. */
 typedef struct {
-  gint64 size, in_stride, out_stride;
-} Axis;
-
-typedef struct {
-  const CgsArrayJob *job;
-  Axis axis[CGS_MAX_AXES]; /* the columns, the rows, the pictures, the rest */
+  CgsOptions options;
   CgsImageInfo in, out;
-  CgsConverter *converter;
-  CgsBackend *backend;
-} Batch;
+  gint64 plane_offset[CGS_FORMAT_PLANES]; /* into the input array */
+  CgsArrayAxis columns, rows; /* with the sizes of the output */
+  gboolean
+      moves; /* pixels are turned or resized, so the input has its own size */
+  CgsBatch batch;
+} Description;
 
-static gint64
-channel_stride (const CgsArray *in)
+gint64
+cgs_array_remove_axis (CgsArray *array, gint axis)
 {
-  return in->stride[in->n_axes - 1];
-}
+  const gint64 stride = array->stride[axis];
 
-static gint
-count_channels (const CgsArray *in)
-{
-  return (gint) in->size[in->n_axes - 1];
-}
-
-/* The stride of an axis of one element means nothing. */
-static gboolean
-has_stride (const CgsArray *array, gint axis, gint64 stride)
-{
-  return array->size[axis] == 1 || array->stride[axis] == stride;
-}
-
-/* The channels may run backwards, as in a view of OpenCV's BGR. */
-static gboolean
-is_packed (const CgsArray *in)
-{
-  const gint64 word = cgs_sample_bytes (in->sample);
-
-  return has_stride (in, in->n_axes - 2, count_channels (in) * word) &&
-      (channel_stride (in) == word ||
-          (channel_stride (in) == -word && count_channels (in) == 3));
-}
-
-static gboolean
-is_planar (const CgsArray *in)
-{
-  return count_channels (in) == 3 &&
-      has_stride (in, in->n_axes - 2, cgs_sample_bytes (in->sample));
-}
-
-/* The address of the array's lowest byte, or with @sign 1 of its highest. */
-static guintptr
-end_of (const CgsArray *array, gint sign)
-{
-  guintptr end = (guintptr) array->data +
-      (sign > 0 ? cgs_sample_bytes (array->sample) - 1 : 0);
-
-  for (gint i = 0; i < array->n_axes; i++) {
-    if (array->stride[i] * sign > 0)
-      end += (array->size[i] - 1) * array->stride[i];
+  array->n_axes--;
+  for (gint i = axis; i < array->n_axes; i++) {
+    array->size[i] = array->size[i + 1];
+    array->stride[i] = array->stride[i + 1];
   }
-  return end;
+  return stride;
 }
 
-/* Finds the columns, the rows and the pictures. Pictures that follow each other
- * evenly become one tall one. Returns the last axis. */
-static Axis *
-find_axes (Axis *axes, const CgsArray *in, const CgsArray *out)
+/* Shapes and layouts */
+
+static gboolean
+shapes_match (const CgsArrayJob *job)
 {
-  Axis *last = &axes[1];
+  const CgsView *view = &job->options.view;
+  const gint rows = job->in.n_axes - 2;
+  const gboolean transposes = cgs_view_orientation (view).transposes;
+  const gint64 *in, *out;
+  gint64 height, width;
 
-  axes[0] = axes[1] = axes[2] = (Axis){ 1, 0, 0 };
-  for (gint i = out->n_axes - 1; i >= 0; i--) {
-    const Axis axis = { out->size[i], in->stride[i], out->stride[i] };
-
-    if (i >= out->n_axes - 2 || last->size == 1)
-      *(i == out->n_axes - 1 ? axes : last) = axis;
-    else if (axis.size == 1 ||
-        (axis.in_stride == last->size * last->in_stride &&
-            axis.out_stride == last->size * last->out_stride))
-      last->size *= axis.size;
-    else
-      *++last = axis;
+  if (rows < 0 || job->out.n_axes != job->in.n_axes ||
+      memcmp (job->in.size, job->out.size, rows * sizeof (gint64)) != 0)
+    return FALSE;
+  in = job->in.size + rows;
+  out = job->out.size + rows;
+  height = in[transposes] - view->top - view->bottom;
+  width = in[!transposes] - view->left - view->right;
+  if (view->resize != CGS_RESIZE_NONE || view->left || view->right ||
+      view->top || view->bottom) {
+    if (height < 1 || width < 1)
+      return FALSE;
   }
-  return last;
+  return view->resize != CGS_RESIZE_NONE ||
+      (out[0] == height && out[1] == width);
 }
 
 static gboolean
@@ -116,137 +78,207 @@ is_empty (const CgsArray *array)
   return FALSE;
 }
 
-gboolean
-cgs_arrays_suit (const CgsArrayJob *job)
+/* The stride of an axis of one element means nothing. */
+static gboolean
+has_columns_of (const CgsArray *array, gint64 samples)
+{
+  const gint last = array->n_axes - 1;
+
+  return array->size[last] == 1 ||
+      array->stride[last] == samples * cgs_sample_bytes (array->sample);
+}
+
+/* The address of the array's lowest byte, or with @sign 1 of its highest. Its
+ * last channel lies @to_last bytes after its first. */
+static guintptr
+end_of (const CgsArray *array, gint64 to_last, gint sign)
+{
+  guintptr end = (guintptr) array->data + (to_last * sign > 0 ? to_last : 0) +
+      (sign > 0 ? cgs_sample_bytes (array->sample) - 1 : 0);
+
+  for (gint i = 0; i < array->n_axes; i++) {
+    if (array->stride[i] * sign > 0)
+      end += (array->size[i] - 1) * array->stride[i];
+  }
+  return end;
+}
+
+static gboolean
+can_write (const CgsArrayJob *job)
 {
   const CgsArray *in = &job->in, *out = &job->out;
+  const gint64 to_last =
+      ((gint64) strlen (job->order) - 1) * job->channel_stride;
 
-  if (in->n_axes < 3 || out->n_axes != in->n_axes - 1 ||
-      in->size[out->n_axes] < 3 || in->size[out->n_axes] > 4 ||
-      memcmp (in->size, out->size, out->n_axes * sizeof (gint64)) != 0)
-    return FALSE;
   for (gint i = 0; i < out->n_axes; i++) {
     if (out->size[i] > 1 && out->stride[i] == 0)
-      return is_empty (out);
+      return FALSE;
   }
-  return is_empty (out) ||
-      ((is_packed (in) || is_planar (in)) &&
-          has_stride (out, out->n_axes - 1, cgs_sample_bytes (out->sample)) &&
-          (end_of (in, 1) < end_of (out, -1) ||
-              end_of (out, 1) < end_of (in, -1)));
+  return has_columns_of (out, 1) &&
+      (end_of (in, to_last, 1) < end_of (out, 0, -1) ||
+          end_of (out, 0, 1) < end_of (in, to_last, -1));
 }
 
 static CgsFormat
-describe (const CgsArray *array, gint channels, gboolean packed)
+gray_format (CgsSample sample)
 {
-  const gint word = (gint) cgs_sample_bytes (array->sample);
-  const gint step = packed ? channels * word : word;
-  const gboolean backwards = channels == 3 && channel_stride (array) < 0;
-  CgsFormat format = { .model = channels > 1 ? CGS_MODEL_RGB : CGS_MODEL_GRAY,
+  const gint word = (gint) cgs_sample_bytes (sample);
+
+  return (CgsFormat){ .model = CGS_MODEL_GRAY,
     .word_bytes = word,
-    .is_float = cgs_is_float (array->sample),
-    .n_planes = packed ? 1 : channels };
-
-  for (gint i = 0; i < channels; i++) {
-    CgsComponent *component = i < 3 ? &format.component[i] : &format.alpha;
-
-    *component = (CgsComponent){ .plane = packed ? 0 : i,
-      .offset = packed ? (backwards ? 2 - i : i) * word : 0,
-      .step = step,
-      .depth = 8 * word };
-    format.plane[component->plane] = (CgsPlaneFormat){ 1, step, 0 };
-  }
-  return format;
+    .is_float = cgs_is_float (sample),
+    .is_bfloat = sample == CGS_BF16,
+    .n_planes = 1,
+    .plane = { { 1, word, 0 } },
+    .component = { { .step = word, .depth = 8 * word } } };
 }
 
-/* The image whose first plane starts @offset bytes into the array. */
+/* Channels are packed, or each has a plane. Packed ones may run backwards, as
+ * in a view of OpenCV's BGR. Returns FALSE if no loader reads them. */
+static gboolean
+describe_channels (Description *self, const CgsArrayJob *job)
+{
+  const gint count = (gint) strlen (job->order);
+  const gint word = (gint) cgs_sample_bytes (job->in.sample);
+  const gboolean packed =
+      ABS (job->channel_stride) == word && has_columns_of (&job->in, count);
+  const gint64 lowest = packed ? MIN ((count - 1) * job->channel_stride, 0) : 0;
+  CgsFormat *format = &self->in.format;
+
+  *format = gray_format (job->in.sample);
+  for (gint i = 0; count > 1 && i < CGS_FORMAT_PLANES; i++) {
+    const gchar *letter = strchr (job->order, "rgba"[i]);
+    const gint64 offset =
+        letter ? (letter - job->order) * job->channel_stride - lowest : 0;
+    const gint plane = packed ? 0 : i, step = packed ? count * word : word;
+
+    if (!letter)
+      break;
+    /* The loaders of packed floats find the colours in the first three places.
+     */
+    if (packed && format->is_float && i < 3 && offset == 3 * (gint64) word)
+      return FALSE;
+    format->model = CGS_MODEL_RGB;
+    format->n_planes = plane + 1;
+    format->plane[plane] = (CgsPlaneFormat){ 1, step, 0 };
+    *(i < 3 ? &format->component[i] : &format->alpha) =
+        (CgsComponent){ .plane = plane,
+          .offset = packed ? (gint) offset : 0,
+          .step = step,
+          .depth = 8 * word };
+    self->plane_offset[plane] = packed ? lowest : offset;
+  }
+  return packed || has_columns_of (&job->in, 1);
+}
+
+/* A picture that is turned or resized must be one frame. */
+static gboolean
+describe_pictures (Description *self, const CgsArrayJob *job, GError **error)
+{
+  const gint64 *size = job->in.size + job->in.n_axes - 2;
+  const gint64 pixel =
+      (gint64) strlen (job->order) * self->in.format.word_bytes;
+
+  if (MAX (size[0], size[1]) > CGS_MAX_DIMENSION ||
+      MAX (size[0] * size[1] * pixel,
+          self->rows.size * self->columns.size * self->out.format.word_bytes) >=
+          CGS_MAX_PICTURE_BYTES)
+    return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_OPTION,
+        "With size or video_direction, a picture must have at most %d pixels a "
+        "side, and less than 4 GiB",
+        CGS_MAX_DIMENSION);
+  self->in.height = (gint) size[0];
+  self->in.width = (gint) size[1];
+  return ABS (self->rows.stride.in) * size[0] <= CGS_MAX_PICTURE_BYTES &&
+      ABS (self->rows.stride.out) * self->rows.size <= CGS_MAX_PICTURE_BYTES;
+}
+
+/* A crop alone is only a view of the input, whose rows may then be merged. */
+static gboolean
+describe_axes (Description *self, const CgsArrayJob *job, GError **error)
+{
+  const CgsArray *in = &job->in, *out = &job->out;
+  const gint last = in->n_axes - 1;
+  CgsView *view = &self->options.view;
+  CgsArrayAxis axes[CGS_MAX_AXES];
+  gint taken = 2;
+
+  for (gint i = 0; i <= MAX (last, 1); i++)
+    axes[i] = (CgsArrayAxis){ out->size[last - i],
+      { in->stride[last - i], out->stride[last - i] } };
+  self->columns = axes[0];
+  self->rows = axes[1];
+  self->moves = cgs_orientation_turns (cgs_view_orientation (view)) ||
+      axes[0].size != in->size[last] - view->left - view->right ||
+      axes[1].size != in->size[last - 1] - view->top - view->bottom;
+  if (!self->moves) {
+    for (gint i = 0; i < self->in.format.n_planes; i++)
+      self->plane_offset[i] +=
+          view->left * axes[0].stride.in + view->top * axes[1].stride.in;
+    *view = (CgsView){ .transfer = view->transfer };
+    taken = cgs_axes_make_picture (axes, in->n_axes, in->device == CGS_ON_HOST,
+        &self->columns, &self->rows);
+  }
+  return (!self->moves || describe_pictures (self, job, error)) &&
+      cgs_axes_make_batch (axes + taken, in->n_axes - taken, &self->batch);
+}
+
+/* Converting */
+
 static CgsImage
-image_at (const CgsArray *array, const CgsImageInfo *info, gint64 offset,
-    gint64 row_stride, gint64 picture_stride)
+image_of (const CgsArray *array, const CgsImageInfo *info, gint n_planes,
+    const gint64 *offsets, gint64 row_stride)
 {
   const gssize bytes = (gssize) info->width * info->format.plane[0].bytes;
-  CgsImage image = { .n_planes = info->format.n_planes,
+  CgsImage image = { .n_planes = n_planes,
     info->width,
     info->height,
-    array->device == CGS_ON_HOST ? CGS_MEMORY_PAGEABLE : CGS_MEMORY_DEVICE,
-    picture_stride };
+    array->device == CGS_ON_HOST ? CGS_MEMORY_PAGEABLE : CGS_MEMORY_DEVICE };
 
-  for (gint i = 0; i < image.n_planes; i++) {
-    image.plane[i] =
-        (CgsPlane){ array->data + offset + i * channel_stride (array),
-          info->height > 1 ? row_stride : bytes, bytes, info->height, NULL };
+  for (gint i = 0; i < n_planes; i++) {
+    image.plane[i] = (CgsPlane){ array->data + offsets[i],
+      info->height > 1 ? row_stride : 0, bytes, info->height, NULL };
   }
   return image;
 }
 
-/* @in and @out are offsets into the arrays. */
+/* Rows that are too long for a frame are cut into several. */
 static gboolean
-convert_frame (Batch *self, gint64 in, gint64 out, GError **error)
+convert_frames (Description *self, const CgsArrayJob *job,
+    CgsConverter *converter, CgsBackend *backend, GError **error)
 {
-  const CgsArrayJob *job = self->job;
-  const Axis *rows = &self->axis[1], *pictures = &self->axis[2];
-  const gint64 lowest = self->in.format.n_planes == 1
-      ? MIN (2 * channel_stride (&job->in), 0)
-      : 0;
-  const CgsImage from = image_at (
-      &job->in, &self->in, in + lowest, rows->in_stride, pictures->in_stride);
-  const CgsImage to = image_at (
-      &job->out, &self->out, out, rows->out_stride, pictures->out_stride);
+  gboolean ok = TRUE;
 
-  cgs_converter_configure (self->converter, &job->options, self->in, self->out);
-  return cgs_converter_run (self->converter, self->backend, &from, &to,
-      (gint) pictures->size, job->stream, error);
-}
+  for (gint64 x = 0; ok && x < self->columns.size; x += CGS_MAX_COLUMNS) {
+    CgsImage from, to;
 
-/* Pictures that are too large for a frame are cut into several. */
-static gboolean
-convert_pictures (Batch *self, gint64 in, gint64 out, GError **error)
-{
-  const Axis *columns = &self->axis[0], *rows = &self->axis[1];
-  const gint64 widest = MAX (ABS (rows->in_stride), ABS (rows->out_stride));
-  const gint64 most_rows =
-      CLAMP (MAX_FRAME_BYTES / MAX (widest, 1), 1, CGS_MAX_DIMENSION);
-
-  for (gint64 y = 0; y < rows->size; y += most_rows) {
-    for (gint64 x = 0; x < columns->size; x += CGS_MAX_DIMENSION) {
-      self->in.width = self->out.width =
-          (gint) MIN (columns->size - x, CGS_MAX_DIMENSION);
-      self->in.height = self->out.height =
-          (gint) MIN (rows->size - y, most_rows);
-      if (!convert_frame (self,
-              in + y * rows->in_stride + x * columns->in_stride,
-              out + y * rows->out_stride + x * columns->out_stride, error))
-        return FALSE;
+    self->out.width = (gint) MIN (self->columns.size - x, CGS_MAX_COLUMNS);
+    self->out.height = (gint) self->rows.size;
+    if (!self->moves) {
+      self->in.width = self->out.width;
+      self->in.height = self->out.height;
     }
+    cgs_converter_configure (converter, &self->options, self->in, self->out);
+    from =
+        image_of (&job->in, &self->in, cgs_converter_input_planes (converter),
+            self->plane_offset, self->rows.stride.in);
+    to = image_of (&job->out, &self->out, 1,
+        &(gint64){ x * self->columns.stride.out }, self->rows.stride.out);
+    ok = cgs_converter_run (
+        converter, backend, &from, &to, &self->batch, job->stream, error);
+    for (gint i = 0; i < CGS_FORMAT_PLANES; i++)
+      self->plane_offset[i] += CGS_MAX_COLUMNS * self->columns.stride.in;
   }
-  return TRUE;
+  return ok;
 }
 
-/* Converts the pictures at each place along the further axes, up to @last. */
 static gboolean
-convert_all (Batch *self, const Axis *last, GError **error)
-{
-  for (gint64 n = 0;; n++) {
-    gint64 in = 0, out = 0, rest = n;
-
-    for (const Axis *axis = self->axis + 3; axis <= last;
-         rest /= axis++->size) {
-      in += rest % axis->size * axis->in_stride;
-      out += rest % axis->size * axis->out_stride;
-    }
-    if (rest > 0 || !convert_pictures (self, in, out, error))
-      return rest > 0;
-  }
-}
-
-gboolean
-cgs_arrays_convert (const CgsArrayJob *job, GError **error)
+run (Description *self, const CgsArrayJob *job, GError **error)
 {
   const gboolean on_host = job->in.device == CGS_ON_HOST;
   const CgsDevice *gpu =
       on_host ? NULL : cgs_device_open (job->in.device, TRUE, error);
   Worker *worker;
-  Batch batch;
   gboolean ok;
 
   if (!on_host && !gpu)
@@ -257,16 +289,12 @@ cgs_arrays_convert (const CgsArrayJob *job, GError **error)
   g_mutex_unlock (&lock);
   if (on_host && !worker->cpu)
     worker->cpu = cgs_cpu_backend_new ();
+  /* A GPU needs no threads, and counting the processors takes microseconds. */
+  if (!on_host)
+    self->options.n_threads = 1;
 
-  batch.job = job;
-  batch.in =
-      (CgsImageInfo){ .format = describe (&job->in, count_channels (&job->in),
-                          is_packed (&job->in)) };
-  batch.out = (CgsImageInfo){ .format = describe (&job->out, 1, TRUE) };
-  batch.converter = &worker->converter;
-  batch.backend = on_host ? worker->cpu : gpu->queue;
-  ok = is_empty (&job->out) ||
-      convert_all (&batch, find_axes (batch.axis, &job->in, &job->out), error);
+  ok = convert_frames (
+      self, job, &worker->converter, on_host ? worker->cpu : gpu->queue, error);
 
   g_mutex_lock (&lock);
   idle_workers = g_slist_prepend (idle_workers, worker);
@@ -274,6 +302,19 @@ cgs_arrays_convert (const CgsArrayJob *job, GError **error)
   return ok &&
       (on_host || !job->waits ||
           cgs_cuda_wait (gpu->context, job->stream, error));
+}
+
+gboolean
+cgs_arrays_convert (const CgsArrayJob *job, GError **error)
+{
+  Description self = { .options = job->options,
+    .in.curve = CGS_FUNCTION_SRGB,
+    .out.format = gray_format (job->out.sample) };
+
+  return shapes_match (job) &&
+      (is_empty (&job->out) ||
+          (can_write (job) && describe_channels (&self, job) &&
+              describe_axes (&self, job, error) && run (&self, job, error)));
 }
 
 void

@@ -19,17 +19,22 @@ typedef struct {
 } CgsArray;
 
 typedef struct {
-  CgsArray in, out; /* on one device */
-  CgsOptions options;
+  CgsArray in,
+      out; /* on one device; their last two axes are rows and columns */
+  const gchar
+      *order; /* a letter for each channel, as in "bgrx", or "y" for gray */
+  gint64 channel_stride; /* of @in, which has no axis for them */
+  CgsOptions options; /* with resize, @out may have any size of picture */
   gpointer stream; /* on a GPU, where the work is queued */
   gboolean waits; /* for that stream */
 } CgsArrayJob;
 
-/* Whether @in has pictures with 3 or 4 channels last, @out has its other axes,
- * and both can be used as they lie. Compact ones can, unless they overlap. */
-gboolean cgs_arrays_suit (const CgsArrayJob *job);
+/* Takes an @axis out of @array, and returns its stride. */
+gint64 cgs_array_remove_axis (CgsArray *array, gint axis);
 
-/* The arrays must suit. */
+/* Returns FALSE with no error, and does nothing, if the shapes of the arrays do
+ * not match, or if they cannot be used as they lie. Compact ones can, unless
+ * they overlap, or have floats with alpha or padding before the colours. */
 gboolean cgs_arrays_convert (const CgsArrayJob *job, GError **error);
 
 /* For the child of a fork, which has none of its parent's threads. */

@@ -1,1 +1,2 @@
-media_sources = files('arrays.c', 'decoding.c', 'device.c', 'pixels.c', 'player.c', 'retired.c')
+media_sources = files('arrays.c', 'axes.c', 'decoding.c', 'device.c', 'pixels.c', 'player.c',
+  'retired.c')

@@ -5,6 +5,7 @@
 #include "cuda/cache.h"
 #include "gst/memory/cuda/interop.h"
 #include "gst/memory/host-allocator.h"
+#include "media/arrays.h"
 #include "media/retired.h"
 
 /* JAX copies host memory that is aligned to less. */
@@ -99,13 +100,11 @@ cgs_pixels_end_reading (void)
     cgs_retired_flush ();
 }
 
-/* Makes the pixels a compact copy of rows that lie @stride apart. */
+/* Gives the pixels memory of their own. */
 static gboolean
-pack (Pixels *self, gssize stride, GError **error)
+take_memory (Pixels *self, GError **error)
 {
   CgsPixels *pixels = &self->parent;
-  const guint8 *from = pixels->data;
-  const gsize bytes = pixels->width * cgs_sample_bytes (pixels->sample);
 
   self->gpu = pixels->device == CGS_ON_HOST
       ? NULL
@@ -116,13 +115,28 @@ pack (Pixels *self, gssize stride, GError **error)
             self->gpu->context, &self->copy, cgs_pixels_bytes (pixels), error))
       return FALSE;
     pixels->data = self->copy.data;
-    return cgs_cuda_pack (self->gpu->context, pixels->data, from, stride, bytes,
-        pixels->height, self->gpu->stream, error);
+    return TRUE;
   }
   self->copy.data = g_try_malloc (cgs_pixels_bytes (pixels) + ALIGNMENT);
   if (!self->copy.data)
     return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_MEMORY, "Out of memory");
   pixels->data = self->copy.data + -(guintptr) self->copy.data % ALIGNMENT;
+  return TRUE;
+}
+
+/* Makes the pixels a compact copy of rows that lie @stride apart. */
+static gboolean
+pack (Pixels *self, gssize stride, GError **error)
+{
+  CgsPixels *pixels = &self->parent;
+  const guint8 *from = pixels->data;
+  const gsize bytes = pixels->width * cgs_sample_bytes (pixels->sample);
+
+  if (!take_memory (self, error))
+    return FALSE;
+  if (self->gpu)
+    return cgs_cuda_pack (self->gpu->context, pixels->data, from, stride, bytes,
+        pixels->height, self->gpu->stream, error);
   for (gint y = 0; y < pixels->height; y++)
     memcpy (pixels->data + y * bytes, from + y * stride, bytes);
   return TRUE;
@@ -146,6 +160,33 @@ cgs_pixels_copy (const CgsPixels *pixels, GError **error)
   self->parent.is_shared = FALSE;
   return keep_if (self,
       pack (self, pixels->width * cgs_sample_bytes (pixels->sample), error));
+}
+
+static CgsArray
+array_of (const CgsPixels *pixels)
+{
+  const gint64 bytes = cgs_sample_bytes (pixels->sample);
+
+  return (CgsArray){ pixels->data, pixels->device, pixels->sample, 2,
+    { pixels->height, pixels->width }, { pixels->width * bytes, bytes } };
+}
+
+CgsPixels *
+cgs_pixels_round_to_bfloat (CgsPixels *pixels, GError **error)
+{
+  Pixels *self = allocate ();
+  gboolean ok;
+
+  self->parent = *pixels;
+  self->parent.sample = CGS_BF16;
+  ok = take_memory (self, error) &&
+      cgs_arrays_convert (
+          &(CgsArrayJob){ array_of (pixels), array_of (&self->parent), "y", 0,
+              cgs_options_default (), self->gpu ? self->gpu->stream : NULL,
+              TRUE },
+          error);
+  cgs_pixels_unref (pixels);
+  return keep_if (self, ok);
 }
 
 static gboolean

@@ -26,6 +26,9 @@ extern void (*cgs_pixels_run_wait) (void (*wait) (void));
 CgsPixels *cgs_pixels_new (GstSample *sample, GError **error);
 CgsPixels *cgs_pixels_copy (const CgsPixels *pixels, GError **error);
 
+/* GStreamer has no format for bfloat16. This takes over @pixels, of floats. */
+CgsPixels *cgs_pixels_round_to_bfloat (CgsPixels *pixels, GError **error);
+
 #define cgs_pixels_ref(pixels) g_atomic_rc_box_acquire (pixels)
 void cgs_pixels_unref (CgsPixels *pixels);
 

@@ -31,7 +31,7 @@ struct _CgsPlayer {
   GstBus *bus;
   CgsDecoding decoding;
   guint every;
-  gboolean newest;
+  gboolean newest, to_bfloat;
   GStrv uris;
   GThread *thread; /* it plays, and whoever takes it from here joins it */
 
@@ -122,6 +122,8 @@ take_sample (GstAppSink *sink, gpointer data)
     return GST_FLOW_OK;
 
   frame.pixels = cgs_pixels_new (sample, &error);
+  if (frame.pixels && self->to_bfloat)
+    frame.pixels = cgs_pixels_round_to_bfloat (frame.pixels, &error);
   if (!frame.pixels) {
     GST_ELEMENT_ERROR (sink, RESOURCE, FAILED, ("%s", error->message), (NULL));
     return GST_FLOW_ERROR;
@@ -312,10 +314,10 @@ build (CgsPlayer *self, const CgsPlayerSettings *settings, GError **error)
 }
 
 static gboolean
-open_device (gint device, GError **error)
+open_device (gint device, gboolean with_queue, GError **error)
 {
   return device == CGS_ON_HOST ||
-      (cgs_device_open (device, FALSE, error) &&
+      (cgs_device_open (device, with_queue, error) &&
           (HAVE_GST_CUDA ||
               CGS_FAIL (error, CGS_ERROR, CGS_ERROR_FAILED,
                   "Frames on the GPU need a build with libgstcuda 1.22 or "
@@ -331,9 +333,10 @@ cgs_player_new (const CgsPlayerSettings *settings, GError **error)
   g_cond_init (&self->changed);
   self->every = settings->every;
   self->newest = settings->newest;
+  self->to_bfloat = settings->to_bfloat;
   self->uris = g_strdupv (settings->uris);
   if (!cgs_player_register (error) || !build (self, settings, error) ||
-      !open_device (settings->device, error)) {
+      !open_device (settings->device, settings->to_bfloat, error)) {
     cgs_player_free (self);
     return NULL;
   }

@@ -16,6 +16,7 @@ typedef struct {
   const gchar *caps; /* of the frames */
   GStrv properties; /* of the element: a name, then its value as text */
   gint device; /* where the frames go: a GPU, or CGS_ON_HOST */
+  gboolean to_bfloat; /* the floats of the caps are rounded to that */
   guint every;
   gboolean newest; /* a frame replaces one that has not been read */
   gboolean tolerant; /* frames of a file that cannot be decoded are left out */

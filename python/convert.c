@@ -7,9 +7,9 @@
 
 #include "media/arrays.h"
 #include "python/dlpack.h"
+#include "python/options.h"
 
-#define REFUSE(kind, ...) (PyErr_Format (kind, __VA_ARGS__), FALSE)
-#define DTYPES "uint8, uint16, float16 or float32"
+#define DTYPES "uint8, uint16, float16, bfloat16 or float32"
 
 /* What keeps an array alive, beyond the object that it came from. */
 typedef struct {
@@ -85,6 +85,8 @@ read_tensor (CgsArray *array, const DlTensor *tensor, const gchar *name)
         tensor->strides ? tensor->strides[i] * (tensor->bits / 8) : compact;
     compact *= tensor->shape[i];
   }
+  if (!tensor->data && compact > 0)
+    return REFUSE (PyExc_ValueError, "%s has no memory", name);
   return set_axes (array, tensor->ndim, name);
 }
 
@@ -117,6 +119,17 @@ find_exchange (PyObject *object)
 static gboolean
 borrow (CgsArray *array, Loan *loan, PyObject *object, const gchar *name)
 {
+  /* The buffer protocol has no bfloat16, so a tuple holds a view of its bits.
+   */
+  if (PyTuple_Check (object)) {
+    const gboolean ok =
+        PyArg_ParseTuple (object, "O!", &PyMemoryView_Type, &object) &&
+        read_buffer (array, PyMemoryView_GET_BUFFER (object), name);
+
+    if (ok && array->sample == CGS_U16)
+      array->sample = CGS_BF16;
+    return ok;
+  }
   if (PyMemoryView_Check (object))
     return read_buffer (array, PyMemoryView_GET_BUFFER (object), name);
   if (PyCapsule_IsValid (object, DL_CAPSULE))
@@ -130,91 +143,6 @@ borrow (CgsArray *array, Loan *loan, PyObject *object, const gchar *name)
       read_versioned (array, loan->exported, name);
 }
 
-/* Options */
-
-static gboolean
-read_choice (
-    const CgsOption *option, PyObject *name, PyObject *value, gdouble *number)
-{
-  g_autoptr (GString) names = g_string_new (NULL);
-
-  for (const GEnumValue *choice = option->choices; choice->value_nick;
-       choice++) {
-    *number = choice->value;
-    if (PyUnicode_Check (value) &&
-        PyUnicode_CompareWithASCIIString (value, choice->value_nick) == 0)
-      return TRUE;
-    g_string_append_printf (
-        names, "%s%s", names->len ? ", " : "", choice->value_nick);
-  }
-  return REFUSE (PyExc_ValueError, "%U must be one of %s, not %R", name,
-      names->str, value);
-}
-
-/* Returns how many numbers @value has. It reads no more than three. */
-static guint
-read_numbers (const CgsOption *option, PyObject *value, gdouble *numbers)
-{
-  g_autoptr (PyObject) items = NULL;
-
-  if (option->type == CGS_OPTION_DOUBLE) {
-    g_autoptr (PyObject) real = PyNumber_Float (value);
-
-    *numbers = real ? PyFloat_AS_DOUBLE (real) : 0;
-  } else if (option->type != CGS_OPTION_WEIGHTS) {
-    *numbers = (gdouble) PyNumber_AsSsize_t (value, NULL);
-  } else if ((items = PySequence_Tuple (value))) {
-    for (Py_ssize_t i = 0; i < MIN (PyTuple_GET_SIZE (items), 3); i++)
-      numbers[i] = PyFloat_AsDouble (PyTuple_GET_ITEM (items, i));
-  }
-  return items ? (guint) MIN (PyTuple_GET_SIZE (items), 4) : 1;
-}
-
-static gboolean
-read_option (CgsOptions *options, PyObject *name, PyObject *value)
-{
-  const gchar *text = PyUnicode_AsUTF8 (name);
-  const CgsOption *option = text ? cgs_option_find (text) : NULL;
-  g_autoptr (GError) error = NULL;
-  gdouble numbers[3] = { 0 };
-  guint count = 1;
-
-  if (!option || !(option->flags & CGS_OPTION_FOR_ARRAYS))
-    return REFUSE (PyExc_TypeError, "convert has no keyword %R", name);
-  if (value == Py_None && option->type == CGS_OPTION_WEIGHTS)
-    return TRUE;
-  if (option->choices)
-    read_choice (option, name, value, numbers);
-  else
-    count = read_numbers (option, value, numbers);
-  if (PyErr_Occurred ())
-    return FALSE;
-  /* The message starts with the option's name. */
-  if (!cgs_option_check (option, numbers, count, &error))
-    return REFUSE (
-        PyExc_ValueError, "%U%s", name, error->message + strlen (text));
-  cgs_option_set (option, options, numbers);
-  return TRUE;
-}
-
-/* A converter for PyArg_ParseTuple (), from a dict of keywords. */
-static int
-read_options (PyObject *keywords, CgsOptions *options)
-{
-  static CgsOptions defaults;
-  PyObject *name, *value;
-  Py_ssize_t place = 0;
-
-  if (defaults.values.gain == 0)
-    defaults = cgs_options_default ();
-  *options = defaults;
-  while (PyDict_Next (keywords, &place, &name, &value)) {
-    if (!read_option (options, name, value))
-      return FALSE;
-  }
-  return TRUE;
-}
-
 static PyObject *
 tuple_of (const gint64 *numbers, gint count)
 {
@@ -225,36 +153,81 @@ tuple_of (const gint64 *numbers, gint count)
   return tuple;
 }
 
+/* How the arrays hold their pictures. */
+typedef struct {
+  PyObject *channel_axis; /* an int or None */
+  gboolean keepdims;
+  const gchar *order; /* or NULL */
+  gint height, width; /* that the output must have, or zeros */
+} Layout;
+
+/* Takes the channels out of the axes. Returns whether the shapes suit that. */
+static gboolean
+follow_layout (CgsArrayJob *job, const Layout *layout)
+{
+  static const gchar *const usual[] = { [1] = "y", [3] = "rgb", [4] = "rgba" };
+  CgsArray *in = &job->in, *out = &job->out;
+  Py_ssize_t axis;
+  gint64 channels = 1;
+
+  job->channel_stride = 0;
+  if (layout->channel_axis != Py_None) {
+    axis = PyNumber_AsSsize_t (layout->channel_axis, NULL);
+    axis += axis < 0 ? in->n_axes : 0;
+    if (axis < 0 || axis >= in->n_axes ||
+        (layout->keepdims && (axis >= out->n_axes || out->size[axis] != 1)))
+      return FALSE;
+    channels = in->size[axis];
+    job->channel_stride = cgs_array_remove_axis (in, (gint) axis);
+    if (layout->keepdims)
+      cgs_array_remove_axis (out, (gint) axis);
+  }
+  job->order =
+      layout->order ? layout->order : usual[channels <= 4 ? channels : 0];
+  job->options.view.resize =
+      layout->height > 0 ? CGS_RESIZE_AREA : CGS_RESIZE_NONE;
+  return job->order && (gint64) strlen (job->order) == channels &&
+      out->n_axes >= 2 &&
+      (layout->height == 0 ||
+          (out->size[out->n_axes - 2] == layout->height &&
+              out->size[out->n_axes - 1] == layout->width));
+}
+
 PyObject *
 cgs_convert (PyObject *module, PyObject *args)
 {
-  g_auto (Loan) in = { 0 };
-  g_auto (Loan) out = { 0 };
+  g_auto (Loan) in_loan = { 0 };
+  g_auto (Loan) out_loan = { 0 };
   g_autoptr (GError) error = NULL;
   unsigned long long stream;
+  gboolean is_done = FALSE;
   PyObject *rgb, *gray;
+  CgsArray in, out;
   CgsArrayJob job;
+  Layout layout;
 
-  if (!PyArg_ParseTuple (args, "OOKpO&", &rgb, &gray, &stream, &job.waits,
-          read_options, &job.options) ||
-      !borrow (&job.in, &in, rgb, "rgb") ||
-      !borrow (&job.out, &out, gray, "out"))
+  if (!PyArg_ParseTuple (args, "OOKp(Opz(ii)O&)", &rgb, &gray, &stream,
+          &job.waits, &layout.channel_axis, &layout.keepdims, &layout.order,
+          &layout.height, &layout.width, cgs_read_options, &job.options) ||
+      !borrow (&in, &in_loan, rgb, "rgb") ||
+      !borrow (&out, &out_loan, gray, "out"))
     return NULL;
-  if (job.in.device != job.out.device)
+  if (in.device != out.device)
     return PyErr_Format (
         PyExc_ValueError, "rgb and out lie on different devices");
-  if (!cgs_arrays_suit (&job))
-    return Py_BuildValue ("NNN", tuple_of (job.in.size, job.in.n_axes),
-        tuple_of (job.out.size, job.out.n_axes),
-        tuple_of (job.out.stride, job.out.n_axes));
-
-  /* A GPU needs no threads, and counting the processors takes microseconds. */
-  if (job.in.device != CGS_ON_HOST)
-    job.options.n_threads = 1;
+  job.in = in;
+  job.out = out;
   job.stream = (gpointer) stream;
-  if (in.exchange && job.in.device != CGS_ON_HOST &&
-      in.exchange->current_stream (DL_CUDA, job.in.device, &job.stream) != 0)
+  if (in_loan.exchange && in.device != CGS_ON_HOST &&
+      in_loan.exchange->current_stream (DL_CUDA, in.device, &job.stream) != 0)
     return NULL;
-  WITHOUT_GIL (cgs_arrays_convert (&job, &error));
-  return error ? cgs_raise (error) : Py_NewRef (Py_None);
+
+  if (follow_layout (&job, &layout) && !PyErr_Occurred ())
+    WITHOUT_GIL (is_done = cgs_arrays_convert (&job, &error));
+  if (error || PyErr_Occurred ())
+    return error ? cgs_raise (error) : NULL;
+  return is_done
+      ? Py_NewRef (Py_None)
+      : Py_BuildValue ("NNN", tuple_of (in.size, in.n_axes),
+            tuple_of (out.size, out.n_axes), tuple_of (out.stride, out.n_axes));
 }

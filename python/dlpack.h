@@ -17,6 +17,7 @@ enum {
 enum {
   DL_UINT = 1,
   DL_FLOAT = 2,
+  DL_BFLOAT = 4,
 };
 
 #define DL_MAJOR 1

@@ -8,6 +8,7 @@
 #include "media/arrays.h"
 #include "media/player.h"
 #include "python/convert.h"
+#include "python/options.h"
 #include "python/pixels.h"
 #include "python/player.h"
 
@@ -44,6 +45,8 @@ gstreamer_version (PyObject *module, PyObject *unused)
 
 static PyMethodDef functions[] = {
   { "convert", cgs_convert, METH_VARARGS, NULL },
+  { "check_options", cgs_check_options, METH_O, NULL },
+  { "list_options", cgs_list_options, METH_NOARGS, NULL },
   { "register", register_element, METH_NOARGS,
       "Initialises GStreamer and gives it the element, for pipelines of your "
       "own." },

@@ -165,12 +165,13 @@ pixels_get_buffer (PyObject *object, Py_buffer *view, int flags)
   CgsPixels *pixels = self->pixels;
 
   view->obj = NULL;
-  if (pixels->device != CGS_ON_HOST ||
-      (flags & PyBUF_F_CONTIGUOUS) == PyBUF_F_CONTIGUOUS) {
+  if (pixels->device != CGS_ON_HOST || pixels->sample == CGS_BF16) {
     PyErr_SetString (PyExc_BufferError,
-        pixels->device == CGS_ON_HOST
-            ? "A frame lies row by row"
-            : "The frame lies on the GPU. Take it with from_dlpack");
+        "The frame lies on the GPU or has bfloat16. Take it with from_dlpack");
+    return -1;
+  }
+  if ((flags & PyBUF_F_CONTIGUOUS) == PyBUF_F_CONTIGUOUS) {
+    PyErr_SetString (PyExc_BufferError, "A frame lies row by row");
     return -1;
   }
   if (PyBuffer_FillInfo (view, object, pixels->data,

@@ -70,10 +70,10 @@ player_new (PyTypeObject *type, PyObject *args, PyObject *keywords)
   CgsPlayerSettings settings;
 
   if (!self ||
-      !PyArg_ParseTuple (args, "zO&sO&iIpp", &settings.description,
+      !PyArg_ParseTuple (args, "zO&sO&ipIpp", &settings.description,
           read_strings, &uris, &settings.caps, read_strings, &properties,
-          &settings.device, &settings.every, &settings.newest,
-          &settings.tolerant))
+          &settings.device, &settings.to_bfloat, &settings.every,
+          &settings.newest, &settings.tolerant))
     return NULL;
   if (is_stranded)
     return refuse_fork ();

@@ -11,6 +11,7 @@ const CgsDtype cgs_dtypes[CGS_N_SAMPLES] = {
   [CGS_U8] = { "uint8", "B", DL_UINT },
   [CGS_U16] = { "uint16", "H", DL_UINT },
   [CGS_F16] = { "float16", "e", DL_FLOAT },
+  [CGS_BF16] = { "bfloat16", NULL, DL_BFLOAT },
   [CGS_F32] = { "float32", "f", DL_FLOAT },
 };
 

@@ -13,6 +13,9 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PyObject, Py_DecRef)
 
+/* Raises an exception, and is FALSE. */
+#define REFUSE(kind, ...) (PyErr_Format (kind, __VA_ARGS__), FALSE)
+
 /* Runs a statement while other Python threads go on. */
 #define WITHOUT_GIL(statement)                   \
   G_STMT_START                                   \
@@ -26,7 +29,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PyObject, Py_DecRef)
 /* A sample type as Python and DLPack name it. */
 typedef struct {
   const gchar *name;
-  gchar *letter; /* of the buffer protocol */
+  gchar *letter; /* of the buffer protocol, or NULL if that lacks it */
   guint8 code;
 } CgsDtype;
 

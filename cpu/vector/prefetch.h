@@ -6,8 +6,6 @@
 
 #include "cpu/vector/samples.h"
 
-#define INPUT_DISTANCE 8192
-
 /* Fetches what lies @distance bytes after the batch at @x of a plane, into the
  * second-level cache, which can have more misses in flight. A prefetch cannot
  * fault, so it may point past the frame. */
@@ -24,7 +22,7 @@ prefetch (CgsShape shape, CgsSample in, int plane, const uint8_t *line,
 
 #pragma GCC unroll 16
   for (ptrdiff_t i = 0; i < cgs_row_bytes (shape, in, plane, BATCH);
-       i += CACHE_LINE)
+       i += CGS_CACHE_LINE)
     __builtin_prefetch ((void *) (ahead + i), 0, 2);
 }
 
@@ -34,7 +32,7 @@ prefetch_row (CgsShape shape, CgsSample in, const CgsRow *row, ptrdiff_t x)
   /* Of a Bayer row's lines, only the one below is new. */
 #pragma GCC unroll 3
   for (int i = 0; i < cgs_shape_planes (shape); i++) {
-    prefetch (
-        shape, in, i, row->line[shape == CGS_BAYER ? 2 : i], x, INPUT_DISTANCE);
+    prefetch (shape, in, i, row->line[shape == CGS_BAYER ? 2 : i], x,
+        CGS_INPUT_DISTANCE);
   }
 }

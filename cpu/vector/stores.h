@@ -7,16 +7,15 @@
 
 #include "cpu/vector/samples.h"
 
-#define OUTPUT_DISTANCE 2048
-
 /* Asks early for the lines that a later batch will write. A prefetch cannot
  * fault, so it may point past the frame. */
 CGS_INLINE void
 prefetch_output (CgsSample out, const uint8_t *to)
 {
 #pragma GCC unroll 4
-  for (ptrdiff_t i = 0; i < BATCH * cgs_sample_bytes (out); i += CACHE_LINE)
-    __builtin_prefetch ((void *) ((uintptr_t) to + OUTPUT_DISTANCE + i), 1, 3);
+  for (ptrdiff_t i = 0; i < BATCH * cgs_sample_bytes (out); i += CGS_CACHE_LINE)
+    __builtin_prefetch (
+        (void *) ((uintptr_t) to + CGS_OUTPUT_DISTANCE + i), 1, 3);
 }
 
 /* Writes two parts, from @part on, that have been packed into shorts. */

@@ -10,7 +10,6 @@
 
 #include "cpu/sets.h"
 
-#define CACHE_LINE 64
 #define LANE_BYTES 16
 #define VECTOR __attribute__ ((vector_size (LANES * LANE_BYTES)))
 

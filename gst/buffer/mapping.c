@@ -38,7 +38,6 @@ cgs_mapping_open (CgsMapping *mapping, CgsImage *image, gint last_plane,
 
   image->width = video->width;
   image->height = video->rows;
-  image->picture_stride = 0;
   for (gint i = 0; i < n_planes; i++) {
     spans[i] = find_span (
         layout, buffer, last_plane > 0 && i == n_planes - 1 ? last_plane : i);

@@ -51,6 +51,8 @@ class Frame(Pixels):
     @property
     def __array_interface__(self) -> None:
         """numpy looks here when it gets no buffer, and would else make an array of one object."""
+        if self.dtype == "bfloat16":
+            raise TypeError("numpy has no bfloat16. Take the frame with another from_dlpack")
         if self._gpu == ON_HOST:
             raise AttributeError("__array_interface__")
         raise TypeError("The frame lies on the GPU. Take it with from_dlpack, or read frames with "

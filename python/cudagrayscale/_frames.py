@@ -6,15 +6,15 @@ import os
 import re
 import time
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from . import _native
 from ._frame import ON_HOST, Frame
+from ._shapes import check_size, dtype_name
 from ._sources import Place, Source, locate
 
 _FORMATS = {"uint8": "GRAY8", "uint16": "GRAY16_LE", "float16": "GRAY_F16LE",
-            "float32": "GRAY_F32LE"}
-_MOST_PIXELS_A_SIDE = 32768
+            "bfloat16": "GRAY_F32LE", "float32": "GRAY_F32LE"}
 
 
 class Reader:
@@ -70,20 +70,11 @@ def _device_index(device: object) -> int:
     return int(found[2] or 0) if found[1] else ON_HOST
 
 
-def _caps(dtype: object, size: tuple[int, int] | None, on_gpu: bool, keeps_shape: bool) -> str:
-    name = str(getattr(dtype, "__name__", dtype)).rpartition(".")[2]
-    if name not in _FORMATS:
-        raise ValueError(f"dtype must be one of {', '.join(_FORMATS)}, not {dtype!r}")
-    caps = f"video/x-raw{'(memory:CUDAMemory)' if on_gpu else ''},format={_FORMATS[name]}"
+def _caps(dtype: str, size: Sequence[int] | None, on_gpu: bool, keeps_shape: bool) -> str:
+    caps = f"video/x-raw{'(memory:CUDAMemory)' if on_gpu else ''},format={_FORMATS[dtype]}"
     if size is None:
         return caps
-    try:
-        height, width = map(operator.index, size)
-    except (TypeError, ValueError):
-        height = width = 0
-    if not (0 < height <= _MOST_PIXELS_A_SIDE and 0 < width <= _MOST_PIXELS_A_SIDE):
-        raise ValueError(f"size must be (height, width), from 1 to {_MOST_PIXELS_A_SIDE}, "
-                         f"not {size!r}")
+    height, width = check_size(size)
     return f"{caps},height={height},width={width}{',pixel-aspect-ratio=1/1' * keeps_shape}"
 
 
@@ -104,7 +95,7 @@ def frames(source: Source | Iterable[Source] | None = None, *, pipeline: str | N
     source: a path, a camera's device or a URI, or a list of those to read in turn.
     pipeline: for any other source, a gst-launch-1.0 description that ends in raw video.
     size: (height, width). The picture is stretched to it, or with `add_borders` keeps its shape.
-    dtype: uint8, uint16, float16 or float32.
+    dtype: uint8, uint16, float16, bfloat16 or float32.
     device: cpu, cuda or cuda:N.
     every: takes the first frame of each source, and then each Nth.
     newest: for a live source, drops the frames that a newer one has overtaken.
@@ -120,7 +111,7 @@ def frames(source: Source | Iterable[Source] | None = None, *, pipeline: str | N
     if timeout is not None and not timeout > 0:
         raise ValueError(f"timeout must be positive or None, not {timeout}")
     index = _device_index(device)
-    caps = _caps(dtype, size, index != ON_HOST, bool(add_borders))
+    caps = _caps(dtype_name(dtype), size, index != ON_HOST, bool(add_borders))
 
     chosen: dict[str, object] = {"resize": "area"} if size is not None else {}
     if index == ON_HOST:
@@ -137,5 +128,5 @@ def frames(source: Source | Iterable[Source] | None = None, *, pipeline: str | N
     player = _native.Player(
         pipeline, [place.uri for place in places], caps,
         [text for name, value in properties.items() for text in (name, _as_text(value))],
-        index, every, newest, tolerant)
+        index, dtype_name(dtype) == "bfloat16", every, newest, tolerant)
     return Reader(player, places, timeout)

@@ -17,7 +17,7 @@ python_package = [python.extension_module('_native', python_sources, media_sourc
 )]
 
 python_files = ['__init__.py', '_convert.py', '_frame.py', '_frames.py', '_headers.py',
-  '_native.pyi', '_sources.py', 'py.typed']
+  '_libraries.py', '_native.pyi', '_shapes.py', '_sources.py', 'py.typed', 'pytorch.py']
 if 'subdir' in python_place
   python.install_sources(python_files, pure: false, kwargs: python_place)
 else

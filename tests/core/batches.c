@@ -5,6 +5,7 @@
 
 #include "cpu/backend.h"
 #include "cuda/driver.h"
+#include "gst/common/formats.h"
 #include "media/device.h"
 #include "tests/support/described.h"
 #include "tests/support/rig.h"
@@ -20,6 +21,7 @@ typedef struct {
 typedef struct {
   guint8 *bytes;
   gsize size;
+  gssize stride; /* from one picture to the next */
 } Block;
 
 /* Points @image at @count copies of it, with @gap bytes of poison after each
@@ -27,21 +29,19 @@ typedef struct {
 static Block
 repeat (CgsImage *image, gint count, gsize gap)
 {
+  Block block = { 0 };
   gsize offset = 0;
-  Block block;
 
-  image->picture_stride = 0;
   for (gint i = 0; i < image->n_planes; i++)
-    image->picture_stride +=
+    block.stride +=
         image->plane[i].stride * image->plane[i].rows + (gssize) gap;
-  block.size = image->picture_stride * count;
+  block.size = block.stride * count;
   block.bytes = memset (g_malloc (block.size), CASE_POISON, block.size);
   for (CgsPlane *plane = image->plane; plane < image->plane + image->n_planes;
        plane++) {
     for (gint n = 0; n < count; n++) {
       for (gint y = 0; y < plane->rows; y++)
-        memcpy (block.bytes + offset + n * image->picture_stride +
-                y * plane->stride,
+        memcpy (block.bytes + offset + n * block.stride + y * plane->stride,
             plane->data + (y + n) % plane->rows * plane->stride,
             plane->row_bytes);
     }
@@ -84,29 +84,44 @@ convert_on_gpu (const Target *target, CgsFrame frame, Block in, Block out)
   CALL (cuMemFree, to);
 }
 
-/* Converts each picture of @frame by itself, into @expected. */
+/* Converts each of @count pictures by itself, into @expected. */
 static void
-convert_one_by_one (CgsFrame frame, guint8 *expected)
+convert_one_by_one (CgsFrame frame, gint count, Block in, Block expected)
 {
-  const gint count = frame.count;
-
-  frame.count = 1;
-  frame.out.plane[0].data = expected;
+  frame.out.plane[0].data = expected.bytes;
   for (gint n = 0; n < count; n++) {
     scene_convert (&frame, 0);
-    move_planes (&frame.in, frame.in.picture_stride);
-    move_planes (&frame.out, frame.out.picture_stride);
+    move_planes (&frame.in, in.stride);
+    move_planes (&frame.out, expected.stride);
   }
+}
+
+/* The first axis has the longest strides, so no two can be merged. */
+static CgsBatch
+lay_out (const gint *sizes, gint count, Block in, Block out)
+{
+  CgsBatch batch = { 0 };
+
+  for (; *sizes; sizes++) {
+    count /= *sizes;
+    cgs_batch_repeat (
+        &batch, *sizes, (CgsOffsets){ count * in.stride, count * out.stride });
+  }
+  return batch;
 }
 
 static bool
 check_batch (const Scene *scene, void *data)
 {
-  static const gint counts[] = { 3, 2, 37 };
+  /* A count, and then the sizes of its axes. */
+  static const gint shapes[][CGS_BATCH_AXES + 2] = { { 3, 3 },
+    { 24, 2, 3, 2, 2 }, { 35, 5, 7 } };
   static const gsize gaps[] = { 0, 16, 4, 0, 7 };
   Target *target = data;
   const guint turn = target->turn++;
-  const gint count = counts[turn % G_N_ELEMENTS (counts)];
+  const gint *shape = shapes[turn % G_N_ELEMENTS (shapes)];
+  const gint count =
+      cgs_takes_batches (scene->frame.plan->direct.shape) ? shape[0] : 1;
   CgsFrame frame = scene->frame;
   const Block in = repeat (&frame.in, count, gaps[turn % G_N_ELEMENTS (gaps)]);
   const Block out =
@@ -114,9 +129,11 @@ check_batch (const Scene *scene, void *data)
   g_autofree guint8 *expected = g_memdup2 (out.bytes, out.size);
   gsize i = 0;
 
-  frame.count = count;
+  convert_one_by_one (
+      frame, count, in, (Block){ expected, out.size, out.stride });
+  if (count > 1)
+    frame.batch = lay_out (shape + 1, count, in, out);
   frame.max_threads = 1 + turn % 4;
-  convert_one_by_one (frame, expected);
   if (target->stream)
     convert_on_gpu (target, frame, in, out);
   else
@@ -125,9 +142,8 @@ check_batch (const Scene *scene, void *data)
   while (i < out.size && out.bytes[i] == expected[i])
     i++;
   if (i < out.size)
-    g_printerr ("byte %zu of picture %zu of %d is %d, not %d\n",
-        i % frame.out.picture_stride, i / frame.out.picture_stride, count,
-        out.bytes[i], expected[i]);
+    g_printerr ("byte %zu of picture %zu of %d is %d, not %d\n", i % out.stride,
+        i / out.stride, count, out.bytes[i], expected[i]);
   g_free (in.bytes);
   g_free (out.bytes);
   return i == out.size;
@@ -135,6 +151,8 @@ check_batch (const Scene *scene, void *data)
 
 GST_START_TEST (each_picture_of_a_batch_equals_that_picture_alone)
 {
+  static const gchar *const names[] = { "GRAY8", "RGB", "GBR" };
+  CgsFormat common[G_N_ELEMENTS (names) + 1] = { 0 };
   g_autoptr (GArray) formats = described_inputs ();
   const CgsDevice *gpu = g_str_equal (rig_backend (), "cpu")
       ? NULL
@@ -147,6 +165,10 @@ GST_START_TEST (each_picture_of_a_batch_equals_that_picture_alone)
   fail_unless_equals_string (target.backend->name, rig_backend ());
   fail_unless (
       scenes_run ((CgsFormat *) formats->data, 4, check_batch, &target));
+  /* These have kernels for narrow pictures, so they get more turns. */
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    fail_unless (cgs_format_describe (&common[i], names[i]));
+  fail_unless (scenes_run (common, 120, check_batch, &target));
   if (!gpu)
     target.backend->free (target.backend);
 }

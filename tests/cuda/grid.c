@@ -7,6 +7,8 @@
 
 #include <glib.h>
 
+static const CgsBatch single;
+
 static void
 count_rectangle (
     const CgsGrid *grid, guint8 *counts, CgsPoint point, guint width, gint rows)
@@ -17,7 +19,7 @@ count_rectangle (
     for (guint i = 0, x = point.x - job->left; i < width; i++, x++) {
       g_assert_true (x < (guint) job->width && y >= grid->first_y &&
           y < grid->first_y + grid->rows);
-      counts[(gsize) y * job->width + x]++;
+      counts[point.picture.out + (gssize) y * job->width + x]++;
     }
   }
 }
@@ -31,8 +33,10 @@ count_pixels (const CgsGrid *grid, guint8 *counts)
   const guint pixels =
       cgs_group_pixels (job->plan.shape, job->plan.in, job->plan.out);
 
-  for (guint thread = 0; thread < grid->blocks * CGS_BLOCK_THREADS; thread++) {
+  for (guint i = 0; i < grid->blocks * CGS_BLOCK_THREADS; i++) {
     CgsPoint point;
+    const guint thread =
+        cgs_grid_find_picture (grid, job->plan.shape, i, &point);
 
     if (cgs_grid_group (grid, thread, pixels, rows, &point)) {
       const gint top = point.y - lead;
@@ -52,15 +56,23 @@ check_job (const CgsJob *job, void (*count) (const CgsGrid *, guint8 *))
 {
   const gsize size = (gsize) job->width * job->height;
   const gint cuts[] = { 0, job->height / 3, job->height };
-  g_autofree guint8 *counts = g_malloc0 (size);
+  const gboolean repeats = !cgs_job_resizes (job) &&
+      cgs_takes_batches (job->plan.shape) && job->width % 3 == 0;
+  const gsize total = size * (repeats ? 6 : 1);
+  g_autofree guint8 *counts = g_malloc0 (total);
+  CgsBatch batch = single;
 
+  if (repeats) {
+    cgs_batch_repeat (&batch, 3, (CgsOffsets){ 16, 2 * (gssize) size });
+    cgs_batch_repeat (&batch, 2, (CgsOffsets){ 16, (gssize) size });
+  }
   for (gint band = cuts[1] > 0 ? 0 : 1; band < 2; band++) {
     CgsGrid grid;
 
-    cgs_grid_deal (&grid, job, cuts[band], cuts[band + 1]);
+    cgs_grid_deal (&grid, job, &batch, cuts[band], cuts[band + 1]);
     count (&grid, counts);
   }
-  for (gsize i = 0; i < size; i++)
+  for (gsize i = 0; i < total; i++)
     g_assert_cmpint (counts[i], ==, 1);
 }
 
@@ -96,20 +108,35 @@ each_pixel_is_covered_once (void)
 static void
 the_tallest_frames_find_their_rows (void)
 {
-  CgsJob job = { .height = 32768,
-    .plan = { .shape = CGS_MONO, .in = CGS_F32, .out = CGS_F32 } };
+  CgsJob job = { .plan = { .shape = CGS_MONO, .in = CGS_F32, .out = CGS_F32 } };
 
-  for (job.width = 4; job.width <= 32768; job.width += 4) {
+  for (job.width = 4; job.width <= 1 << 17; job.width += 4) {
     CgsGrid grid;
     CgsPoint point;
 
-    cgs_grid_deal (&grid, &job, 0, job.height);
+    job.height = MIN (32768, (1 << 30) / job.width);
+    cgs_grid_deal (&grid, &job, &single, 0, job.height);
     g_assert_true (cgs_grid_group (
         &grid, grid.groups - grid.groups_per_row, 4, 1, &point));
     g_assert_true (point.x == 0 && point.y == job.height - 1);
     g_assert_true (cgs_grid_group (&grid, grid.groups - 1, 4, 1, &point));
     g_assert_true (
         point.x == (guint) job.width - 4 && point.y == job.height - 1);
+  }
+}
+
+static void
+quotients_are_exact (void)
+{
+  for (guint64 divisor = 1; divisor <= G_MAXINT;
+       divisor += 1 + divisor / 1000) {
+    const guint last = (G_MAXUINT - 1) / divisor * divisor;
+    const guint numbers[] = { 0, divisor - 1, divisor, last - 1, last,
+      G_MAXUINT - 1 };
+
+    for (gsize i = 0; i < G_N_ELEMENTS (numbers); i++)
+      g_assert_cmpuint (cgs_quotient (numbers[i], cgs_reciprocal (divisor)), ==,
+          numbers[i] / divisor);
   }
 }
 
@@ -142,7 +169,7 @@ count_resized (const CgsGrid *grid, const CgsTile *tile, guint x, guint row,
 {
   const CgsJob *job = &grid->job;
   const CgsPoint point = { job->left + tile->x + x,
-    job->top + cgs_tile_y (&grid->tiling, tile, row) };
+    job->top + cgs_tile_y (&grid->tiling, tile, row), { 0, 0 } };
 
   if (!cgs_tile_has (&grid->tiling, job, tile, x, row))
     return;
@@ -238,7 +265,7 @@ shortcut_for (gint left, CgsSize out)
 
   job.area = cgs_area (&job.plan, (CgsSize){ 3840, 2160 }, out, false);
   check_job (&job, count_tiles);
-  cgs_grid_deal (&grid, &job, 0, job.height);
+  cgs_grid_deal (&grid, &job, &single, 0, job.height);
   return grid.tiling.shortcut;
 }
 
@@ -284,6 +311,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/grid/cover", each_pixel_is_covered_once);
   g_test_add_func ("/grid/tallest", the_tallest_frames_find_their_rows);
+  g_test_add_func ("/grid/quotients", quotients_are_exact);
   g_test_add_func ("/grid/resize", each_resized_pixel_is_covered_once);
   g_test_add_func ("/grid/shortcuts", shortcuts_are_taken_where_they_fit);
   g_test_add_func (

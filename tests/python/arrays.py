@@ -12,20 +12,7 @@ import numpy as np
 
 import common
 from cudagrayscale import convert
-from support import DTYPES, expect_gray, random_rgb, raises
-
-
-class OnlyDlpack:
-    """An array of a library that the package does not know."""
-
-    def __init__(self, array):
-        self.array = array
-
-    def __dlpack__(self, stream=None):
-        return self.array.__dlpack__(stream=stream)
-
-    def __dlpack_device__(self):
-        return self.array.__dlpack_device__()
+from support import DTYPES, Bfloat, OnlyDlpack, expect_gray, random_rgb, raises
 
 
 def test_every_pair_of_dtypes():
@@ -49,6 +36,21 @@ def test_bytes_are_rounded_exactly_and_ties_go_up():
     sums = rgb @ np.array([2989, 5870, 1140])
     assert (sums % 10000 == 5000).any()
     assert np.array_equal(convert(rgb), (sums + 5000) // 10000)
+
+
+def test_the_order_of_opencv_and_of_a_screenshot():
+    assert convert(np.uint8([[[0, 0, 255]]]), order="bgr") == 76
+    assert convert(np.uint8([[[0, 0, 255, 0]]]), order="bgrx") == 76
+    assert convert(np.float32([[[np.nan, 0, 0, 1]]]), order="xbgr") == np.float32(0.2989)
+
+
+def test_bfloat16_rounds_to_nearest_and_ties_to_even():
+    floats = np.uint32([0x3f808000, 0x3f818000, 0x3f808001, 0x3f817fff, 0xbf808001, 0x7f7fffff,
+                        0x7f800000, 0x7fffffff, 0xffffffff, 0x00018000] * 10).view(np.float32)[None]
+    bits = np.empty(floats.shape, np.uint16)
+    convert(floats, out=Bfloat(bits), channel_axis=None)
+    assert bits[0].tolist() == [0x3f80, 0x3f82, 0x3f81, 0x3f81, 0xbf81, 0x7f80, 0x7f80, 0x7fc0,
+                                0x7fc0, 0x0002] * 10
 
 
 def test_any_view_is_read():
@@ -82,7 +84,7 @@ def test_out_may_overlap_the_input():
 
 
 def test_arrays_beyond_the_size_of_a_frame():
-    for shape in (70000, 3, 3), (2, 70000, 3), (3000, 28, 28, 3):
+    for shape in (70000, 3, 3), (2, 140000, 3), (3000, 28, 28, 3):
         expect_gray(convert(rgb := random_rgb(shape, "uint8")), rgb)
 
 
@@ -100,9 +102,9 @@ def test_every_second_frame_of_each_clip_needs_no_copy():
 def test_keywords():
     rgba = random_rgb((9, 50, 4), "float32")
     expect_gray(convert(rgba, weights="bt709", gain=4.4, offset=-2, background="black"), rgba,
-                (0.2126, 0.7152, 0.0722), 4.4, -2, 0)
+                (0.2126, 0.7152, 0.0722), 4.4, -2, "black")
     expect_gray(convert(rgba, custom_weights=[-1, 2, 0.5], background="none", n_threads=1), rgba,
-                (-1, 2, 0.5), background=None)
+                (-1, 2, 0.5), background="none")
     assert convert(np.full((1, 1, 3), 4095, np.uint16), input_bits=12) == 65535
 
 
@@ -144,6 +146,30 @@ def test_each_name_gives_the_bytes_of_the_element():
             assert gray.tobytes() == Path("out.raw").read_bytes(), value
 
 
+def test_each_shape_gives_the_bytes_of_the_element():
+    for format_, keywords in [
+            ("BGRx", {"crop_left": 3, "crop_top": 5, "video_direction": "90r"}),
+            ("ARGB", {"transfer": "srgb", "video_direction": "180", "crop_bottom": 2}),
+            ("GBR", {"transfer": "linear"}), ("RGB", {"input_range": "limited"}),
+            ("GRAY8", {"input_range": "limited", "video_direction": "ur-ll"})]:
+        planes = format_ == "GBR"
+        channels = 1 if format_ == "GRAY8" else len(format_)
+        array = random_rgb((3, 16, 64) if planes else (16, 64, channels), "uint8")
+        array.tofile("in.raw")
+        layout = ({"channel_axis": 0} if planes else {} if channels == 1
+                  else {"order": format_.lower()})
+        properties = " ".join(f"{key.replace('_', '-')}={value}" for key, value in keywords.items())
+        for (height, width), borders in ((10, 12), False), ((40, 100), True):
+            common.launch(
+                f"filesrc location=in.raw ! video/x-raw,format={format_},width=64,height=16 ! "
+                f"cudagrayscale resize=area add-borders={borders} {properties} ! video/x-raw,"
+                f"format=GRAY_F32LE,width={width},height={height},pixel-aspect-ratio=1/1 ! "
+                "filesink location=out.raw")
+            gray = convert(array[[2, 0, 1]] if planes else array, dtype="float32",
+                           size=(height, width), add_borders=borders, **layout, **keywords)
+            assert gray.tobytes() == Path("out.raw").read_bytes(), (format_, borders)
+
+
 def test_an_unknown_library_needs_only_dlpack():
     rgb, gray = random_rgb((4, 9, 3), "uint8"), np.empty((4, 9), np.float32)
     out = OnlyDlpack(gray)
@@ -169,7 +195,7 @@ def test_bad_input_is_named():
             (TypeError, "dtype of rgb", OnlyDlpack(rgb.astype(int)), {"out": rgb[..., 0]}),
             (TypeError, "byte order", rgb.astype(">u2"), {}),
             (TypeError, "dtype of out", rgb, {"out": np.empty((4, 5))}),
-            (ValueError, r"shape of rgb .* not \(3, 4, 5\)", rgb.transpose(2, 0, 1), {}),
+            (ValueError, r"channel_axis=-1.* not \(3, 4, 5\)", rgb.transpose(2, 0, 1), {}),
             (ValueError, r"shape of rgb .* not \(5, 3\)", rgb[0], {}),
             (ValueError, r"shape of rgb .* not \(0,\)", rgb[0, 0, :0], {}),
             (ValueError, r"shape of out .* not \(5, 4\)", rgb, {"out": np.empty((5, 4), "uint8")}),
@@ -184,6 +210,42 @@ def test_bad_input_is_named():
             (TypeError, "wieghts", rgb, {"wieghts": "ntsc"})]:
         with raises(kind, words):
             convert(array, **keywords)
+
+
+def test_a_bad_shape_names_its_keyword_and_nothing_is_written():
+    rgb, out = random_rgb((2, 4, 5, 3), "uint8"), np.full((2, 4, 5), 7, np.uint8)
+    for kind, words, keywords in [
+            (ValueError, "channel_axis=4", {"channel_axis": 4}),
+            (ValueError, "channel_axis=-5", {"channel_axis": -5}),
+            (ValueError, "channel_axis=0.* 1, 3 or 4", {"channel_axis": 0}),
+            (ValueError, f"channel_axis={2**70}", {"channel_axis": 2**70}),
+            (TypeError, "channel_axis must", {"channel_axis": "last"}),
+            (ValueError, "order must be one of", {"order": "grb"}),
+            (ValueError, "order must be one of", {"order": ""}),
+            (ValueError, "order='bgrx' names 4", {"order": "bgrx"}),
+            (ValueError, "order='bgr' names 3", {"order": "bgr", "channel_axis": None}),
+            (ValueError, "size must be", {"size": 84}),
+            (ValueError, "size must be", {"size": (0, 5)}),
+            (ValueError, "size must be", {"size": (4.5, 5)}),
+            (ValueError, "dtype must be", {"dtype": "float64"}),
+            (ValueError, "crop_top=4.*nothing is left", {"crop_top": 4}),
+            (ValueError, "crop_left=2.*nothing is left",
+             {"crop_left": 2, "crop_right": 2, "video_direction": "90r", "size": (4, 5)}),
+            (ValueError, "crop_top must be", {"crop_top": -10**9}),
+            (ValueError, "video_direction must be", {"video_direction": "left"})]:
+        for target in None, out:
+            with raises(kind, words):
+                convert(rgb, target, **keywords)
+    for words, keywords in [(r"\(2, 4, 5, 1\).*keepdims", {"keepdims": True}),
+                            (r"\(2, 3, 3\).*size", {"size": (3, 3)}),
+                            (r"\(2, 5, 4\).*video_direction", {"video_direction": "90l"}),
+                            (r"\(2, 3, 5\).*crop", {"crop_top": 1}),
+                            ("dtype is float32, but out", {"dtype": "float32"})]:
+        with raises(ValueError, words):
+            convert(rgb, out, **keywords)
+    with raises(ValueError, "size or video_direction.* 32768"):
+        convert(np.zeros((1, 40000), np.uint8), out[0], channel_axis=None, size=(4, 5))
+    assert (out == 7).all()
 
 
 def test_threads_convert_at_once():

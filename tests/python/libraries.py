@@ -130,6 +130,41 @@ def converts(library):
         assert not library.download(second).any()
 
 
+def takes_the_keywords(library):
+    for rgb, keywords in [
+            (random_rgb((5, 3, 40, 48), "uint8"),
+             {"channel_axis": 1, "keepdims": True, "size": (9, 60), "dtype": "float16"}),
+            (random_rgb((2, 40, 48, 4), "float32"),
+             {"order": "abgr", "crop_top": 3, "video_direction": "90l", "transfer": "srgb"}),
+            (random_rgb((40, 48), "uint16"), {"channel_axis": None, "dtype": np.uint8})]:
+        gray, expected = convert(library.upload(rgb), **keywords), convert(rgb, **keywords)
+        assert tuple(gray.shape) == expected.shape
+        assert library.download(gray).tobytes() == expected.tobytes()
+    assert convert(library.upload(np.zeros((0, 4, 4, 3), np.uint8))).shape == (0, 4, 4)
+
+
+def test_bfloat16_is_that_of_the_libraries():
+    torch, jax, rgb = Torch().torch, Jax(), random_rgb((3, 40, 48, 3), "float32")
+    tensor = torch.from_numpy(rgb).cuda().bfloat16()
+    expected = convert(tensor.float()).bfloat16()
+    assert convert(tensor).equal(expected) and convert(tensor.cpu()).equal(expected.cpu())
+    array = jax.upload(rgb).astype("bfloat16")
+    for each in array, jax.download(array):
+        assert convert(each).dtype == array.dtype
+        assert np.array_equal(convert(each).astype("float32"), expected.float().cpu())
+    [frame], [floats] = (frames(pipeline=BALL.format(1, 61), dtype=dtype, device="cuda")
+                         for dtype in (torch.bfloat16, "float32"))
+    assert torch.from_dlpack(frame).equal(torch.from_dlpack(floats).bfloat16())
+
+
+def test_the_transforms_of_jax_are_refused():
+    jax, rgb = need_module("jax"), Jax().upload(random_rgb((2, 4, 4, 3), "float32"))
+    for call in (jax.jit(convert), jax.vmap(convert), jax.grad(lambda a: convert(a).sum()),
+                 jax.jit(lambda a: convert(rgb))):
+        with raises(TypeError, "inside jax.jit"):
+            call(rgb)
+
+
 def converts_views(library):
     for source, result in itertools.product(DTYPES, DTYPES):
         rgb, planes = random_rgb((3, 41, 70, 4), source), random_rgb((2, 3, 41, 70), source)
@@ -203,9 +238,8 @@ def test_tensors_on_the_host_and_bad_tensors():
     for kind, words, array, out in [
             (ValueError, "different devices", tensor.cuda(), torch.empty(8, 9)),
             (ValueError, "different devices", rgb, torch.empty(8, 9).cuda()),
-            (ValueError, "gradient", tensor.clone().requires_grad_(), None),
             (ValueError, "broadcast", tensor, torch.empty(9).expand(8, 9)),
-            (TypeError, "dtype of rgb", tensor.cuda().bfloat16(), None),
+            (TypeError, "dtype of rgb", tensor.cuda().double(), None),
             (ValueError, "cannot be written", Jax().upload(rgb), Jax().upload(rgb[..., 0]))]:
         with raises(kind, words):
             convert(array, out=out)
@@ -219,4 +253,5 @@ common.main(common.tests_in(globals()) | {
     f"{kind.__name__} {test.__name__}": functools.partial(with_library, test, kind)
     for kind in (Torch, Cupy, Jax)
     for test in (takes_frames_with_no_copy, keeps_frames, reads_frames_far_behind, converts,
+                 takes_the_keywords,
                  *(converts_views, converts_on_a_side_stream_with_no_wait) * (kind is not Jax))})

@@ -57,6 +57,22 @@ def test_arrays_are_views_that_outlive_the_frame():
     assert np.array_equal(second, before)
 
 
+def test_bfloat16_is_the_nearest_to_the_float():
+    source = BALL.format(3, "RGB", 62)
+    for frame, floats in zip(frames(pipeline=source, dtype="bfloat16", device=DEVICE),
+                             frames(pipeline=source, dtype="float32"), strict=True):
+        bits, exact = np.empty(frame.shape, np.uint16), np.asarray(floats)
+        if DEVICE == "cpu":
+            ctypes.memmove(bits.ctypes.data, support.address(frame), bits.nbytes)
+        else:
+            support.queue_copy(bits.ctypes.data, support.address(frame), bits.nbytes, None)
+            assert not support.driver().cuStreamSynchronize(None)
+        assert frame.dtype == "bfloat16" and exact.max() > 0.9
+        assert (abs(support.from_bfloat(bits) - exact) <= exact * 2**-8).all()
+    with raises(TypeError, "numpy has no bfloat16"):
+        np.asarray(frame)
+
+
 def test_the_collector_may_close_a_reader_inside_the_threading_module():
     for _ in range(10):
         gc.collect()

@@ -3,9 +3,11 @@ python_suites = {
   'arrays': ['cpu'],
   'applications': everywhere,
   'batches': ['cuda'],
+  'layouts': ['cpu', 'cuda'],
   'libraries': ['cuda'],
   'lifetimes': everywhere,
   'sources': everywhere,
+  'torch-operator': ['cpu', 'cuda'],
 }
 has_numpy = have_python and run_command(python, '-c', 'import numpy', check: false).returncode() == 0
 

@@ -9,11 +9,12 @@ from ctypes import byref, c_size_t, c_void_p
 
 import numpy as np
 
+import reference
 from common import BACKEND
 
 DEVICE = "cpu" if BACKEND == "cpu" else "cuda"
 DTYPES = ("uint8", "uint16", "float16", "float32")
-NTSC, BT601 = (0.2989, 0.5870, 0.1140), (0.299, 0.587, 0.114)
+DTYPE_CODE_AT, BFLOAT_CODE = 20, 4  # in DLPack's tensor
 
 
 @contextlib.contextmanager
@@ -34,22 +35,44 @@ def random_rgb(shape, dtype):
     return (np.random.default_rng(1).random(shape) * white(dtype)).astype(dtype)
 
 
-def expect_gray(gray, rgb, weights=None, gain=1, offset=0, background=1):
-    """Holds `gray` to the manual's bounds, against double precision."""
-    assert gray.shape == rgb.shape[:-1], gray.shape
-    weights = weights or (BT601 if gray.dtype == np.uint16 else NTSC)
-    values = rgb.astype(float) / white(rgb.dtype)
-    exact = values[..., :3] @ weights
-    if rgb.shape[-1] == 4 and background is not None:
-        exact = exact * values[..., 3] + background * (1 - values[..., 3])
-    exact = exact * gain + offset
-    scale = max(1, sum(map(abs, weights))) * max(1, abs(gain)) + abs(offset)
-    if gray.dtype.kind == "u":
-        exact, bound = exact.clip(0, 1) * white(gray.dtype), 0.5 + 0.1 * scale
-    else:
-        bound = 2e-6 * scale + (np.abs(exact) * 2.0**-11 if gray.dtype == np.float16 else 0)
-    wrong = np.argwhere(~(np.abs(gray - exact) <= bound))
-    assert not len(wrong), f"{gray[tuple(wrong[0])]} at {wrong[0]}, not {exact[tuple(wrong[0])]}"
+def expect_gray(gray, rgb, weights=None, gain=1, offset=0, background="white"):
+    """Compares with the reference, for channels that come last in their usual order."""
+    exact = reference.levels(rgb.astype(float) / white(rgb.dtype), "rgba"[:rgb.shape[-1]],
+                             gray.dtype.name, custom_weights=weights, gain=gain, offset=offset,
+                             background=background)
+    scale = max(1, sum(map(abs, weights or ()))) * max(1, abs(gain)) + abs(offset)
+    reference.expect_levels(gray, exact, gray.dtype.name, scale)
+
+
+class OnlyDlpack:
+    """An array of a library that the package does not know."""
+
+    def __init__(self, array):
+        self.array = array
+
+    def __dlpack__(self, stream=None):
+        return self.array.__dlpack__(stream=stream)
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
+
+
+class Bfloat(OnlyDlpack):
+    """Lends an array of uint16 as the bits of bfloat16, which numpy lacks."""
+
+    def __dlpack__(self, stream=None):
+        capsule = super().__dlpack__(stream)
+        ctypes.c_uint8.from_address(_tensor_in(capsule) + DTYPE_CODE_AT).value = BFLOAT_CODE
+        return capsule
+
+
+def from_bfloat(bits):
+    return (bits.astype(np.uint32) << 16).view(np.float32)
+
+
+def _tensor_in(capsule):
+    return ctypes.PYFUNCTYPE(c_void_p, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
 
 
 @functools.cache
@@ -68,10 +91,8 @@ def new_stream():
 
 
 def address(frame):
-    get_pointer = ctypes.PYFUNCTYPE(c_void_p, ctypes.py_object, ctypes.c_char_p)(
-        ("PyCapsule_GetPointer", ctypes.pythonapi))
     capsule = frame.__dlpack__()
-    return c_void_p.from_address(get_pointer(capsule, b"dltensor")).value
+    return c_void_p.from_address(_tensor_in(capsule)).value
 
 
 def queue_copy(to, source, size, stream):

@@ -28,10 +28,16 @@ launch (const Work *work)
     MOVE_TO_HOST (step.tone.curve);
     MOVE_TO_HOST (step.tone.alpha.data);
   }
-  cgs_step_run (&step,
-      &(CgsBand){
-          .first = work->first_row, .end = work->end_row, .scratch = scratch },
-      0);
+  for (guint i = 0; i < cgs_batch_count (&step.batch); i++) {
+    CgsStep picture = step;
+
+    cgs_step_move (&picture, cgs_batch_offsets (&step.batch, i));
+    cgs_step_run (&picture,
+        &(CgsBand){ .first = work->first_row,
+            .end = work->end_row,
+            .scratch = scratch },
+        0);
+  }
 }
 
 void
@@ -174,6 +180,7 @@ read_launch (const gchar *name, void **parameters)
     work.step.placement = *(CgsPlacement *) parameters[0];
   } else {
     work.step.job = grid->job;
+    work.step.batch = grid->batch;
     if (g_str_has_prefix (name, "cgs_tone")) {
       work.step.kind = CGS_STEP_TONE;
       work.step.tone = *(CgsTone *) parameters[1];
@@ -182,6 +189,7 @@ read_launch (const gchar *name, void **parameters)
     work.end_row = work.first_row + grid->rows;
     return work;
   }
+  work.step.batch = *(CgsBatch *) parameters[1];
   work.end_row = cgs_step_rows (&work.step);
   return work;
 }

@@ -158,7 +158,7 @@ run_one (GRand *rand, const CgsFormat *in, const CgsLight *light,
     0.0593 };
   CgsImageInfo to = { .limited = g_rand_boolean (rand) };
   CgsFramePlan plans;
-  Scene scene = { .frame = { .plan = &plans, .count = 1 },
+  Scene scene = { .frame = { .plan = &plans },
     .skew = g_rand_int_range (rand, 0, 3) == 0 ? g_rand_int_range (rand, 1, 16)
                                                : 0 };
   const CgsFrame *frame = &scene.frame;
