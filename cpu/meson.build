@@ -16,7 +16,7 @@ foreach name, args : sets.get(host_machine.cpu_family(), {})
 endforeach
 
 cpu_dep = declare_dependency(
-  link_with: static_library('cgs-cpu', 'backend.c', 'portable.c', 'resize.c', 'rows.c',
+  link_with: static_library('cgs-cpu', 'backend.c', 'narrow.c', 'portable.c', 'resize.c', 'rows.c',
     'sets.c', 'step.c', 'tone.c',
     c_args: portable_args,
     link_with: set_libs,

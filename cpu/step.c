@@ -2,10 +2,9 @@
 
 #include "cpu/step.h"
 
+#include "cpu/narrow.h"
 #include "cpu/resize.h"
 #include "cpu/tone.h"
-
-#define CACHE_LINE 64
 
 CGS_INLINE void
 turn_tile (int size, bool transposes, const CgsPlacement *job, ptrdiff_t x,
@@ -31,7 +30,7 @@ CGS_INLINE void
 turn_as (int size, bool transposes, CgsPlacement job, const CgsBand *band)
 {
   const int32_t side = CGS_TILE_BYTES / size,
-                at_once = transposes ? CACHE_LINE / size : side;
+                at_once = transposes ? CGS_CACHE_LINE / size : side;
   const int32_t width = job.width - job.width % side;
   const int32_t end = band->end - (band->end - band->first) % side;
 
@@ -151,8 +150,12 @@ cgs_step_run (const CgsStep *step, const CgsBand *band, CgsCpuFlags flags)
 {
   switch (step->kind) {
     case CGS_STEP_PASS:
-      (cgs_job_resizes (&step->job) ? cgs_resize_rows : cgs_convert_rows) (
-          band, step->job, flags);
+      if (cgs_job_resizes (&step->job))
+        cgs_resize_rows (band, step->job, flags);
+      else if (flags && cgs_rows_are_narrow (band, &step->job))
+        cgs_convert_narrow_rows (band, step->job, flags);
+      else
+        cgs_convert_rows (band, step->job, flags);
       break;
     case CGS_STEP_TONE:
       cgs_tone_run (&step->job, &step->tone, band, flags);
