@@ -68,6 +68,17 @@ def npp_version() -> str:
     return ".".join(map(str, version().contents))
 
 
+def launch_floor(source: int, in_bytes: int, result: int, out_bytes: int, shrinks: bool) -> None:
+    loads, stores = in_bytes // 16, out_bytes // 16
+    ratio = Fraction(4) if shrinks else Fraction(loads, stores).limit_denominator(4)
+    name = "floor_resize" if shrinks else f"floor_{ratio.numerator}_{ratio.denominator}"
+    kernel = cuda.create("cuModuleGetFunction", _floor_module(), name.encode())
+    blocks = max(-(-loads // (256 * ratio.numerator)), -(-stores // (256 * ratio.denominator)))
+    values = [c_size_t(value) for value in (source, loads, result, stores)]
+    arguments = (c_void_p * 4)(*map(ctypes.addressof, values))
+    cuda.call("cuLaunchKernel", kernel, blocks, 1, 1, 256, 1, 1, 0, cuda.stream(), arguments, None)
+
+
 class Scene:
     """Enough copies of a random frame that none stays in the cache."""
 
@@ -120,20 +131,12 @@ class Scene:
         return timer
 
     def floor(self) -> Timer:
-        loads = self.source.bytes_read(self._settings) // 16
-        stores = self.result.size // 16
+        in_bytes = self.source.bytes_read(self._settings)
         shrinks = self.result.width * self.result.height < self.source.width * self.source.height
-        ratio = Fraction(4) if shrinks else Fraction(loads, stores).limit_denominator(4)
-        name = "floor_resize" if shrinks else f"floor_{ratio.numerator}_{ratio.denominator}"
-        kernel = cuda.create("cuModuleGetFunction", _floor_module(), name.encode())
-        blocks = max(-(-loads // (256 * ratio.numerator)), -(-stores // (256 * ratio.denominator)))
 
         def launch(index: int) -> None:
-            values = [c_size_t(value) for value in
-                      (self._in[index].address, loads, self.outputs[index], stores)]
-            arguments = (c_void_p * 4)(*map(ctypes.addressof, values))
-            cuda.call("cuLaunchKernel", kernel, blocks, 1, 1, 256, 1, 1, 0, cuda.stream(),
-                      arguments, None)
+            launch_floor(self._in[index].address, in_bytes, self.outputs[index], self.result.size,
+                         shrinks)
 
         launch(0)
         return cuda.graph_timer(launch, self.count)
