@@ -38,7 +38,7 @@ typedef struct {
   CgsImage in; /* the loader's planes, and then any of alpha */
   CgsImage out; /* gray, and any chroma planes to make neutral */
   /* Several pictures need a loader that takes batches, and cannot have an
-   * unpacker or YUV output. */
+   * unpacker, fields or YUV output. */
   CgsBatch batch;
   CgsRectangle source; /* the part of @in that is shown */
   CgsOrientation orientation;

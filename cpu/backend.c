@@ -10,7 +10,8 @@
 /* A byte takes about so many times as long in a tone step as in a pass. */
 #define TONE_COST 8
 
-/* With fewer, whole pictures would leave some threads idle. */
+/* Threads take whole pictures only if each gets so many. Otherwise some would
+ * be idle. */
 #define MIN_PICTURES_PER_THREAD 2
 
 typedef struct {

@@ -6,7 +6,7 @@
 
 #include "cpu/narrow.h"
 
-/* The pixels of the widest batch. */
+/* The widest vector loop takes no fewer pixels than this. */
 #define NARROW_PIXELS 64
 
 /* Converting a longer gap takes more time than copying the row. */
@@ -71,8 +71,8 @@ cgs_convert_narrow_rows (const CgsBand *band, CgsJob job, CgsCpuFlags flags)
   const ptrdiff_t pixel = cgs_row_bytes (job.plan.shape, job.plan.in, 0, 1),
                   out_pixel = cgs_sample_bytes (job.plan.out);
   const int32_t width = job.width,
-                in_place = short_pitch (&job, (int32_t) pixel),
-                pitch = in_place ? in_place : width;
+                own_pitch = short_pitch (&job, (int32_t) pixel),
+                pitch = own_pitch ? own_pitch : width;
   const int32_t rows = band->end - band->first;
   /* All runs have one length, so the last may overlap the one before it. */
   const int32_t count =
@@ -97,10 +97,10 @@ cgs_convert_narrow_rows (const CgsBand *band, CgsJob job, CgsCpuFlags flags)
       const uint8_t *top = corner[i] + y * job.in[i].stride;
       uint8_t *copy = in + (ptrdiff_t) i * job.width * pixel;
 
-      if (!in_place)
+      if (!own_pitch)
         copy_rows (
             copy, width * pixel, top, job.in[i].stride, width * pixel, count);
-      job.in[i].data = in_place ? top : copy;
+      job.in[i].data = own_pitch ? top : copy;
     }
     job.out = is_direct ? output + y * job.out_stride : out;
     cgs_convert_row (&job, &division, 0);
@@ -108,10 +108,10 @@ cgs_convert_narrow_rows (const CgsBand *band, CgsJob job, CgsCpuFlags flags)
       copy_rows (output + y * job.out_stride, job.out_stride, out,
           pitch * out_pixel, width * out_pixel, count);
   }
-  /* The loops prefetch evenly ahead of what they read. The next picture starts
-   * after rows that a crop leaves out, so they would miss a part of a later
-   * one. */
-  for (int i = 0; in_place && i < planes; i++) {
+  /* The loops prefetch a fixed distance ahead of what they read. They do not
+   * read the rows that a crop leaves out, so prefetch what lies that far ahead
+   * of those. */
+  for (int i = 0; own_pitch && i < planes; i++) {
     for (ptrdiff_t at = 0; at < SKIPPED_BYTES; at += CGS_CACHE_LINE)
       __builtin_prefetch ((void *) ((uintptr_t) job.in[i].data +
                               job.width * pixel + CGS_INPUT_DISTANCE + at),

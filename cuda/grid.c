@@ -83,11 +83,12 @@ deal_threads (CgsGrid *grid, uint32_t pixels, uint32_t groups)
   grid->groups = groups;
   grid->edge_blocks = blocks_for (pixels * count);
   grid->blocks = grid->edge_blocks + blocks_for (groups * count);
-  for (int i = 0; grid->batched && i < 2; i++) {
+  for (int i = 0; grid->batch.n_axes > 0 && i < 2; i++) {
     const uint32_t threads = i == 0 ? pixels : groups;
 
-    grid->share[i].threads = threads;
-    grid->share[i].reciprocal = threads > 0 ? cgs_reciprocal (threads) : 0;
+    grid->per_picture[i].threads = threads;
+    grid->per_picture[i].reciprocal =
+        threads > 0 ? cgs_reciprocal (threads) : 0;
   }
 }
 
@@ -99,19 +100,22 @@ deal_groups (CgsGrid *grid, int pixels)
   const int period = cgs_period (job->plan.shape, job->plan.in);
   const int32_t first_x = (job->left + period - 1) / period * period;
   int groups = (job->left + job->width - first_x) / pixels;
+  bool aligned = column_is_aligned (grid, first_x);
   int lead = 0;
 
   grid->first_x = first_x;
-  grid->aligned = column_is_aligned (grid, first_x);
+
   grid->block_rows = grid->layers = 1;
   if (job->plan.shape == CGS_BAYER) {
-    grid->aligned = bayer_is_aligned (job, first_x, pixels);
+    aligned = bayer_is_aligned (job, first_x, pixels);
     grid->mosaic =
         cgs_mosaic (job, grid->first_y, grid->first_y + grid->rows - 1);
     lead = grid->mosaic.lead;
   }
   /* An unaligned load reaches into the groups on either side. */
-  if (!grid->aligned) {
+  if (aligned) {
+    grid->flags |= CGS_GRID_ALIGNED;
+  } else {
     grid->first_x += pixels;
     groups = groups > 2 ? groups - 2 : 0;
   }
@@ -229,7 +233,7 @@ deal_narrow_tiles (CgsGrid *grid, uint32_t pixels, uint32_t rows)
   const uint32_t groups =
       cgs_divide_up (tiling->right, pixels) - tiling->left / pixels;
 
-  if (!(CGS_FOR_EACH_NARROW_LOADER (IS_LOADER) false) || job->interlaced ||
+  if (!(CGS_FOR_EACH_NARROW_LOADER (IS_LOADER) false) ||
       tiling->share_bits > 0 || groups > CGS_WARP_THREADS - IDLE_LANES ||
       tiling->right > tiling->end_grouped || !output_is_aligned (grid) ||
       !whole_columns_fit_32 (job))
@@ -262,14 +266,19 @@ deal_tiles (CgsGrid *grid, int32_t first_row, int32_t end_row)
   const uint32_t rows = tile_rows (&tiling, job, first_row, end_row);
 
   tile_columns (&tiling, grid, pixels);
-  if (aligned && !grid->batched)
+  if (aligned && grid->batch.n_axes == 0)
     choose_shortcut (&tiling, job);
-  grid->aligned = aligned;
+  grid->flags |= aligned ? CGS_GRID_ALIGNED : 0;
   grid->blocks = cgs_divide_up (job->width, tiling.width);
   grid->block_rows = cgs_divide_up (rows << tiling.share_bits, CGS_TILE_STRIPS);
   grid->layers = tiling.step * cgs_batch_count (&grid->batch);
   grid->tiling = tiling;
-  if (aligned && grid->batched)
+  /* The layers of a batch are its pictures, which all have the one field. */
+  if (grid->batch.n_axes > 0) {
+    grid->tiling.field[1] = tiling.field[0];
+    grid->job.area.field[1] = job->area.field[0];
+  }
+  if (aligned && grid->batch.n_axes > 0)
     deal_narrow_tiles (grid, pixels, rows);
 }
 
@@ -278,7 +287,7 @@ begin_grid (CgsGrid *grid, const CgsJob *job, const CgsBatch *batch,
     int32_t first_row, int32_t end_row)
 {
   *grid = (CgsGrid){ .first_y = job->top + first_row,
-    .batched = batch->n_axes > 0,
+    .flags = batch->n_axes > 0 ? CGS_GRID_BATCHED : 0,
     .rows = end_row - first_row };
   grid->job = *job;
   grid->batch = *batch;

@@ -44,6 +44,10 @@ cgs_divide_up (uint32_t a, uint32_t b)
 /* The rows of a thread that enlarges: no more than a warp has threads. */
 #define CGS_ENLARGED_ROWS 16
 
+#define CGS_GRID_ALIGNED \
+  1U /* groups start on a vector; for Bayer, output too */
+#define CGS_GRID_BATCHED (1U << 31) /* the batch has an axis */
+
 /* The one argument of a pass, and the first of a tone step. All that a thread
  * needs before its first load comes first, and shares one line of the constant
  * cache. */
@@ -54,8 +58,7 @@ typedef struct {
   uint32_t first_x; /* the input column of a row's first group */
   uint64_t reciprocal; /* of groups_per_row, in fixed point */
   int32_t first_y; /* the first output row, plus the job's top */
-  uint16_t aligned; /* groups start on a vector; for Bayer, output too */
-  uint16_t batched; /* the batch has an axis */
+  uint32_t flags;
   CgsJob job;
   int32_t rows; /* of the output */
   uint32_t blocks, block_rows, layers; /* of the whole launch */
@@ -66,7 +69,7 @@ typedef struct {
   struct {
     uint64_t reciprocal; /* for cgs_quotient () */
     uint32_t threads;
-  } share[2]; /* of each picture, in the edge blocks and in the others */
+  } per_picture[2]; /* in the edge blocks and in the others */
   CgsBatch batch;
 } CgsGrid;
 
@@ -134,7 +137,8 @@ typedef struct {
 CGS_INLINE bool
 cgs_grid_is_batched (const CgsGrid *grid, CgsShape shape)
 {
-  return cgs_takes_batches (shape) && __builtin_expect (grid->batched, 0);
+  return cgs_takes_batches (shape) &&
+      __builtin_expect (grid->flags & CGS_GRID_BATCHED, 0);
 }
 
 /* Finds the picture of @thread. Returns the thread that would do the same work
@@ -151,10 +155,10 @@ cgs_grid_find_picture (
   if (!cgs_grid_is_batched (grid, shape))
     return thread;
   nth = cgs_quotient (thread - (is_group ? first_grouped : 0),
-      grid->share[is_group].reciprocal);
+      grid->per_picture[is_group].reciprocal);
   point->picture = cgs_batch_offsets (&grid->batch, nth);
   return nth < cgs_batch_count (&grid->batch)
-      ? thread - nth * grid->share[is_group].threads
+      ? thread - nth * grid->per_picture[is_group].threads
       : UINT32_MAX;
 }
 

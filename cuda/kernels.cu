@@ -24,7 +24,7 @@ convert_group (const CgsGrid &grid, CgsPoint point)
   float level[pixels];
   uint32_t regs[pixels * out_size / 4];
 
-  if (__builtin_expect (grid.aligned, 1))
+  if (__builtin_expect (grid.flags & CGS_GRID_ALIGNED, 1))
     group.template load<true> (job, point);
   else
     group.template load<false> (job, point);
@@ -90,7 +90,11 @@ CGS_FOR_EACH_LOADER (DEFINE_KERNELS)
 /* This leaves a thread 56 or 64 registers, so that enough blocks run at once to
  * hide each other's waits. */
 template <CgsShape SHAPE, CgsSample IN>
-constexpr int resident_blocks = Strip<SHAPE, IN>::bytes ? 9 : 8;
+constexpr int resident_blocks = Strip<SHAPE, IN>::bytes ||
+        (cgs_is_float (IN) && SHAPE != CGS_PLANAR &&
+            !(SHAPE == CGS_ALPHA4 && IN != CGS_F32))
+    ? 9
+    : 8;
 
 #define DEFINE_RESIZING_KERNEL(shape, in)                              \
   extern "C" __global__ void __launch_bounds__ (                       \
@@ -134,7 +138,7 @@ CGS_FOR_EACH_NARROW_LOADER (DEFINE_NARROW_KERNEL)
 CGS_FOR_EACH_TONE_LOADER (DEFINE_TONE_KERNEL)
 
 extern "C" __global__ void
-__launch_bounds__ (CGS_BLOCK_THREADS) cgs_tone (
+__launch_bounds__ (CGS_BLOCK_THREADS, 8) cgs_tone (
     const __grid_constant__ CgsGrid grid, const __grid_constant__ CgsTone tone)
 {
   tone_any (grid, tone);

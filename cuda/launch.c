@@ -164,7 +164,7 @@ most_pictures (const CgsStep *step)
   if (step->kind > CGS_STEP_TONE)
     return CGS_MAX_LAYERS >> (step->kind == CGS_STEP_BORDERS);
   return cgs_job_resizes (&step->job)
-      ? CGS_MAX_LAYERS >> step->job.interlaced
+      ? CGS_MAX_LAYERS
       : CGS_MAX_LAUNCH_PIXELS / ((guint) step->job.width * step->job.height);
 }
 

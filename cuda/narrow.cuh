@@ -47,7 +47,6 @@ shrink_narrow (const CgsGrid &grid)
   const uint32_t rows = min (field.end - top, tiling.block_rows);
   const uint32_t start = tiling.left / Strip::pixels * Strip::pixels;
 
-  find_picture_of_block<SHAPE> (grid);
 #pragma unroll 1
   for (uint32_t i = threadIdx.x; i < rows * tiling.row_groups;
        i += CGS_BLOCK_THREADS) {
@@ -68,8 +67,8 @@ shrink_narrow (const CgsGrid &grid)
    */
 #pragma unroll 1
   for (uint32_t i = threadIdx.x;; i += CGS_BLOCK_THREADS) {
-    const uint32_t four = cgs_quotient (i, tiling.per_column),
-                   row = four * CGS_TILE_STRIPS;
+    const uint32_t nth_four = cgs_quotient (i, tiling.per_column),
+                   row = nth_four * CGS_TILE_STRIPS;
 
     if (row >= rows)
       return;
@@ -78,6 +77,6 @@ shrink_narrow (const CgsGrid &grid)
             job.out_stride, 1, (int32_t) (rows - row) },
         NarrowRows<Strip>{
             columns + row * tiling.row_groups * length, tiling.row_groups },
-        start, i - four * job.width);
+        start, i - nth_four * job.width);
   }
 }

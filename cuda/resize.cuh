@@ -31,8 +31,13 @@ add_column (Total *totals, const CgsAxis &axis, Strips strips, CgsSpan &span)
   const int32_t weight = cgs_span_take (&axis, &span);
 
 #pragma unroll
-  for (int n = 0; n < CGS_TILE_STRIPS; n++)
-    totals[n] += Total{ strips[n][i] } * weight;
+  for (int n = 0; n < CGS_TILE_STRIPS; n++) {
+    /* A factor with no sign spares a product of 64 bits one multiplication. */
+    if constexpr (sizeof (strips[n][i]) > sizeof (weight))
+      totals[n] += strips[n][i] * (uint32_t) weight;
+    else
+      totals[n] += Total{ strips[n][i] } * weight;
+  }
 }
 
 template <typename Total, typename Strips>
@@ -55,8 +60,7 @@ template <typename Strip>
 CGS_INLINE uint8_t *
 output_of_block (const CgsGrid &grid)
 {
-  return grid.job.out +
-      offset_of_block<Strip::shape> (grid, shared_picture.out);
+  return grid.job.out + picture_of_block<Strip::shape> (grid).out;
 }
 
 /* The rows of the output that a tile has. */
@@ -119,8 +123,8 @@ make_column (const CgsGrid &grid, const Lines &lines, Strips strips,
   add_columns (totals, grid.tiling.columns, strips, span);
 #pragma unroll
   for (int n = 0; n < CGS_TILE_STRIPS; n++)
-    levels[n] = cgs_level (&job.plan,
-        mean_of (&job.area.field[blockIdx.z & job.interlaced], totals[n]));
+    levels[n] = cgs_level (
+        &job.plan, mean_of (&job.area.field[blockIdx.z % 2], totals[n]));
   store_column (job.plan, lines, x, levels);
 }
 
@@ -206,8 +210,7 @@ work_in_teams (Total &total, const CgsGrid &grid, const CgsTile &tile,
     cgs_store (job.plan.out, &job.plan,
         rows_below (output_of_block<Strip> (grid),
             cgs_tile_y (&tiling, &tile, team.row), job.out_stride),
-        tile.x + team.x,
-        mean_of (&job.area.field[blockIdx.z & job.interlaced], total));
+        tile.x + team.x, mean_of (&job.area.field[blockIdx.z % 2], total));
   }
   return true;
 }
@@ -243,7 +246,6 @@ resize (const CgsGrid &grid)
   using Strip = Strip<SHAPE, IN>;
   __shared__ Strip strips[CGS_TILE_STRIPS];
 
-  find_picture_of_block<SHAPE> (grid);
   /* Only bytes come fast enough for 64-bit totals to hold the kernel back. */
   if constexpr (Strip::bytes) {
     if (grid.tiling.bytes_fit_32) {

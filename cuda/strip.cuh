@@ -16,32 +16,18 @@ struct Choose<false, A, B> {
   using Type = B;
 };
 
-/* Each field of each picture has a layer of blocks. A block keeps the place of
- * its picture here, since its threads have no registers to spare. */
-static __shared__ volatile CgsOffsets shared_picture;
-
-/* All threads of a block must call this before they ask for its picture. */
+/* Each picture of a batch has a layer of blocks. Threads have no registers
+ * to keep its offsets in, so each use finds them anew. */
 template <CgsShape SHAPE>
-CGS_INLINE void
-find_picture_of_block (const CgsGrid &grid)
+CGS_INLINE CgsOffsets
+picture_of_block (const CgsGrid &grid)
 {
+  uint32_t layer;
+
   if (!cgs_grid_is_batched (&grid, SHAPE))
-    return;
-  if (threadIdx.x == 0) {
-    const CgsOffsets picture =
-        cgs_batch_offsets (&grid.batch, blockIdx.z >> grid.job.interlaced);
-
-    shared_picture.in = picture.in;
-    shared_picture.out = picture.out;
-  }
-  __syncthreads ();
-}
-
-template <CgsShape SHAPE>
-CGS_INLINE ptrdiff_t
-offset_of_block (const CgsGrid &grid, const volatile ptrdiff_t &side)
-{
-  return cgs_grid_is_batched (&grid, SHAPE) ? side : 0;
+    return {};
+  asm volatile("mov.u32 %0, %%ctaid.z;" : "=r"(layer));
+  return cgs_batch_offsets (&grid.batch, layer);
 }
 
 /* The input rows that a warp has yet to add up. */
@@ -178,7 +164,7 @@ struct Strip {
   CGS_INLINE void load_batch (Pixels *groups, const CgsGrid &grid,
       const typename Pixels::Origin &origin, const Rows &rows)
   {
-    if (ALIGNED || __builtin_expect (grid.aligned, 1)) {
+    if (ALIGNED || __builtin_expect (grid.flags & CGS_GRID_ALIGNED, 1)) {
 #pragma unroll
       for (int i = 0; i < batch; i++) {
         if (i == 0 || rows.exceed (i))
@@ -199,7 +185,7 @@ struct Strip {
       Column *totals, const CgsGrid &grid, Rows rows, uint32_t x)
   {
     const typename Pixels::Origin origin (
-        grid.job, offset_of_block<SHAPE> (grid, shared_picture.in), x);
+        grid.job, picture_of_block<SHAPE> (grid).in, x);
 
 #pragma unroll 1
     while (rows.exceed (0)) {
@@ -227,8 +213,8 @@ struct Strip {
 
 #pragma unroll 1
     while (rows.exceed (0)) {
-      const CgsRow row = cgs_row_in (SHAPE, &job,
-          offset_of_block<SHAPE> (grid, shared_picture.in), rows.y);
+      const CgsRow row =
+          cgs_row_in (SHAPE, &job, picture_of_block<SHAPE> (grid).in, rows.y);
 
       if constexpr (real) {
         add (total, cgs_sum (SHAPE, IN, &job.plan, &row, left, x, right),

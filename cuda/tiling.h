@@ -57,7 +57,7 @@ typedef struct {
   bool bytes_fit_32; /* an output pixel's total of bytes fits 32 bits */
   uint8_t shortcut; /* a CgsShortcut */
   CgsAxis columns;
-  CgsFieldRows field[2]; /* each is a layer of blocks */
+  CgsFieldRows field[2]; /* of even and odd layers of blocks */
   /* For narrow pictures: the groups in a row, the output rows of a block, and
    * what cgs_quotient () needs to divide by the first and by the width. */
   uint32_t row_groups, block_rows;
@@ -79,7 +79,7 @@ cgs_tile (
   const uint32_t x = block_x * tiling->width;
   const uint32_t first = tiling->left + cgs_axis_floor (&tiling->columns, x);
   const uint32_t end = first + tiling->in_width;
-  const CgsFieldRows *field = &tiling->field[layer & (tiling->step - 1)];
+  const CgsFieldRows *field = &tiling->field[layer % 2];
   const CgsTile tile = { field, x,
     field->first + (block_y << CGS_STRIP_BITS >> tiling->share_bits), first,
     end < tiling->right ? end : tiling->right };

@@ -8,9 +8,16 @@
 
 #include <string.h>
 
+/* All that a converter depends on. */
+typedef struct {
+  CgsOptions options;
+  CgsImageInfo in, out;
+} Setup;
+
 /* What one call works with. It is kept for a later one. */
 typedef struct {
   CgsConverter converter;
+  Setup setup; /* that it is configured for, or zeros */
   CgsBackend *cpu; /* NULL until it is needed */
 } Worker;
 
@@ -19,8 +26,7 @@ static GMutex lock;
 
 /* A job in the converter's terms. */
 typedef struct {
-  CgsOptions options;
-  CgsImageInfo in, out;
+  Setup setup;
   gint64 plane_offset[CGS_FORMAT_PLANES]; /* into the input array */
   CgsArrayAxis columns, rows; /* with the sizes of the output */
   gboolean
@@ -143,7 +149,7 @@ describe_channels (Description *self, const CgsArrayJob *job)
   const gboolean packed =
       ABS (job->channel_stride) == word && has_columns_of (&job->in, count);
   const gint64 lowest = packed ? MIN ((count - 1) * job->channel_stride, 0) : 0;
-  CgsFormat *format = &self->in.format;
+  CgsFormat *format = &self->setup.in.format;
 
   *format = gray_format (job->in.sample);
   for (gint i = 0; count > 1 && i < CGS_FORMAT_PLANES; i++) {
@@ -177,18 +183,18 @@ describe_pictures (Description *self, const CgsArrayJob *job, GError **error)
 {
   const gint64 *size = job->in.size + job->in.n_axes - 2;
   const gint64 pixel =
-      (gint64) strlen (job->order) * self->in.format.word_bytes;
+      (gint64) strlen (job->order) * self->setup.in.format.word_bytes;
 
   if (MAX (size[0], size[1]) > CGS_MAX_DIMENSION ||
       MAX (size[0] * size[1] * pixel,
-          self->rows.size * self->columns.size * self->out.format.word_bytes) >=
-          CGS_MAX_PICTURE_BYTES)
+          self->rows.size * self->columns.size *
+              self->setup.out.format.word_bytes) >= CGS_MAX_PICTURE_BYTES)
     return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_OPTION,
         "With size or video_direction, a picture must have at most %d pixels a "
         "side, and less than 4 GiB",
         CGS_MAX_DIMENSION);
-  self->in.height = (gint) size[0];
-  self->in.width = (gint) size[1];
+  self->setup.in.height = (gint) size[0];
+  self->setup.in.width = (gint) size[1];
   return ABS (self->rows.stride.in) * size[0] <= CGS_MAX_PICTURE_BYTES &&
       ABS (self->rows.stride.out) * self->rows.size <= CGS_MAX_PICTURE_BYTES;
 }
@@ -199,7 +205,7 @@ describe_axes (Description *self, const CgsArrayJob *job, GError **error)
 {
   const CgsArray *in = &job->in, *out = &job->out;
   const gint last = in->n_axes - 1;
-  CgsView *view = &self->options.view;
+  CgsView *view = &self->setup.options.view;
   CgsArrayAxis axes[CGS_MAX_AXES];
   gint taken = 2;
 
@@ -212,7 +218,7 @@ describe_axes (Description *self, const CgsArrayJob *job, GError **error)
       axes[0].size != in->size[last] - view->left - view->right ||
       axes[1].size != in->size[last - 1] - view->top - view->bottom;
   if (!self->moves) {
-    for (gint i = 0; i < self->in.format.n_planes; i++)
+    for (gint i = 0; i < self->setup.in.format.n_planes; i++)
       self->plane_offset[i] +=
           view->left * axes[0].stride.in + view->top * axes[1].stride.in;
     *view = (CgsView){ .transfer = view->transfer };
@@ -242,27 +248,47 @@ image_of (const CgsArray *array, const CgsImageInfo *info, gint n_planes,
   return image;
 }
 
+/* Most calls repeat the one before. Padding that differs only costs time. */
+static gboolean
+configure (Worker *worker, const Setup *setup, GError **error)
+{
+  /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c)
+   */
+  if (memcmp (setup, &worker->setup, sizeof (*setup)) == 0)
+    return TRUE;
+  memset (&worker->setup, 0, sizeof (*setup));
+  if (!cgs_converter_configure (
+          &worker->converter, &setup->options, setup->in, setup->out))
+    return CGS_FAIL (
+        error, CGS_ERROR, CGS_ERROR_FAILED, "No loader reads this array");
+  memcpy (&worker->setup, setup, sizeof (*setup));
+  return TRUE;
+}
+
 /* Rows that are too long for a frame are cut into several. */
 static gboolean
-convert_frames (Description *self, const CgsArrayJob *job,
-    CgsConverter *converter, CgsBackend *backend, GError **error)
+convert_frames (Description *self, const CgsArrayJob *job, Worker *worker,
+    CgsBackend *backend, GError **error)
 {
+  const CgsConverter *converter = &worker->converter;
   gboolean ok = TRUE;
 
   for (gint64 x = 0; ok && x < self->columns.size; x += CGS_MAX_COLUMNS) {
     CgsImage from, to;
 
-    self->out.width = (gint) MIN (self->columns.size - x, CGS_MAX_COLUMNS);
-    self->out.height = (gint) self->rows.size;
+    self->setup.out.width =
+        (gint) MIN (self->columns.size - x, CGS_MAX_COLUMNS);
+    self->setup.out.height = (gint) self->rows.size;
     if (!self->moves) {
-      self->in.width = self->out.width;
-      self->in.height = self->out.height;
+      self->setup.in.width = self->setup.out.width;
+      self->setup.in.height = self->setup.out.height;
     }
-    cgs_converter_configure (converter, &self->options, self->in, self->out);
-    from =
-        image_of (&job->in, &self->in, cgs_converter_input_planes (converter),
-            self->plane_offset, self->rows.stride.in);
-    to = image_of (&job->out, &self->out, 1,
+    if (!configure (worker, &self->setup, error))
+      return FALSE;
+    from = image_of (&job->in, &self->setup.in,
+        cgs_converter_input_planes (converter), self->plane_offset,
+        self->rows.stride.in);
+    to = image_of (&job->out, &self->setup.out, 1,
         &(gint64){ x * self->columns.stride.out }, self->rows.stride.out);
     ok = cgs_converter_run (
         converter, backend, &from, &to, &self->batch, job->stream, error);
@@ -291,10 +317,10 @@ run (Description *self, const CgsArrayJob *job, GError **error)
     worker->cpu = cgs_cpu_backend_new ();
   /* A GPU needs no threads, and counting the processors takes microseconds. */
   if (!on_host)
-    self->options.n_threads = 1;
+    self->setup.options.n_threads = 1;
 
   ok = convert_frames (
-      self, job, &worker->converter, on_host ? worker->cpu : gpu->queue, error);
+      self, job, worker, on_host ? worker->cpu : gpu->queue, error);
 
   g_mutex_lock (&lock);
   idle_workers = g_slist_prepend (idle_workers, worker);
@@ -307,9 +333,8 @@ run (Description *self, const CgsArrayJob *job, GError **error)
 gboolean
 cgs_arrays_convert (const CgsArrayJob *job, GError **error)
 {
-  Description self = { .options = job->options,
-    .in.curve = CGS_FUNCTION_SRGB,
-    .out.format = gray_format (job->out.sample) };
+  Description self = { .setup = { job->options, { .curve = CGS_FUNCTION_SRGB },
+                           { .format = gray_format (job->out.sample) } } };
 
   return shapes_match (job) &&
       (is_empty (&job->out) ||

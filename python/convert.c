@@ -100,18 +100,29 @@ read_versioned (CgsArray *array, const DlVersioned *from, const gchar *name)
   return read_tensor (array, &from->tensor, name);
 }
 
+/* The table of the last type is kept, and so is that type. */
 static const DlExchange *
 find_exchange (PyObject *object)
 {
-  g_autoptr (PyObject) capsule = PyObject_GetAttrString (
-      (PyObject *) Py_TYPE (object), "__dlpack_c_exchange_api__");
-  const DlExchange *exchange =
-      capsule ? PyCapsule_GetPointer (capsule, DL_EXCHANGE_CAPSULE) : NULL;
+  static PyObject *last_type;
+  static const DlExchange *last;
+  PyObject *type = (PyObject *) Py_TYPE (object);
+  g_autoptr (PyObject) capsule = NULL;
+  const DlExchange *exchange;
 
+  if (type == last_type)
+    return last;
+  capsule = PyObject_GetAttrString (type, "__dlpack_c_exchange_api__");
+  exchange =
+      capsule ? PyCapsule_GetPointer (capsule, DL_EXCHANGE_CAPSULE) : NULL;
   while (exchange && exchange->major != DL_MAJOR)
     exchange = exchange->older;
   if (!exchange && !PyErr_Occurred ())
     PyErr_SetString (PyExc_BufferError, "The array has no DLPack 1");
+  if (exchange) {
+    last = exchange;
+    Py_XSETREF (last_type, Py_NewRef (type));
+  }
   return exchange;
 }
 

@@ -42,7 +42,8 @@ def _convert_through_copies(rgb: Any, out: Any, request: Request) -> None:
 def convert_now(rgb: Any, out: Any, dtype: str | None, request: Request) -> Any:
     """Works on the memory of the arrays, unseen by their library."""
     if out is None:
-        _native.check_options(request[-1])
+        if request[-1]:
+            _native.check_options(request[-1])
         out = empty(rgb, gray_shape(shape_of(rgb), request), dtype)
     if shapes := launch(rgb, out, request):
         _check_shapes(request, *shapes)
@@ -50,19 +51,23 @@ def convert_now(rgb: Any, out: Any, dtype: str | None, request: Request) -> Any:
     return out
 
 
-def _is_watched(torch: Any, *values: Any) -> bool:
-    """Whether PyTorch records or transforms what happens to any tensors among these values."""
-    # The compiler can trace only this first question.
-    if (torch.compiler.is_compiling() or torch._C._is_tracing()
-            or torch._C._len_torch_dispatch_stack() or torch._C._are_functorch_transforms_active()
-            or torch.autograd.forward_ad._current_level >= 0):
-        return True
-    for array in values:
-        if isinstance(array, torch.Tensor) and (
-                array.requires_grad and torch.is_grad_enabled() or array.is_meta or array.is_neg()
-                or type(array).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__):
-            return True
-    return False
+def _is_transforming(torch: Any) -> bool:
+    """Whether PyTorch compiles, traces or transforms the code that is running."""
+    # torch.compile cannot follow the private calls, so it must stop at the public one.
+    return bool(torch.compiler.is_dynamo_compiling() or torch._C._is_tracing()
+                or torch._C._len_torch_dispatch_stack()
+                or torch._C._are_functorch_transforms_active()
+                or torch.autograd.forward_ad._current_level >= 0)
+
+
+def _is_more_than_memory(torch: Any, value: Any) -> bool:
+    """Whether the value is or has a tensor that only PyTorch's own operations get right."""
+    if isinstance(value, torch.Tensor):
+        return bool(value.requires_grad and torch.is_grad_enabled() or value.is_meta
+                    or value.is_neg()
+                    or type(value).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__)
+    return isinstance(value, (list, tuple)) and any(
+        _is_more_than_memory(torch, each) for each in value)
 
 
 def convert(rgb: Array, out: Array | None = None, *, channel_axis: int | None = -1,
@@ -91,7 +96,7 @@ def convert(rgb: Array, out: Array | None = None, *, channel_axis: int | None = 
     name = dtype if dtype is None else dtype_name(dtype)
     torch = sys.modules.get("torch")
     reads_tensor = torch and isinstance(rgb, torch.Tensor)
-    writes_tensor = torch and isinstance(out, torch.Tensor)
+    writes_tensor = torch and out is not None and isinstance(out, torch.Tensor)
     if not reads_tensor:
         check_array("rgb", rgb)
     if out is not None and not writes_tensor:
@@ -100,11 +105,14 @@ def convert(rgb: Array, out: Array | None = None, *, channel_axis: int | None = 
     if out is not None and name:
         check_out_dtype(out, name)
 
-    if (reads_tensor or writes_tensor) and _is_watched(torch, rgb, out, *options.values()):
+    if (reads_tensor or writes_tensor) and (
+            _is_transforming(torch) or _is_more_than_memory(torch, rgb)
+            or writes_tensor and _is_more_than_memory(torch, out)
+            or options and _is_more_than_memory(torch, list(options.values()))):
         from . import pytorch
         pytorch.check_constants(options | {"size": size})
-        return cast(Array, pytorch.convert_watched(rgb, out, name, request))
+        return cast(Array, pytorch.convert_as_operator(rgb, out, name, request))
     gray: Array = convert_now(rgb, out, name, request)
     if torch and writes_tensor:
-        torch.autograd.graph.increment_version((out,))
+        torch.autograd.graph.increment_version(out)
     return gray

@@ -43,12 +43,14 @@ def check_array(name: str, array: Any) -> None:
                         "grad or their like. Call it outside them")
     if not hasattr(array, "__dlpack__"):
         raise TypeError(f"{name} must be an array with DLPack, not a {type(array).__name__}")
+    if getattr(array, "requires_grad", False):
+        raise ValueError(f"{name} requires a gradient, which would be lost. Detach it")
 
 
 def check_writable(out: Any) -> None:
     """JAX lends its arrays as if they could be written."""
     try:
-        if not hasattr(out, "new_empty") and hasattr(out, "__setitem__") and getattr(out, "ndim", 0):
+        if hasattr(out, "__setitem__") and getattr(out, "ndim", 0):
             out[:0] = 0
     except (TypeError, ValueError) as error:
         raise ValueError(f"out cannot be written: {error}") from None
@@ -56,7 +58,10 @@ def check_writable(out: Any) -> None:
 
 def empty(like: Any, shape: Sequence[int], dtype: str | None = None) -> Any:
     if hasattr(like, "new_empty"):
-        return like.new_empty(shape, dtype=dtype and getattr(_library(like), dtype))
+        return (like.new_empty(shape, dtype=getattr(_library(like), dtype)) if dtype
+                else like.new_empty(shape))
+    if dtype == "bfloat16" and "ml_dtypes" not in sys.modules:
+        raise TypeError(f"A {type(like).__name__} can have bfloat16 only once ml_dtypes is imported")
     if hasattr(like, "__array_namespace__"):
         made = like.__array_namespace__().empty(shape, dtype=dtype or like.dtype,
                                                 device=like.device)

@@ -52,8 +52,8 @@ def check_axis(axis: Any) -> int:
 def _remove_channels(shape: list[int], axis: int | None, order: str | None) -> None:
     whole, least_axes = tuple(shape), 2 if axis is None else 3
     if len(shape) < least_axes or not -len(shape) <= (axis or 0) < len(shape):
-        raise ValueError(f"With channel_axis={axis}, the shape of rgb must have that axis, a height "
-                         f"and a width, not {whole}. Gray has channel_axis=None")
+        raise ValueError(f"With channel_axis={axis}, the shape of rgb must have a height, a width "
+                         f"and any axis that this names, not {whole}. For gray it is None")
     channels = 1 if axis is None else shape.pop(axis)
     if channels not in (1, 3, 4):
         raise ValueError(f"With channel_axis={axis}, the shape of rgb must have 1, 3 or 4 channels "
@@ -68,7 +68,9 @@ def _cropped_size(height: int, width: int, options: dict[str, Any], is_resized: 
         height, width = width, height
     top, bottom, left, right = (operator.index(options.get(name, 0)) for name in CROPS)
     size = [height - top - bottom, width - left - right]
-    if (is_resized or top or bottom or left or right) and (size[0] < 1 or size[1] < 1):
+    if is_resized and not (height and width):
+        raise ValueError(f"An empty picture of {(height, width)} cannot be given a size")
+    if (top or bottom or left or right) and (size[0] < 1 or size[1] < 1):
         raise ValueError(f"With crop_top={top}, crop_bottom={bottom}, crop_left={left} and "
                          f"crop_right={right}, nothing is left of the size {(height, width)}")
     return size

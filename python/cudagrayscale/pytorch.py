@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch.autograd import forward_ad
 
 from . import _native
 from ._convert import convert_now
@@ -43,7 +44,7 @@ def _read(channel_axis: int | None = -1, keepdims: bool = False, order: str | No
 
 def _refuse_forward_mode(rgb: Any) -> None:
     """PyTorch would take the derivative of an operator of ours for 0."""
-    if (torch.autograd.forward_ad._current_level >= 0 and torch._C._is_fwd_grad_enabled()
+    if (forward_ad._current_level >= 0 and torch._C._is_fwd_grad_enabled()
             and rgb.is_floating_point()):
         raise NotImplementedError("convert has no derivative in forward mode. Use backward mode, "
                                   "or call convert outside jvp, jacfwd and dual_level")
@@ -132,14 +133,25 @@ class _Differentiable(torch.autograd.Function):  # type: ignore[misc]
         return _backward(ctx, gradient), None
 
 
-def _is_inside_func_grad(rgb: Any) -> bool:
-    """A tensor that vmap has wrapped does not say that it requires a gradient."""
-    if torch.compiler.is_compiling() or not (torch._C._are_functorch_transforms_active()
-                                             and torch.is_grad_enabled()):
-        return False
-    while torch._C._functorch.is_batchedtensor(rgb):
+def _requires_gradient(rgb: Any) -> bool:
+    """torch.func wraps a tensor for each transform, and any wrapper may require it."""
+    while not rgb.requires_grad and torch._C._functorch.is_functorch_wrapped_tensor(rgb):
         rgb = torch._C._functorch.get_unwrapped(rgb)
     return bool(rgb.requires_grad)
+
+
+def _call(rgb: Any, keywords: dict[str, Any]) -> Any:
+    if torch.compiler.is_compiling():
+        return _operator(rgb, **keywords)
+    is_constant = (not torch._C._functorch.is_functorch_wrapped_tensor(rgb)
+                   and forward_ad.unpack_dual(rgb).tangent is None)
+    if not is_constant:
+        _refuse_forward_mode(rgb)
+    with forward_ad._set_fwd_grad_enabled(False):
+        if (torch._C._are_functorch_transforms_active() and torch.is_grad_enabled()
+                and _requires_gradient(rgb)):
+            return _Differentiable.apply(rgb, keywords)
+        return _operator(rgb, **keywords)
 
 
 def check_constants(keywords: dict[str, Any]) -> None:
@@ -151,11 +163,11 @@ def check_constants(keywords: dict[str, Any]) -> None:
                                 "from a tensor, since it would be taken for a constant")
 
 
-def convert_watched(rgb: Any, out: Any, dtype: str | None, request: Request) -> Any:
+def convert_as_operator(rgb: Any, out: Any, dtype: str | None, request: Request) -> Any:
     """Does what `convert` does, in a way that PyTorch can see."""
     if not (isinstance(rgb, torch.Tensor) and (out is None or isinstance(out, torch.Tensor))):
-        raise ValueError("While PyTorch records a gradient or a graph, rgb and out must both be "
-                         "tensors")
+        raise ValueError("With a gradient, a trace or a dispatch mode of PyTorch, rgb and out must "
+                         "both be tensors")
     axis, keepdims, order, size, options = request
     for name in options:
         if name not in _OPTION_TYPES:
@@ -167,11 +179,7 @@ def convert_watched(rgb: Any, out: Any, dtype: str | None, request: Request) -> 
     if out is not None and out.device != rgb.device:
         raise ValueError("rgb and out lie on different devices")
 
-    if _is_inside_func_grad(rgb):
-        _refuse_forward_mode(rgb)
-        gray = _Differentiable.apply(rgb, keywords)
-    else:
-        gray = _operator(rgb, **keywords)
+    gray = _call(rgb, keywords)
     if out is None:
         return gray
     check_out(out.shape, gray.shape)

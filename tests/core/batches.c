@@ -120,8 +120,10 @@ check_batch (const Scene *scene, void *data)
   Target *target = data;
   const guint turn = target->turn++;
   const gint *shape = shapes[turn % G_N_ELEMENTS (shapes)];
-  const gint count =
-      cgs_takes_batches (scene->frame.plan->direct.shape) ? shape[0] : 1;
+  const gint count = cgs_takes_batches (scene->frame.plan->direct.shape) &&
+          !scene->frame.interlaced
+      ? shape[0]
+      : 1;
   CgsFrame frame = scene->frame;
   const Block in = repeat (&frame.in, count, gaps[turn % G_N_ELEMENTS (gaps)]);
   const Block out =

@@ -130,6 +130,8 @@ def test_a_gradient_that_would_be_lost_is_refused():
             assert not convert(rgb, **PLANES | keywords).requires_grad
     with raises(TypeError, "gain cannot come from a tensor"):
         convert(rgb.detach(), gain=torch.ones((), requires_grad=True), **PLANES)
+    with raises(TypeError, "custom_weights cannot come from a tensor"):
+        convert(rgb.detach(), custom_weights=list(torch.ones(3, requires_grad=True)), **PLANES)
     gray = torch.zeros(4, 1, 12, 16).numpy()
     with raises(ValueError, "gradient"):
         convert(rgb.cpu(), gray, **PLANES)
@@ -164,6 +166,11 @@ def test_function_transforms():
                       lambda f: func.grad(lambda a: func.vmap(f)(a).sum())):
         torch.testing.assert_close(transform(lambda a: convert(a, **PLANES).square().sum())(rgb),
                                    transform(lambda a: formula(a).square().sum())(rgb))
+    one = torch.ones((), device=DEVICE)
+    nested = func.grad(lambda a: func.grad(lambda w: (convert(a * 1, **PLANES) * w).sum())(one))
+    torch.testing.assert_close(nested(rgb), func.grad(lambda a: formula(a).sum())(rgb))
+    by_weight = func.jacfwd(lambda w: (convert(rgb, **PLANES) * w).sum())(one)
+    torch.testing.assert_close(by_weight, formula(rgb).sum())
     with raises(ValueError, "gradient.*size"):
         func.grad(lambda a: convert(a, size=(2, 2), **PLANES).sum())(rgb)
 
