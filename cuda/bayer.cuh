@@ -238,7 +238,7 @@ convert_bayer (const CgsGrid &grid, uint32_t x, int32_t y)
   constexpr int rows = cgs_group_rows (CGS_BAYER, IN);
 
   y -= grid.mosaic.lead;
-  if (__builtin_expect (grid.flags & CGS_GRID_ALIGNED, 1)) {
+  if (__builtin_expect (cgs_grid_is_aligned (&grid, CGS_BAYER), 1)) {
     convert_bayer_rows<IN, OUT, rows, true> (grid, x, y);
     return;
   }

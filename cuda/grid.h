@@ -141,6 +141,14 @@ cgs_grid_is_batched (const CgsGrid *grid, CgsShape shape)
       __builtin_expect (grid->flags & CGS_GRID_BATCHED, 0);
 }
 
+/* Where there is no other flag, this spares a mask. */
+CGS_INLINE bool
+cgs_grid_is_aligned (const CgsGrid *grid, CgsShape shape)
+{
+  return cgs_takes_batches (shape) ? grid->flags & CGS_GRID_ALIGNED
+                                   : grid->flags;
+}
+
 /* Finds the picture of @thread. Returns the thread that would do the same work
  * for a single picture, with as many edge blocks. */
 CGS_INLINE uint32_t

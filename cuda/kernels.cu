@@ -24,7 +24,7 @@ convert_group (const CgsGrid &grid, CgsPoint point)
   float level[pixels];
   uint32_t regs[pixels * out_size / 4];
 
-  if (__builtin_expect (grid.flags & CGS_GRID_ALIGNED, 1))
+  if (__builtin_expect (cgs_grid_is_aligned (&grid, SHAPE), 1))
     group.template load<true> (job, point);
   else
     group.template load<false> (job, point);
@@ -104,6 +104,14 @@ constexpr int resident_blocks = Strip<SHAPE, IN>::bytes ||
     resize<CGS_##shape, CGS_##in> (grid);                              \
   }
 CGS_FOR_EACH_LOADER (DEFINE_RESIZING_KERNEL)
+
+/* Bytes come so fast that even asking whether there is a batch would show. */
+extern "C" __global__ void
+__launch_bounds__ (CGS_BLOCK_THREADS, (resident_blocks<CGS_MONO, CGS_U8>) )
+    cgs_shrink_luma (const __grid_constant__ CgsGrid grid)
+{
+  resize<CGS_MONO, CGS_U8, false> (grid);
+}
 
 extern "C" __global__ void
 __launch_bounds__ (CGS_BLOCK_THREADS)

@@ -15,8 +15,11 @@ function_of (const CgsKernels *kernels, const CgsGrid *grid)
         ->convert[plan->shape][plan->in][cgs_sample_bytes (plan->out) / 2];
   if (grid->tiling.shortcut == CGS_SHORTCUT_NARROW)
     return kernels->narrow[plan->shape];
-  return grid->tiling.shortcut != CGS_NO_SHORTCUT
-      ? kernels->shortcut[grid->tiling.shortcut]
+  if (grid->tiling.shortcut != CGS_NO_SHORTCUT)
+    return kernels->shortcut[grid->tiling.shortcut];
+  return plan->shape == CGS_MONO && plan->in == CGS_U8 &&
+          grid->batch.n_axes == 0
+      ? kernels->shrink_luma
       : kernels->resize[plan->shape][plan->in];
 }
 
@@ -41,6 +44,7 @@ find_functions (CgsKernels *kernels, GError **error)
     const gchar *name;
   } all[] = { { &kernels->shortcut[CGS_SHORTCUT_HALVES], "cgs_halve" },
     { &kernels->shortcut[CGS_SHORTCUT_ENDS], "cgs_subtract_ends" },
+    { &kernels->shrink_luma, "cgs_shrink_luma" },
     { &kernels->step[CGS_STEP_TONE], "cgs_tone" },
     { &kernels->step[CGS_STEP_TURN], "cgs_turn" },
     { &kernels->step[CGS_STEP_ENLARGE], "cgs_enlarge" },

@@ -13,6 +13,7 @@ typedef struct _CgsKernels {
   gint priority; /* of each launch, or 0 for that of its stream */
   CUfunction convert[CGS_N_SHAPES][CGS_N_SAMPLES][3]; /* to 1, 2 or 4 bytes */
   CUfunction resize[CGS_N_SHAPES][CGS_N_SAMPLES];
+  CUfunction shrink_luma; /* for a single picture of bytes */
   CUfunction shortcut[CGS_SHORTCUT_NARROW];
   CUfunction narrow[CGS_N_SHAPES]; /* for bytes */
   CUfunction step[CGS_STEP_BORDERS + 1]; /* those that serve every format */

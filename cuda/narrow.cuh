@@ -37,7 +37,7 @@ template <CgsShape SHAPE, CgsSample IN>
 CGS_INLINE void
 shrink_narrow (const CgsGrid &grid)
 {
-  using Strip = Strip<SHAPE, IN, cgs_sum_is_whole (SHAPE, IN)>;
+  using Strip = Strip<SHAPE, IN, true, cgs_sum_is_whole (SHAPE, IN)>;
   constexpr int length = NarrowRows<Strip>::group_length;
   __shared__ typename Strip::Column columns[CGS_NARROW_GROUPS * length];
   const CgsJob &job = grid.job;

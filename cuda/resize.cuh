@@ -60,7 +60,7 @@ template <typename Strip>
 CGS_INLINE uint8_t *
 output_of_block (const CgsGrid &grid)
 {
-  return grid.job.out + picture_of_block<Strip::shape> (grid).out;
+  return grid.job.out + Strip::picture_of_block (grid).out;
 }
 
 /* The rows of the output that a tile has. */
@@ -239,11 +239,11 @@ make_tile (const CgsGrid &grid, Strip *strips)
   make_columns<Total> (grid, tile, strips, start);
 }
 
-template <CgsShape SHAPE, CgsSample IN>
+template <CgsShape SHAPE, CgsSample IN, bool BATCHES = true>
 CGS_INLINE void
 resize (const CgsGrid &grid)
 {
-  using Strip = Strip<SHAPE, IN>;
+  using Strip = Strip<SHAPE, IN, BATCHES>;
   __shared__ Strip strips[CGS_TILE_STRIPS];
 
   /* Only bytes come fast enough for 64-bit totals to hold the kernel back. */

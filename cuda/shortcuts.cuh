@@ -9,7 +9,7 @@
 #include "cuda/pack.cuh"
 #include "cuda/strip.cuh"
 
-using ByteStrip = Strip<CGS_MONO, CGS_U8>;
+using ByteStrip = Strip<CGS_MONO, CGS_U8, false>;
 
 /* Each thread makes a run of pixels of 2 by 2, without shared memory. */
 CGS_INLINE void

@@ -16,20 +16,6 @@ struct Choose<false, A, B> {
   using Type = B;
 };
 
-/* Each picture of a batch has a layer of blocks. Threads have no registers
- * to keep its offsets in, so each use finds them anew. */
-template <CgsShape SHAPE>
-CGS_INLINE CgsOffsets
-picture_of_block (const CgsGrid &grid)
-{
-  uint32_t layer;
-
-  if (!cgs_grid_is_batched (&grid, SHAPE))
-    return {};
-  asm volatile("mov.u32 %0, %%ctaid.z;" : "=r"(layer));
-  return cgs_batch_offsets (&grid.batch, layer);
-}
-
 /* The input rows that a warp has yet to add up. */
 struct Rows {
   CgsAxis axis;
@@ -78,11 +64,11 @@ mean_of (const CgsField *field, double total)
   return cgs_mean_of_real (field, total);
 }
 
-/* FITS_32 promises that the total of each column does. */
-template <CgsShape SHAPE, CgsSample IN,
+/* Without BATCHES it takes only single pictures. FITS_32 promises that the
+ * total of each column does. */
+template <CgsShape SHAPE, CgsSample IN, bool BATCHES = true,
     bool FITS_32 = SHAPE == CGS_MONO && !cgs_is_float (IN)>
 struct Strip {
-  static constexpr CgsShape shape = SHAPE;
   static constexpr bool real = cgs_is_float (IN);
   static constexpr bool bytes = SHAPE == CGS_MONO && IN == CGS_U8;
   static constexpr int pixels = cgs_strip_pixels (SHAPE, IN);
@@ -107,6 +93,18 @@ struct Strip {
   __device__ __forceinline__ Column &operator[] (uint32_t i)
   {
     return columns[i + i / per_gap];
+  }
+
+  /* Each picture of a batch has a layer of blocks. Threads have no registers to
+   * keep its offsets in, so each use finds them anew. */
+  CGS_INLINE CgsOffsets picture_of_block (const CgsGrid &grid)
+  {
+    uint32_t layer;
+
+    if (!BATCHES || !cgs_grid_is_batched (&grid, SHAPE))
+      return {};
+    asm volatile("mov.u32 %0, %%ctaid.z;" : "=r"(layer));
+    return cgs_batch_offsets (&grid.batch, layer);
   }
 
   /* A float times a weight is exact as a double, so fusing changes nothing. */
@@ -164,7 +162,10 @@ struct Strip {
   CGS_INLINE void load_batch (Pixels *groups, const CgsGrid &grid,
       const typename Pixels::Origin &origin, const Rows &rows)
   {
-    if (ALIGNED || __builtin_expect (grid.flags & CGS_GRID_ALIGNED, 1)) {
+    if (ALIGNED ||
+        __builtin_expect (
+            (BATCHES ? cgs_grid_is_aligned (&grid, SHAPE) : grid.flags != 0),
+            1)) {
 #pragma unroll
       for (int i = 0; i < batch; i++) {
         if (i == 0 || rows.exceed (i))
@@ -185,7 +186,7 @@ struct Strip {
       Column *totals, const CgsGrid &grid, Rows rows, uint32_t x)
   {
     const typename Pixels::Origin origin (
-        grid.job, picture_of_block<SHAPE> (grid).in, x);
+        grid.job, picture_of_block (grid).in, x);
 
 #pragma unroll 1
     while (rows.exceed (0)) {
@@ -214,7 +215,7 @@ struct Strip {
 #pragma unroll 1
     while (rows.exceed (0)) {
       const CgsRow row =
-          cgs_row_in (SHAPE, &job, picture_of_block<SHAPE> (grid).in, rows.y);
+          cgs_row_in (SHAPE, &job, picture_of_block (grid).in, rows.y);
 
       if constexpr (real) {
         add (total, cgs_sum (SHAPE, IN, &job.plan, &row, left, x, right),

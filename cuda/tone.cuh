@@ -117,7 +117,7 @@ tone_group (const CgsGrid &grid, const CgsTone &tone, const CgsSegment *decode,
   Group<SHAPE, IN, CGS_TONE_PIXELS> group;
   float values[CGS_TONE_PIXELS] = {};
 
-  if (__builtin_expect (grid.flags & CGS_GRID_ALIGNED, 1))
+  if (__builtin_expect (cgs_grid_is_aligned (&grid, SHAPE), 1))
     group.template load<true> (job, point);
   else
     group.template load<false> (job, point);
