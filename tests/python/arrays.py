@@ -265,6 +265,7 @@ def test_a_forked_child_converts():
 def test_the_manual():
     exec(common.manual_block("convert(rgb, out="), names := {})
     assert names["gray"].shape == (2, 480, 640) and (names["gray"] == 54).all()
+    exec(common.manual_block("channel_axis=-3"), names)
 
 
 def test_no_other_library_is_imported():
