@@ -120,7 +120,8 @@ def _against_peers(torch: Any, convert: Any, kind: Kind, count: int) -> Case:
         return timer(torch.compile(lambda a: _formula(torch, kind.size, a), dynamic=False))
 
     case = Case(LEVEL, f"{count} of {kind.name}, with the host").run(
-        {OURS: lambda: timer(convert), "torchvision": torchvision, "torch.compile": compiled}, 0.005)
+        {OURS: lambda: timer(convert), "torchvision": torchvision, "torch.compile": compiled},
+        0.005)
     case.ahead_of("torchvision", 1)
     case.ahead_of("torch.compile", 1)
     return case

@@ -50,7 +50,7 @@ def check_array(name: str, array: Any) -> None:
 def check_writable(out: Any) -> None:
     """JAX lends its arrays as if they could be written."""
     try:
-        if hasattr(out, "__setitem__") and getattr(out, "ndim", 0):
+        if hasattr(out, "__setitem__") and getattr(out, "ndim", 0) > 0:
             out[:0] = 0
     except (TypeError, ValueError) as error:
         raise ValueError(f"out cannot be written: {error}") from None
@@ -61,7 +61,7 @@ def empty(like: Any, shape: Sequence[int], dtype: str | None = None) -> Any:
         return (like.new_empty(shape, dtype=getattr(_library(like), dtype)) if dtype
                 else like.new_empty(shape))
     if dtype == "bfloat16" and "ml_dtypes" not in sys.modules:
-        raise TypeError(f"A {type(like).__name__} can have bfloat16 only once ml_dtypes is imported")
+        raise TypeError(f"A {type(like).__name__} has bfloat16 only once ml_dtypes is imported")
     if hasattr(like, "__array_namespace__"):
         made = like.__array_namespace__().empty(shape, dtype=dtype or like.dtype,
                                                 device=like.device)
