@@ -243,6 +243,12 @@ plan_stretch (CgsPlan *plan, Range from, Range to)
   }
 }
 
+static CgsSample
+store_of (const CgsFormat *format)
+{
+  return format->model == CGS_MODEL_RGB ? CGS_U32 : cgs_word_sample (format);
+}
+
 /* Whether a loader of four samples can flatten the format's alpha as well. */
 static bool
 fuses_alpha (const CgsFormat *format, const CgsLoader *loader)
@@ -315,9 +321,7 @@ cgs_plan_init (CgsPlan *plan, const CgsImageInfo *tagged,
           format->alpha.offset == 0 };
   }
 
-  plan->out = out->format.model == CGS_MODEL_RGB
-      ? CGS_U32
-      : cgs_word_sample (&out->format);
+  plan->out = store_of (&out->format);
   plan->swap_output = out->format.big_endian;
   plan->unchanged = format->model == CGS_MODEL_GRAY &&
       strcmp (format->name, out->format.name) == 0 && from.span == to.span &&

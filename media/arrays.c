@@ -252,8 +252,7 @@ image_of (const CgsArray *array, const CgsImageInfo *info, gint n_planes,
 static gboolean
 configure (Worker *worker, const Setup *setup, GError **error)
 {
-  /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c)
-   */
+  /* NOLINTNEXTLINE(*-memory-comparison,cert-exp42-c,cert-flp37-c) */
   if (memcmp (setup, &worker->setup, sizeof (*setup)) == 0)
     return TRUE;
   memset (&worker->setup, 0, sizeof (*setup));
