@@ -26,7 +26,7 @@ class Kind:
     picture: tuple[int, int, int]
     dtype: str
     count: int  # of the pictures that are held to the floor
-    limit: float
+    limit: float | None
     rows: slice = field(default_factory=lambda: slice(None))
     size: tuple[int, int] | None = None
 
@@ -39,7 +39,9 @@ KINDS = [Kind("3x32x32 uint8", (3, 32, 32), "uint8", 16384, 1.15),
          Kind("3x224x224 float32", (3, 224, 224), "float32", 256, 1.15),
          Kind("3x224x224 bfloat16", (3, 224, 224), "bfloat16", 256, 1.15),
          Kind("Atari, cropped to 160 rows", ATARI, "uint8", 4096, 1.15, rows=ROWS),
-         Kind("Atari to 84x84", ATARI, "uint8", 4096, 2, size=SHRUNK)]
+         Kind("Atari to 84x84", ATARI, "uint8", 4096, 2, size=SHRUNK),
+         Kind("Atari with channels first, to 84x84", (3, 210, 160), "uint8", 4096, None,
+              size=SHRUNK)]
 
 
 def _make_batch(torch: Any, kind: Kind, count: int) -> Any:
