@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from . import cuda
+from .arrays import WEIGHTS
 from .measure import FLOOR, OURS, Case, Timer, wall_timer
 from .native import Absent, WrongOutput
 from .scene import launch_floor, optional_module
 
 LEVEL = "tensors"
-WEIGHTS = (0.2989, 0.5870, 0.1140)
 ATARI, SHRUNK, ROWS = (210, 160, 3), (84, 84), slice(34, 194)
 # The batches of a case take turns, and are more than any cache holds.
 ROTATED_BYTES = 400 << 20

@@ -61,12 +61,7 @@ def test_bfloat16_is_the_nearest_to_the_float():
     source = BALL.format(3, "RGB", 62)
     for frame, floats in zip(frames(pipeline=source, dtype="bfloat16", device=DEVICE),
                              frames(pipeline=source, dtype="float32"), strict=True):
-        bits, exact = np.empty(frame.shape, np.uint16), np.asarray(floats)
-        if DEVICE == "cpu":
-            ctypes.memmove(bits.ctypes.data, support.address(frame), bits.nbytes)
-        else:
-            support.queue_copy(bits.ctypes.data, support.address(frame), bits.nbytes, None)
-            assert not support.driver().cuStreamSynchronize(None)
+        bits, exact = support.copy_bits(frame, np.uint16), np.asarray(floats)
         assert frame.dtype == "bfloat16" and exact.max() > 0.9
         assert (abs(support.from_bfloat(bits) - exact) <= exact * 2**-8).all()
     with raises(TypeError, "numpy has no bfloat16"):

@@ -107,10 +107,16 @@ def pinned_like(frame):
     return np.frombuffer(raw, frame.dtype).reshape(frame.shape)
 
 
-def to_numpy(frame):
+def copy_bits(frame, dtype):
+    """The frame's memory, as an array of a dtype of the same size."""
+    array = np.empty(frame.shape, dtype)
     if frame.device == "cpu":
-        return np.asarray(frame)
-    array = np.empty(frame.shape, frame.dtype)
-    queue_copy(array.ctypes.data, address(frame), array.nbytes, None)
-    assert not driver().cuStreamSynchronize(None)
+        ctypes.memmove(array.ctypes.data, address(frame), array.nbytes)
+    else:
+        queue_copy(array.ctypes.data, address(frame), array.nbytes, None)
+        assert not driver().cuStreamSynchronize(None)
     return array
+
+
+def to_numpy(frame):
+    return np.asarray(frame) if frame.device == "cpu" else copy_bits(frame, frame.dtype)

@@ -8,9 +8,9 @@ import warnings
 
 import common
 from cudagrayscale import convert
+from reference import NTSC
 from support import DEVICE, raises
 
-NTSC = (0.2989, 0.5870, 0.1140)
 PLANES = {"channel_axis": -3, "keepdims": True}
 SHAPED = PLANES | {"size": (5, 6), "crop_top": 2, "video_direction": "90r", "order": "bgr",
                    "dtype": "bfloat16", "custom_weights": (1, 0.5, 0), "gain": 2}
