@@ -9,7 +9,8 @@
 
 #include <string.h>
 
-#define CGS_BFLOAT_NAN 0x7fc00000
+/* The one that the GPU's instruction makes. */
+#define CGS_BFLOAT_NAN 0x7fff0000
 
 CGS_INLINE uint32_t
 cgs_float_bits (float value)

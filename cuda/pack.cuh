@@ -41,8 +41,14 @@ pack_reg (const CgsPlan &plan, const float *level)
         : "=r"(reg)
         : "f"(level[0]), "f"(level[1]));
   } else if constexpr (OUT == CGS_BF16) {
+#if __CUDA_ARCH__ >= 800
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;"
+        : "=r"(reg)
+        : "f"(level[1]), "f"(level[0]));
+#else
     reg = __byte_perm (
         cgs_round_to_bfloat (level[0]), cgs_round_to_bfloat (level[1]), 0x7632);
+#endif
   } else if constexpr (OUT == CGS_U16) {
     asm("cvt.pack.sat.u16.s32 %0, %1, %2;"
         : "=r"(reg)

@@ -49,8 +49,8 @@ def test_bfloat16_rounds_to_nearest_and_ties_to_even():
                         0x7f800000, 0x7fffffff, 0xffffffff, 0x00018000] * 10).view(np.float32)[None]
     bits = np.empty(floats.shape, np.uint16)
     convert(floats, out=Bfloat(bits), channel_axis=None)
-    assert bits[0].tolist() == [0x3f80, 0x3f82, 0x3f81, 0x3f81, 0xbf81, 0x7f80, 0x7f80, 0x7fc0,
-                                0x7fc0, 0x0002] * 10
+    assert bits[0].tolist() == [0x3f80, 0x3f82, 0x3f81, 0x3f81, 0xbf81, 0x7f80, 0x7f80, 0x7fff,
+                                0x7fff, 0x0002] * 10
 
 
 def test_any_view_is_read():
