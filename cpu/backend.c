@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/steps.h"
 #include "core/workers.h"
+#include "cpu/narrow.h"
 #include "cpu/step.h"
 
 /* A byte takes about so many times as long in a tone step as in a pass. */
@@ -129,6 +130,26 @@ convert_in_bands (CpuBackend *self, const CgsFrame *frame, CgsSteps *steps)
   self->step = NULL;
 }
 
+/* Planning the rows of a small picture takes a third as long as converting
+ * them, so a lone pass does it once for all pictures from @first to @end.
+ * Returns FALSE if the steps are not of that kind. */
+static gboolean
+convert_narrow_pictures (
+    const CpuBackend *self, const CgsSteps *steps, guint first, guint end)
+{
+  const CgsStep *step = steps->step;
+  const CgsBand rows = { .end = cgs_step_rows (step) };
+  CgsBatch batch = step->batch;
+
+  if (steps->count > 1 || step->kind != CGS_STEP_PASS || first == end ||
+      !cgs_rows_are_narrow (&rows, &step->job, self->flags))
+    return FALSE;
+  batch.first = first;
+  batch.last = end - 1;
+  cgs_convert_narrow_rows (&rows, &step->job, &batch, self->flags);
+  return TRUE;
+}
+
 /* One thread takes a @part of a batch through all steps, a picture at a time,
  * so that the gray between them stays in its cache. */
 static void
@@ -143,6 +164,8 @@ convert_pictures (gconstpointer data, guint part, guint n_parts)
 
   plan_steps (&steps, self->frame,
       self->scratch ? self->scratch + part * self->part_bytes : NULL);
+  if (convert_narrow_pictures (self, &steps, first, end))
+    return;
   for (guint i = 0; i < steps.count; i++)
     most = MAX (most, cgs_step_scratch (&steps.step[i]));
   scratch = g_malloc (most);

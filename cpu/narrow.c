@@ -21,12 +21,13 @@
 #define SKIPPED_BYTES 768
 
 bool
-cgs_rows_are_narrow (const CgsBand *band, const CgsJob *job)
+cgs_rows_are_narrow (const CgsBand *band, const CgsJob *job, CgsCpuFlags flags)
 {
   const CgsPlan *plan = &job->plan;
 
-  return job->width < NARROW_PIXELS && band->end - band->first > 1 &&
-      !band->fetch && cgs_period (plan->shape, plan->in) == 1 &&
+  return flags && !cgs_job_resizes (job) && job->width < NARROW_PIXELS &&
+      band->end - band->first > 1 && !band->fetch &&
+      cgs_period (plan->shape, plan->in) == 1 &&
       plan->shape != CGS_SEMIPLANAR_FULL && !plan->half_height;
 }
 
@@ -64,57 +65,97 @@ short_pitch (const CgsJob *job, int32_t pixel)
       : 0;
 }
 
-void
-cgs_convert_narrow_rows (const CgsBand *band, CgsJob job, CgsCpuFlags flags)
+/* How the rows of a band make runs. All runs have one length, so the last may
+ * overlap the one before it. */
+typedef struct {
+  CgsJob job; /* converts one run, as a single row */
+  CgsDivision division;
+  int32_t rows; /* of a run */
+  int32_t pitch; /* the pixels from one of them to the next */
+  bool has_gaps; /* the input is read where it lies */
+  ptrdiff_t pixel, out_pixel; /* in bytes */
+} Runs;
+
+static void
+plan_runs (
+    Runs *runs, const CgsBand *band, const CgsJob *job, CgsCpuFlags flags)
 {
-  const int planes = cgs_shape_planes (job.plan.shape);
-  const ptrdiff_t pixel = cgs_row_bytes (job.plan.shape, job.plan.in, 0, 1),
-                  out_pixel = cgs_sample_bytes (job.plan.out);
-  const int32_t width = job.width,
-                own_pitch = short_pitch (&job, (int32_t) pixel),
-                pitch = own_pitch ? own_pitch : width;
   const int32_t rows = band->end - band->first;
-  /* All runs have one length, so the last may overlap the one before it. */
-  const int32_t count =
-      (rows - 1) / ((int32_t) (((int64_t) rows * pitch - 1) / RUN_PIXELS) + 1) +
-      1;
-  const bool is_direct = pitch == width && job.out_stride == width * out_pixel;
+  int32_t count;
+
+  runs->pixel = cgs_row_bytes (job->plan.shape, job->plan.in, 0, 1);
+  runs->out_pixel = cgs_sample_bytes (job->plan.out);
+  runs->pitch = short_pitch (job, (int32_t) runs->pixel);
+  runs->has_gaps = runs->pitch > 0;
+  if (!runs->has_gaps)
+    runs->pitch = job->width;
+  count = (int32_t) (((int64_t) rows * runs->pitch - 1) / RUN_PIXELS) + 1;
+  runs->rows = (rows - 1) / count + 1;
+  runs->job = *job;
+  runs->job.left = runs->job.top = 0;
+  runs->job.width = runs->job.in_width =
+      (runs->rows - 1) * runs->pitch + job->width;
+  runs->division = cgs_divide_rows (&runs->job, flags);
+}
+
+/* Converts the run from row @y down of the picture that lies @at from @job's.
+ */
+CGS_INLINE void
+convert_run (Runs *runs, const CgsJob *job, CgsOffsets at, int32_t y)
+{
+  const ptrdiff_t bytes = job->width * runs->pixel,
+                  out_bytes = job->width * runs->out_pixel;
+  const bool is_direct =
+      runs->pitch == job->width && job->out_stride == out_bytes;
+  uint8_t *const output = job->out + at.out + y * job->out_stride;
   uint8_t in[MAX_RUN_PIXELS * MAX_PIXEL_BYTES],
       out[MAX_RUN_PIXELS * sizeof (float)];
-  uint8_t *const output = job.out;
-  const uint8_t *corner[CGS_MAX_PLANES];
-  CgsDivision division;
 
-  for (int i = 0; i < planes; i++)
-    corner[i] = job.in[i].data + job.top * job.in[i].stride + job.left * pixel;
-  job.left = job.top = 0;
-  job.width = job.in_width = (count - 1) * pitch + width;
-  division = cgs_divide_rows (&job, flags);
-  for (int32_t next = band->first; next < band->end; next += count) {
-    const int32_t y = next + count > band->end ? band->end - count : next;
+  for (int i = 0; i < cgs_shape_planes (job->plan.shape); i++) {
+    const uint8_t *top = job->in[i].data + at.in +
+        (job->top + y) * job->in[i].stride + job->left * runs->pixel;
+    uint8_t *copy = in + i * bytes * runs->rows;
 
-    for (int i = 0; i < planes; i++) {
-      const uint8_t *top = corner[i] + y * job.in[i].stride;
-      uint8_t *copy = in + (ptrdiff_t) i * job.width * pixel;
-
-      if (!own_pitch)
-        copy_rows (
-            copy, width * pixel, top, job.in[i].stride, width * pixel, count);
-      job.in[i].data = own_pitch ? top : copy;
-    }
-    job.out = is_direct ? output + y * job.out_stride : out;
-    cgs_convert_row (&job, &division, 0);
-    if (!is_direct)
-      copy_rows (output + y * job.out_stride, job.out_stride, out,
-          pitch * out_pixel, width * out_pixel, count);
+    if (!runs->has_gaps)
+      copy_rows (copy, bytes, top, job->in[i].stride, bytes, runs->rows);
+    runs->job.in[i].data = runs->has_gaps ? top : copy;
   }
-  /* The loops prefetch a fixed distance ahead of what they read. They do not
-   * read the rows that a crop leaves out, so prefetch what lies that far ahead
-   * of those. */
-  for (int i = 0; own_pitch && i < planes; i++) {
+  runs->job.out = is_direct ? output : out;
+  cgs_convert_row (&runs->job, &runs->division, 0);
+  if (!is_direct)
+    copy_rows (output, job->out_stride, out, runs->pitch * runs->out_pixel,
+        out_bytes, runs->rows);
+}
+
+/* The loops prefetch a fixed distance ahead of what they read. They do not read
+ * the rows that a crop leaves out, so this prefetches what lies that far ahead
+ * of those. */
+CGS_INLINE void
+prefetch_past (const Runs *runs)
+{
+  for (int i = 0; i < cgs_shape_planes (runs->job.plan.shape); i++) {
+    const uintptr_t ahead = (uintptr_t) runs->job.in[i].data +
+        runs->job.width * runs->pixel + CGS_INPUT_DISTANCE;
+
     for (ptrdiff_t at = 0; at < SKIPPED_BYTES; at += CGS_CACHE_LINE)
-      __builtin_prefetch ((void *) ((uintptr_t) job.in[i].data +
-                              job.width * pixel + CGS_INPUT_DISTANCE + at),
-          0, 2);
+      __builtin_prefetch ((void *) (ahead + at), 0, 2);
+  }
+}
+
+void
+cgs_convert_narrow_rows (const CgsBand *band, const CgsJob *job,
+    const CgsBatch *batch, CgsCpuFlags flags)
+{
+  Runs runs;
+
+  plan_runs (&runs, band, job, flags);
+  for (uint32_t picture = 0; picture < cgs_batch_count (batch); picture++) {
+    const CgsOffsets at = cgs_batch_offsets (batch, picture);
+    const int32_t last = band->end - runs.rows;
+
+    for (int32_t y = band->first; y < band->end; y += runs.rows)
+      convert_run (&runs, job, at, y < last ? y : last);
+    if (runs.has_gaps)
+      prefetch_past (&runs);
   }
 }

@@ -152,8 +152,8 @@ cgs_step_run (const CgsStep *step, const CgsBand *band, CgsCpuFlags flags)
     case CGS_STEP_PASS:
       if (cgs_job_resizes (&step->job))
         cgs_resize_rows (band, step->job, flags);
-      else if (flags && cgs_rows_are_narrow (band, &step->job))
-        cgs_convert_narrow_rows (band, step->job, flags);
+      else if (cgs_rows_are_narrow (band, &step->job, flags))
+        cgs_convert_narrow_rows (band, &step->job, &(CgsBatch){ 0 }, flags);
       else
         cgs_convert_rows (band, step->job, flags);
       break;
