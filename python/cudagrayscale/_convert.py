@@ -51,23 +51,24 @@ def convert_now(rgb: Any, out: Any, dtype: str | None, request: Request) -> Any:
     return out
 
 
-def _is_transforming(torch: Any) -> bool:
-    """Whether PyTorch compiles, traces or transforms the code that is running."""
+def _needs_operator(torch: Any, *values: Any) -> bool:
+    """Whether PyTorch compiles, traces or transforms the code that is running, or a value is or has
+    a tensor that only PyTorch's own operations get right."""
     # torch.compile cannot follow the private calls, so it must stop at the public one.
-    return bool(torch.compiler.is_dynamo_compiling() or torch._C._is_tracing()
-                or torch._C._len_torch_dispatch_stack()
-                or torch._C._are_functorch_transforms_active()
+    if torch.compiler.is_dynamo_compiling():
+        return True
+    private, tensor = torch._C, torch.Tensor
+    for value in values:
+        if isinstance(value, tensor):
+            if (value.requires_grad and torch.is_grad_enabled() or value.is_meta or value.is_neg()
+                    or type(value) is not tensor
+                    and type(value).__torch_dispatch__ is not tensor.__torch_dispatch__):
+                return True
+        elif isinstance(value, (list, tuple)) and _needs_operator(torch, *value):
+            return True
+    return bool(private._is_tracing() or private._len_torch_dispatch_stack()
+                or private._are_functorch_transforms_active()
                 or torch.autograd.forward_ad._current_level >= 0)
-
-
-def _is_more_than_memory(torch: Any, value: Any) -> bool:
-    """Whether the value is or has a tensor that only PyTorch's own operations get right."""
-    if isinstance(value, torch.Tensor):
-        return bool(value.requires_grad and torch.is_grad_enabled() or value.is_meta
-                    or value.is_neg()
-                    or type(value).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__)
-    return isinstance(value, (list, tuple)) and any(
-        _is_more_than_memory(torch, each) for each in value)
 
 
 def convert(rgb: Array, out: Array | None = None, *, channel_axis: int | None = -1,
@@ -105,10 +106,7 @@ def convert(rgb: Array, out: Array | None = None, *, channel_axis: int | None = 
     if out is not None and name:
         check_out_dtype(out, name)
 
-    if (reads_tensor or writes_tensor) and (
-            _is_transforming(torch) or _is_more_than_memory(torch, rgb)
-            or writes_tensor and _is_more_than_memory(torch, out)
-            or options and _is_more_than_memory(torch, list(options.values()))):
+    if (reads_tensor or writes_tensor) and _needs_operator(torch, rgb, out, *options.values()):
         from . import pytorch
         pytorch.check_constants(options | {"size": size})
         return cast(Array, pytorch.convert_as_operator(rgb, out, name, request))
