@@ -4,8 +4,8 @@
 
 #include "cuda/driver.h"
 
-gpointer
-cgs_fence_new (CgsCudaContext *context)
+gboolean
+cgs_fence_new (CgsCudaContext *context, gpointer *fence)
 {
   CGS_ENTER (context);
   CUevent event = NULL;
@@ -15,9 +15,8 @@ cgs_fence_new (CgsCudaContext *context)
           CU_EVENT_DISABLE_TIMING | CU_EVENT_BLOCKING_SYNC) &&
       !CGS_CALL (NULL, cuCtxRecordEvent, context->handle, event))
     g_clear_pointer (&event, cgs_driver.cuEventDestroy);
-  if (!event)
-    cgs_fence_wait_for_all (context);
-  return event;
+  *fence = event;
+  return event || cgs_driver.cuCtxSynchronize () == CUDA_SUCCESS;
 }
 
 gboolean
@@ -30,18 +29,4 @@ cgs_fence_pass (CgsCudaContext *context, gpointer fence, gboolean waits)
     return FALSE;
   cgs_driver.cuEventDestroy (fence);
   return TRUE;
-}
-
-/* Freeing memory waits for the whole context, and unlike cuCtxSynchronize () it
- * is allowed during a capture. That call serves where no byte is left. */
-void
-cgs_fence_wait_for_all (CgsCudaContext *context)
-{
-  CGS_ENTER (context);
-  CUdeviceptr byte;
-
-  if (CGS_CALL (NULL, cuMemAlloc, &byte, 1))
-    cgs_driver.cuMemFree (byte);
-  else
-    cgs_driver.cuCtxSynchronize ();
 }

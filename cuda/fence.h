@@ -7,14 +7,11 @@
 
 #include "cuda/context.h"
 
-/* A fence stands for all that was queued before it was made. Making one spoils
- * a graph capture that is under way. Where the driver cannot make one, this
- * waits for that work instead, and returns NULL. */
-gpointer cgs_fence_new (CgsCudaContext *context);
+/* Makes a @fence, which stands for all that has been queued. Where the driver
+ * cannot make one, this waits for that work instead, and the fence is NULL.
+ * During a graph capture it fails, and spoils the capture. */
+gboolean cgs_fence_new (CgsCudaContext *context, gpointer *fence);
 
 /* Frees @fence and returns TRUE if its work has ended. With @waits, it has. */
 gboolean cgs_fence_pass (
     CgsCudaContext *context, gpointer fence, gboolean waits);
-
-/* Waits for all work. It spoils no capture. */
-void cgs_fence_wait_for_all (CgsCudaContext *context);

@@ -4,9 +4,13 @@
 
 #include "cuda/fence.h"
 
+#include <string.h>
+
 /* One fence serves this many frames, or bytes. */
 #define BATCH_FRAMES 32
 #define BATCH_BYTES (32 << 20)
+/* With no reader, this much is worth a wait for the GPU. */
+#define MOST_UNFENCED_BYTES (64 << 20)
 /* With more than this behind fences, a reader waits for the GPU. */
 #define MOST_BYTES (1 << 30)
 
@@ -25,7 +29,7 @@ typedef struct {
 /* It is never held during a driver call. */
 static GMutex lock;
 static GQueue filling, full, fenced; /* of batches, oldest first */
-static gsize fenced_bytes;
+static gsize unfenced_bytes, fenced_bytes;
 
 static gint
 compare_context (gconstpointer batch, gconstpointer context)
@@ -51,7 +55,8 @@ cgs_retired_add (CgsCudaContext *context, gsize bytes, gpointer owner,
   batch->bytes += bytes;
   is_full = batch->entries->len >= BATCH_FRAMES || batch->bytes >= BATCH_BYTES;
   g_queue_push_tail (is_full ? &full : &filling, batch);
-  return is_full;
+  unfenced_bytes += bytes;
+  return unfenced_bytes >= MOST_UNFENCED_BYTES;
 }
 
 static Batch *
@@ -99,31 +104,41 @@ release_fenced (gboolean waits)
   return FALSE;
 }
 
+/* Returns whether the oldest batch of @queue has been put behind a fence. */
+static gboolean
+fence_one (GQueue *queue)
+{
+  Batch *batch = take (queue);
+  const gboolean ok = batch && cgs_fence_new (batch->context, &batch->fence);
+  CGS_LOCK (&lock);
+
+  if (batch)
+    g_queue_push_tail (ok ? &fenced : &full, batch);
+  if (ok) {
+    unfenced_bytes -= batch->bytes;
+    fenced_bytes += batch->bytes;
+  }
+  return ok;
+}
+
 void
 cgs_retired_collect (void)
 {
-  Batch *batch;
-
-  while ((batch = take (&full))) {
-    batch->fence = cgs_fence_new (batch->context);
-    g_mutex_lock (&lock);
-    g_queue_push_tail (&fenced, batch);
-    fenced_bytes += batch->bytes;
-    g_mutex_unlock (&lock);
-  }
-  while (release_fenced (FALSE))
+  while (fence_one (&full) || release_fenced (FALSE))
     continue;
 }
 
 void
 cgs_retired_flush (void)
 {
-  Batch *batch;
-
-  while (release_fenced (TRUE))
+  while (fence_one (&full) || fence_one (&filling) || release_fenced (TRUE))
     continue;
-  while ((batch = take (&full)) || (batch = take (&filling))) {
-    cgs_fence_wait_for_all (batch->context);
-    release_batch (batch);
-  }
+}
+
+void
+cgs_retired_forget (void)
+{
+  filling = full = fenced = (GQueue) G_QUEUE_INIT;
+  unfenced_bytes = fenced_bytes = 0;
+  memset (&lock, 0, sizeof (lock));
 }

@@ -20,3 +20,6 @@ void cgs_retired_collect (void);
 
 /* Waits for the devices, and releases everything. */
 void cgs_retired_flush (void);
+
+/* For the child of a fork, which cannot use its parent's devices. */
+void cgs_retired_forget (void);

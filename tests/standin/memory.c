@@ -138,6 +138,14 @@ cuMemHostUnregister (void *p)
 }
 
 CUresult
+cuCtxSynchronize (void)
+{
+  ENTER_UNSAFE;
+  standin_run_everything ();
+  return CUDA_SUCCESS;
+}
+
+CUresult
 cuMemAllocHost (void **pp, size_t bytesize)
 {
   ENTER_UNSAFE;
