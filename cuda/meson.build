@@ -88,7 +88,7 @@ if have_cuda
   endif
   cuda_sources = [
     'backend.c', 'cache.c', 'context.c', 'copy.c', 'driver.c', 'fence.c', 'grid.c', 'launch.c',
-    'mosaic.c', 'pending.c', 'queue.c', 'scratch.c', 'wait.c',
+    'mosaic.c', 'pending.c', 'pool.c', 'queue.c', 'scratch.c', 'wait.c',
     custom_target(input: fatbin, output: 'fatbin.c', capture: true,
       command: [bin2c_command, '--name', 'cgs_fatbin', '@INPUT@']),
   ]

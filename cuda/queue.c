@@ -7,9 +7,7 @@
 #include "cuda/backend.h"
 #include "cuda/copy.h"
 #include "cuda/launch.h"
-
-/* The pool keeps this much idle scratch memory past a wait for the GPU. */
-#define KEPT_BYTES (256 << 20)
+#include "cuda/pool.h"
 
 typedef struct _Tables {
   CgsConversion conversion;
@@ -51,20 +49,6 @@ find_tables (Queue *self, const CgsLight *light, GError **error)
   return known ? (const CgsTables *) known->chunk.data : NULL;
 }
 
-/* Call it with the lock. */
-static gboolean
-open_pool (Queue *self, GError **error)
-{
-  const CUmemPoolProps kind = { .allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
-    .location = {
-        .type = CU_MEM_LOCATION_TYPE_DEVICE, .id = self->context->device } };
-
-  return self->pool ||
-      (CGS_CALL (error, cuMemPoolCreate, &self->pool, &kind) &&
-          CGS_CALL (error, cuMemPoolSetAttribute, self->pool,
-              CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &(cuuint64_t){ KEPT_BYTES }));
-}
-
 /* Gives @steps their memory, if they need any. The caller frees @scratch. */
 static gboolean
 plan_steps (Queue *self, CgsSteps *steps, const CgsFrame *frame,
@@ -77,7 +61,9 @@ plan_steps (Queue *self, CgsSteps *steps, const CgsFrame *frame,
   g_mutex_lock (&self->lock);
   ok = !light || (tables = find_tables (self, light, error));
   cgs_steps_init (steps, frame, NULL, tables);
-  ok = ok && (steps->scratch_bytes == 0 || open_pool (self, error));
+  ok = ok &&
+      (steps->scratch_bytes == 0 || self->pool ||
+          (self->pool = cgs_cuda_pool_new (self->context, error)));
   g_mutex_unlock (&self->lock);
   if (!ok || steps->scratch_bytes == 0)
     return ok;

@@ -2,31 +2,14 @@
 
 #include "media/arrays.h"
 
-#include "core/converter.h"
-#include "cpu/backend.h"
 #include "media/axes.h"
+#include "media/worker.h"
 
 #include <string.h>
 
-/* All that a converter depends on. */
-typedef struct {
-  CgsOptions options;
-  CgsImageInfo in, out;
-} Setup;
-
-/* What one call works with. It is kept for a later one. */
-typedef struct {
-  CgsConverter converter;
-  Setup setup; /* that it is configured for, or zeros */
-  CgsBackend *cpu; /* NULL until it is needed */
-} Worker;
-
-static GSList *idle_workers;
-static GMutex lock;
-
 /* A job in the converter's terms. */
 typedef struct {
-  Setup setup;
+  CgsSetup setup;
   gint64 plane_offset[CGS_FORMAT_PLANES]; /* into the input array */
   CgsArrayAxis columns, rows; /* with the sizes of the output */
   gboolean
@@ -125,20 +108,6 @@ can_write (const CgsArrayJob *job)
           end_of (out, 0, 1) < end_of (in, to_last, -1));
 }
 
-static CgsFormat
-gray_format (CgsSample sample)
-{
-  const gint word = (gint) cgs_sample_bytes (sample);
-
-  return (CgsFormat){ .model = CGS_MODEL_GRAY,
-    .word_bytes = word,
-    .is_float = cgs_is_float (sample),
-    .is_bfloat = sample == CGS_BF16,
-    .n_planes = 1,
-    .plane = { { 1, word, 0 } },
-    .component = { { .step = word, .depth = 8 * word } } };
-}
-
 /* Channels are packed, or each has a plane. Packed ones may run backwards, as
  * in a view of OpenCV's BGR. Returns FALSE if no loader reads them. */
 static gboolean
@@ -151,7 +120,7 @@ describe_channels (Description *self, const CgsArrayJob *job)
   const gint64 lowest = packed ? MIN ((count - 1) * job->channel_stride, 0) : 0;
   CgsFormat *format = &self->setup.in.format;
 
-  *format = gray_format (job->in.sample);
+  *format = cgs_gray_format (job->in.sample);
   for (gint i = 0; count > 1 && i < CGS_FORMAT_PLANES; i++) {
     const gchar *letter = strchr (job->order, "rgba"[i]);
     const gint64 offset =
@@ -248,25 +217,9 @@ image_of (const CgsArray *array, const CgsImageInfo *info, gint n_planes,
   return image;
 }
 
-/* Most calls repeat the one before. Padding that differs only costs time. */
-static gboolean
-configure (Worker *worker, const Setup *setup, GError **error)
-{
-  /* NOLINTNEXTLINE(*-memory-comparison,cert-exp42-c,cert-flp37-c) */
-  if (memcmp (setup, &worker->setup, sizeof (*setup)) == 0)
-    return TRUE;
-  memset (&worker->setup, 0, sizeof (*setup));
-  if (!cgs_converter_configure (
-          &worker->converter, &setup->options, setup->in, setup->out))
-    return CGS_FAIL (
-        error, CGS_ERROR, CGS_ERROR_FAILED, "No loader reads this array");
-  memcpy (&worker->setup, setup, sizeof (*setup));
-  return TRUE;
-}
-
 /* Rows that are too long for a frame are cut into several. */
 static gboolean
-convert_frames (Description *self, const CgsArrayJob *job, Worker *worker,
+convert_frames (Description *self, const CgsArrayJob *job, CgsWorker *worker,
     CgsBackend *backend, GError **error)
 {
   const CgsConverter *converter = &worker->converter;
@@ -282,8 +235,9 @@ convert_frames (Description *self, const CgsArrayJob *job, Worker *worker,
       self->setup.in.width = self->setup.out.width;
       self->setup.in.height = self->setup.out.height;
     }
-    if (!configure (worker, &self->setup, error))
-      return FALSE;
+    if (!cgs_worker_configure (worker, &self->setup))
+      return CGS_FAIL (
+          error, CGS_ERROR, CGS_ERROR_FAILED, "No loader reads this array");
     from = image_of (&job->in, &self->setup.in,
         cgs_converter_input_planes (converter), self->plane_offset,
         self->rows.stride.in);
@@ -300,50 +254,30 @@ convert_frames (Description *self, const CgsArrayJob *job, Worker *worker,
 static gboolean
 run (Description *self, const CgsArrayJob *job, GError **error)
 {
-  const gboolean on_host = job->in.device == CGS_ON_HOST;
-  const CgsDevice *gpu =
-      on_host ? NULL : cgs_device_open (job->in.device, TRUE, error);
-  Worker *worker;
+  const gint device = job->in.device;
+  CgsWorker *worker = cgs_worker_take ();
+  CgsBackend *backend = cgs_worker_backend (worker, device, error);
   gboolean ok;
 
-  if (!on_host && !gpu)
-    return FALSE;
-  g_mutex_lock (&lock);
-  worker = idle_workers ? idle_workers->data : g_new0 (Worker, 1);
-  idle_workers = g_slist_remove (idle_workers, worker);
-  g_mutex_unlock (&lock);
-  if (on_host && !worker->cpu)
-    worker->cpu = cgs_cpu_backend_new ();
   /* A GPU needs no threads, and counting the processors takes microseconds. */
-  if (!on_host)
+  if (device != CGS_ON_HOST)
     self->setup.options.n_threads = 1;
-
-  ok = convert_frames (
-      self, job, worker, on_host ? worker->cpu : gpu->queue, error);
-
-  g_mutex_lock (&lock);
-  idle_workers = g_slist_prepend (idle_workers, worker);
-  g_mutex_unlock (&lock);
+  ok = backend && convert_frames (self, job, worker, backend, error);
+  cgs_worker_give_back (worker);
   return ok &&
-      (on_host || !job->waits ||
-          cgs_cuda_wait (gpu->context, job->stream, error));
+      (device == CGS_ON_HOST || !job->waits ||
+          cgs_cuda_wait (cgs_device_open (device, FALSE, NULL)->context,
+              job->stream, error));
 }
 
 gboolean
 cgs_arrays_convert (const CgsArrayJob *job, GError **error)
 {
   Description self = { .setup = { job->options, { .curve = CGS_FUNCTION_SRGB },
-                           { .format = gray_format (job->out.sample) } } };
+                           { .format = cgs_gray_format (job->out.sample) } } };
 
   return shapes_match (job) &&
       (is_empty (&job->out) ||
           (can_write (job) && describe_channels (&self, job) &&
               describe_axes (&self, job, error) && run (&self, job, error)));
-}
-
-void
-cgs_arrays_forget_threads (void)
-{
-  idle_workers = NULL;
-  memset (&lock, 0, sizeof (lock));
 }

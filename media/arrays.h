@@ -36,6 +36,3 @@ gint64 cgs_array_remove_axis (CgsArray *array, gint axis);
  * not match, or if they cannot be used as they lie. Compact ones can, unless
  * they overlap, or have floats with alpha or padding before the colours. */
 gboolean cgs_arrays_convert (const CgsArrayJob *job, GError **error);
-
-/* For the child of a fork, which has none of its parent's threads. */
-void cgs_arrays_forget_threads (void);

@@ -2,6 +2,8 @@
 
 #include "media/device.h"
 
+#include "cuda/pool.h"
+
 const CgsDevice *
 cgs_device_open (gint index, gboolean with_queue, GError **error)
 {
@@ -21,7 +23,9 @@ cgs_device_open (gint index, gboolean with_queue, GError **error)
     self->context = cgs_cuda_context_new_primary (index, error);
   if (self->context && !self->stream)
     self->stream = cgs_cuda_open_stream (self->context, error);
-  if (self->stream && with_queue && !self->queue)
+  if (self->stream && !self->pool)
+    self->pool = cgs_cuda_pool_new (self->context, error);
+  if (self->pool && with_queue && !self->queue)
     self->queue = cgs_cuda_queue_new (self->context, error);
-  return self->stream && (self->queue || !with_queue) ? self : NULL;
+  return self->pool && (self->queue || !with_queue) ? self : NULL;
 }

@@ -11,7 +11,8 @@
 
 typedef struct {
   CgsCudaContext *context;
-  gpointer stream; /* for copies */
+  gpointer stream; /* for copies and for the pool */
+  gpointer pool; /* of the memory of frames */
   CgsBackend *queue; /* NULL until it is asked for */
 } CgsDevice;
 

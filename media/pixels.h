@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The compact gray pixels of one frame, which nothing else writes while a
- * reference lives. Any thread may call these. */
+/* Compact gray pixels, which nothing else writes while a reference lives. Any
+ * thread may call these. */
 
 #pragma once
 
 #include "media/device.h"
-
-#include <gst/gst.h>
 
 typedef struct {
   guint8 *data;
@@ -22,15 +20,28 @@ typedef struct {
  */
 extern void (*cgs_pixels_run_wait) (void (*wait) (void));
 
-/* It takes the sample's own memory if it can, and otherwise a copy. */
-CgsPixels *cgs_pixels_new (GstSample *sample, GError **error);
-CgsPixels *cgs_pixels_copy (const CgsPixels *pixels, GError **error);
+/* New memory for pixels that are otherwise @like these. */
+CgsPixels *cgs_pixels_new (const CgsPixels *like, GError **error);
 
-/* GStreamer has no format for bfloat16. This takes over @pixels, of floats. */
-CgsPixels *cgs_pixels_round_to_bfloat (CgsPixels *pixels, GError **error);
+/* Takes over the @owner of the memory. @gpu can read that by itself, or is
+ * NULL. */
+CgsPixels *cgs_pixels_wrap (const CgsPixels *pixels, const CgsDevice *gpu,
+    gpointer owner, GDestroyNotify release);
+
+/* A copy of rows that lie @stride apart. Only compact rows can go to another
+ * @device. */
+CgsPixels *cgs_pixels_copy (
+    const CgsPixels *pixels, gssize stride, gint device, GError **error);
 
 #define cgs_pixels_ref(pixels) g_atomic_rc_box_acquire (pixels)
 void cgs_pixels_unref (CgsPixels *pixels);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CgsPixels, cgs_pixels_unref)
+
+static inline gssize
+cgs_pixels_row_bytes (const CgsPixels *pixels)
+{
+  return pixels->width * cgs_sample_bytes (pixels->sample);
+}
 
 gsize cgs_pixels_bytes (const CgsPixels *pixels);
 

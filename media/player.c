@@ -5,6 +5,7 @@
 #include "config.h"
 #include "gst/buffer/cutter.h"
 #include "gst/memory/cuda/interop.h"
+#include "media/arrays.h"
 #include "media/decoding.h"
 #include "media/device.h"
 #include "media/retired.h"
@@ -65,17 +66,6 @@ cgs_player_register (GError **error)
           gst_plugin_get_version (plugin));
 }
 
-GstClockTime
-cgs_sample_time (GstSample *sample)
-{
-  const GstSegment *segment = gst_sample_get_segment (sample);
-  const GstClockTime time = GST_BUFFER_PTS (gst_sample_get_buffer (sample));
-
-  return segment && segment->format == GST_FORMAT_TIME
-      ? gst_segment_to_stream_time (segment, GST_FORMAT_TIME, time)
-      : time;
-}
-
 /* The streaming thread */
 
 static void
@@ -104,6 +94,36 @@ queue_frame (CgsPlayer *self, CgsPlayed *frame)
   g_clear_pointer (&stale, free_frame);
 }
 
+static CgsArray
+array_of (const CgsPixels *pixels)
+{
+  return (CgsArray){ pixels->data, pixels->device, pixels->sample, 2,
+    { pixels->height, pixels->width },
+    { cgs_pixels_row_bytes (pixels), cgs_sample_bytes (pixels->sample) } };
+}
+
+/* GStreamer has no format for bfloat16. This takes over @pixels, of floats. */
+static CgsPixels *
+round_to_bfloat (CgsPixels *pixels, GError **error)
+{
+  g_autoptr (CgsPixels) floats = pixels;
+  g_autoptr (CgsPixels) rounded = NULL;
+  CgsPixels like = *floats;
+  gpointer stream = like.device == CGS_ON_HOST
+      ? NULL
+      : cgs_device_open (like.device, FALSE, NULL)->stream;
+
+  like.sample = CGS_BF16;
+  rounded = cgs_pixels_new (&like, error);
+  return rounded &&
+          cgs_arrays_convert (
+              &(CgsArrayJob){ array_of (floats), array_of (rounded), "y", 0,
+                  cgs_options_default (), stream, TRUE },
+              error)
+      ? g_steal_pointer (&rounded)
+      : NULL;
+}
+
 static GstFlowReturn
 take_sample (GstAppSink *sink, gpointer data)
 {
@@ -121,9 +141,9 @@ take_sample (GstAppSink *sink, gpointer data)
   if (frame.place.frames % self->every != 0)
     return GST_FLOW_OK;
 
-  frame.pixels = cgs_pixels_new (sample, &error);
+  frame.pixels = cgs_sample_pixels (sample, &error);
   if (frame.pixels && self->to_bfloat)
-    frame.pixels = cgs_pixels_round_to_bfloat (frame.pixels, &error);
+    frame.pixels = round_to_bfloat (frame.pixels, &error);
   if (!frame.pixels) {
     GST_ELEMENT_ERROR (sink, RESOURCE, FAILED, ("%s", error->message), (NULL));
     return GST_FLOW_ERROR;

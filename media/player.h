@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "media/pixels.h"
+#include "media/sample.h"
 
 typedef struct _CgsPlayer CgsPlayer;
 
@@ -35,9 +35,6 @@ typedef struct {
 
 /* Initialises GStreamer, and gives it the element that this module carries. */
 gboolean cgs_player_register (GError **error);
-
-/* The time of a sample in its stream. */
-GstClockTime cgs_sample_time (GstSample *sample);
 
 /* An unknown property is a GST_PARSE_ERROR, and a bad value or description a
  * GST_LIBRARY_ERROR_SETTINGS. */

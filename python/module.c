@@ -5,8 +5,9 @@
 #include "python/support.h"
 
 #include "config.h"
-#include "media/arrays.h"
 #include "media/player.h"
+#include "media/retired.h"
+#include "media/worker.h"
 #include "python/convert.h"
 #include "python/options.h"
 #include "python/pixels.h"
@@ -19,7 +20,10 @@
 static void
 wait_without_gil (void (*wait) (void))
 {
-  if (Py_IsInitialized () && PyGILState_Check ())
+  const PyThreadState *running = _PyThreadState_UncheckedGet ();
+
+  /* PyGILState_Check () is always true once a subinterpreter has existed. */
+  if (running && running == PyGILState_GetThisThreadState ())
     WITHOUT_GIL (wait ());
   else
     wait ();
@@ -74,7 +78,8 @@ PyInit__native (void)
       PyModule_AddStringConstant (module, "VERSION", VERSION))
     return NULL;
   cgs_pixels_run_wait = wait_without_gil;
-  pthread_atfork (NULL, NULL, cgs_arrays_forget_threads);
+  pthread_atfork (NULL, NULL, cgs_worker_forget_all);
+  pthread_atfork (NULL, NULL, cgs_retired_forget);
   pthread_atfork (NULL, NULL, cgs_player_note_fork);
   return g_steal_pointer (&module);
 }

@@ -5,8 +5,8 @@
 
 #include "python/pixels.h"
 
-#include "media/player.h"
 #include "media/retired.h"
+#include "media/sample.h"
 #include "python/dlpack.h"
 
 typedef struct {
@@ -65,7 +65,7 @@ pixels_of_sample (PyObject *type, PyObject *object)
       !gst_is_initialized () || boxed->type != GST_TYPE_SAMPLE)
     return PyErr_Format (PyExc_TypeError, "%R is no Gst.Sample", object);
   WITHOUT_GIL (cgs_retired_collect ();
-               pixels = cgs_pixels_new (boxed->value, &error));
+               pixels = cgs_sample_pixels (boxed->value, &error));
   return error
       ? cgs_raise (error)
       : Py_BuildValue ("NL", cgs_py_pixels_new ((PyTypeObject *) type, pixels),
@@ -145,13 +145,14 @@ pixels_export (PyObject *self, PyObject *args)
 {
   CgsPixels *pixels = ((Pixels *) self)->pixels;
   g_autoptr (GError) error = NULL;
-  gint versioned, copies;
+  gint versioned, copies, device;
 
-  if (!PyArg_ParseTuple (args, "pp", &versioned, &copies))
+  if (!PyArg_ParseTuple (args, "ppi", &versioned, &copies, &device))
     return NULL;
   if (!copies)
     return export_pixels (cgs_pixels_ref (pixels), versioned, 0);
-  WITHOUT_GIL (pixels = cgs_pixels_copy (pixels, &error));
+  WITHOUT_GIL (pixels = cgs_pixels_copy (
+                   pixels, cgs_pixels_row_bytes (pixels), device, &error));
   return error ? cgs_raise (error)
                : export_pixels (pixels, versioned, DL_IS_COPIED);
 }

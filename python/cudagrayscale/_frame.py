@@ -44,9 +44,12 @@ class Frame(Pixels):
     def __dlpack__(self, *, stream: Any = None, max_version: tuple[int, int] | None = None,
                    dl_device: tuple[int, int] | None = None, copy: bool | None = None) -> Any:
         """A frame is complete, so the consumer's stream has nothing to wait for."""
-        if dl_device not in (None, own := self.__dlpack_device__()):
+        own = self.__dlpack_device__()
+        to_host = dl_device == (_DLPACK_CPU, 0) != own and copy is not False
+        if dl_device not in (None, own) and not to_host:
             raise BufferError(f"The frame lies on the DLPack device {own}, not {dl_device}")
-        return self._export(max_version is not None and max_version[0] >= 1, bool(copy))
+        return self._export(max_version is not None and max_version[0] >= 1, bool(copy or to_host),
+                            ON_HOST if to_host else self._gpu)
 
     @property
     def __array_interface__(self) -> None:
