@@ -24,6 +24,7 @@ element_sources = files(
   'memory/allocation.c',
   'memory/host-allocator.c',
   'memory/host-pool.c',
+  'memory/idle-buffers.c',
   'neighbours/aravis.c',
   'neighbours/consumers.c',
   'neighbours/decoder.c',

@@ -3,6 +3,7 @@
 #include "gst/memory/host-pool.h"
 
 #include "gst/memory/host-allocator.h"
+#include "gst/memory/idle-buffers.h"
 
 #include <gst/video/video.h>
 
@@ -66,6 +67,7 @@ cgs_host_pool_class_init (CgsHostPoolClass *klass)
   G_OBJECT_CLASS (klass)->finalize = cgs_host_pool_finalize;
   GST_BUFFER_POOL_CLASS (klass)->set_config = cgs_host_pool_set_config;
   GST_BUFFER_POOL_CLASS (klass)->alloc_buffer = cgs_host_pool_alloc_buffer;
+  cgs_pool_class_free_idle_buffers (GST_BUFFER_POOL_CLASS (klass));
 }
 
 static void

@@ -6,6 +6,7 @@
 #include "gst/memory/cuda/buffer.h"
 #include "gst/memory/cuda/interop.h"
 #include "gst/memory/cuda/stream.h"
+#include "gst/memory/idle-buffers.h"
 
 G_DECLARE_FINAL_TYPE (
     CgsDevicePool, cgs_device_pool, CGS, DEVICE_POOL, GstBufferPool)
@@ -45,6 +46,7 @@ cgs_device_pool_class_init (CgsDevicePoolClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = cgs_device_pool_finalize;
   GST_BUFFER_POOL_CLASS (klass)->alloc_buffer = cgs_device_pool_alloc_buffer;
+  cgs_pool_class_free_idle_buffers (GST_BUFFER_POOL_CLASS (klass));
 }
 
 static void
