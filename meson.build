@@ -55,6 +55,12 @@ if python.found()
     include_type: 'system')
   have_python = python_dep.found() and dependency('glib-2.0', version: '>= 2.68',
     required: python_option).found()
+  ffmpeg_deps = []
+  foreach name, least : {'avformat': '59.27', 'avcodec': '59.37', 'avutil': '57.28', 'swscale': '6.7'}
+    ffmpeg_deps += dependency('lib' + name, version: '>= ' + least, required: python_option,
+      include_type: 'system')
+    have_python = have_python and ffmpeg_deps[-1].found()
+  endforeach
 endif
 if have_python
   subdir('media')
@@ -74,6 +80,6 @@ endif
 summary({
   'CUDA': have_cuda ? 'yes, ' + kernels_note : f'no, so the plugin converts on the CPU only. @no_cuda_reason@: https://developer.nvidia.com/cuda-downloads',
   'CUDAMemory': gst_cuda_dep.found() ? 'yes' : 'no. It needs CUDA and libgstcuda 1.22 or later (libgstreamer-plugins-bad1.0-dev)',
-  'Python package': have_python ? 'yes, for ' + python.full_path() : 'no. It needs the headers of Python 3.10 or later (python3-dev), and GLib 2.68',
+  'Python package': have_python ? 'yes, for ' + python.full_path() : 'no. It needs the headers of Python 3.10 or later (python3-dev), GLib 2.68, and FFmpeg 5.1 (libavformat-dev, libswscale-dev)',
   'Installs to': install_note,
 })

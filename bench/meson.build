@@ -4,6 +4,9 @@ shared_module('cgsbench', 'chains.c', 'cpu-floor.c', 'feed.c', 'live.c', 'pictur
   link_whole: picture_lib,
   dependencies: [picture_deps, picture_dep.partial_dependency(compile_args: true), cpu_dep, cuda_dep],
 )
+if have_python
+  shared_module('decode', 'decode.c', dependencies: ffmpeg_deps)
+endif
 if have_cuda
   shared_module('slow-calls', 'slow-calls.c', c_args: '-D_GNU_SOURCE',
     dependencies: [dependency('dl'), dependency('threads')])

@@ -58,12 +58,6 @@ def gray_batches(files: Iterable[str | Path], size: tuple[int, int] = (224, 224)
         raise ValueError("std must be at least a millionth of 1, and of mean")
 
     with contextlib.ExitStack() as stack:
-        # Before GStreamer 1.24, work on the default stream would stall the decoders.
-        if cudagrayscale.gstreamer_version() < (1, 24):
-            side = torch.cuda.Stream()
-            side.wait_stream(torch.cuda.current_stream())
-            stack.callback(torch.cuda.current_stream().wait_stream, side)
-            stack.enter_context(torch.cuda.stream(side))
         yield _gather([stack.enter_context(cudagrayscale.frames(
             files[first::decoders], size=size, dtype=dtype, device="cuda", gain=1 / std,
             offset=-mean / std, tolerant=True)) for first in range(min(decoders, len(files)))
@@ -83,7 +77,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (OSError, cudagrayscale.VideoError) as error:
-        sys.exit(str(error))
+    main()

@@ -4,14 +4,31 @@
 
 #include "cuda/pool.h"
 
+#include <string.h>
+
+static GMutex lock;
+static GHashTable *devices;
+static gboolean is_stranded;
+
+void
+cgs_device_note_fork (void)
+{
+  is_stranded = devices != NULL;
+  memset (&lock, 0, sizeof (lock));
+}
+
 const CgsDevice *
 cgs_device_open (gint index, gboolean with_queue, GError **error)
 {
-  static GMutex lock;
-  static GHashTable *devices;
   CGS_LOCK (&lock);
   CgsDevice *self;
 
+  if (is_stranded) {
+    g_set_error (error, CGS_ERROR, CGS_ERROR_FAILED,
+        "CUDA does not survive a fork, and this process's parent has started "
+        "it. Start workers with multiprocessing's spawn or forkserver");
+    return NULL;
+  }
   if (!devices)
     devices = g_hash_table_new (NULL, NULL);
   self = g_hash_table_lookup (devices, GINT_TO_POINTER (index));

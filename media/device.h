@@ -19,3 +19,6 @@ typedef struct {
 /* @with_queue loads the kernels too, which waits for the GPU the first time. */
 const CgsDevice *cgs_device_open (
     gint index, gboolean with_queue, GError **error);
+
+/* For the child of a fork, in which no device opens if its parent had one. */
+void cgs_device_note_fork (void);

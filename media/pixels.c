@@ -135,7 +135,9 @@ copy_rows (
       memcpy (to->data + y * bytes, from->data + y * stride, bytes);
     return TRUE;
   }
-  gpu = cgs_device_open (index, FALSE, NULL);
+  gpu = cgs_device_open (index, FALSE, error);
+  if (!gpu)
+    return FALSE;
   return stride == bytes ? cgs_cuda_copy (gpu->context, to->data, from->data,
                                cgs_pixels_bytes (from), gpu->stream, error)
                          : cgs_cuda_pack (gpu->context, to->data, from->data,

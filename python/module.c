@@ -5,14 +5,18 @@
 #include "python/support.h"
 
 #include "config.h"
-#include "media/player.h"
+#include "media/ffmpeg/nvdec.h"
+#include "media/pipeline.h"
 #include "media/retired.h"
 #include "media/worker.h"
 #include "python/convert.h"
+#include "python/feed.h"
 #include "python/options.h"
+#include "python/picture.h"
 #include "python/pixels.h"
-#include "python/player.h"
+#include "python/source.h"
 
+#include <gst/gst.h>
 #include <pthread.h>
 
 /* Another library may drop pixels on any thread, with or without the GIL. The
@@ -34,7 +38,7 @@ register_element (PyObject *module, PyObject *unused)
 {
   g_autoptr (GError) error = NULL;
 
-  WITHOUT_GIL (cgs_player_register (&error));
+  WITHOUT_GIL (cgs_pipeline_register (&error));
   return error ? cgs_raise (error) : Py_NewRef (Py_None);
 }
 
@@ -47,7 +51,61 @@ gstreamer_version (PyObject *module, PyObject *unused)
   return Py_BuildValue ("III", major, minor, micro);
 }
 
+static PyObject *
+begin_reading (PyObject *module, PyObject *object)
+{
+  g_autoptr (GError) error = NULL;
+  CgsOutput output;
+
+  if (!cgs_read_output (object, &output))
+    return NULL;
+  if (output.device != CGS_ON_HOST)
+    WITHOUT_GIL (cgs_device_open (output.device, FALSE, &error));
+  if (error)
+    return cgs_raise (error);
+  cgs_pixels_begin_reading ();
+  Py_RETURN_NONE;
+}
+
+static PyObject *
+end_reading (PyObject *module, PyObject *unused)
+{
+  WITHOUT_GIL (cgs_pixels_end_reading ());
+  Py_RETURN_NONE;
+}
+
+static PyObject *
+collect (PyObject *module, PyObject *unused)
+{
+  WITHOUT_GIL (cgs_retired_collect ());
+  Py_RETURN_NONE;
+}
+
+static PyObject *
+force_nvdec (PyObject *module, PyObject *forces)
+{
+  return PyLong_FromUnsignedLong (cgs_nvdec_force (forces == Py_True));
+}
+
+static void
+forget_parent (void)
+{
+  cgs_device_note_fork ();
+  cgs_feed_note_fork ();
+  cgs_nvdec_forget ();
+  cgs_retired_forget ();
+  cgs_worker_forget_all ();
+}
+
 static PyMethodDef functions[] = {
+  { "begin_reading", begin_reading, METH_O, NULL },
+  { "end_reading", end_reading, METH_NOARGS, NULL },
+  { "collect", collect, METH_NOARGS, NULL },
+  { "play_video", cgs_play_video, METH_VARARGS, NULL },
+  { "play_pipeline", cgs_play_pipeline, METH_VARARGS, NULL },
+  { "render_picture", cgs_render_picture, METH_VARARGS, NULL },
+  { "check_picture_size", cgs_check_picture_size, METH_VARARGS, NULL },
+  { "force_nvdec", force_nvdec, METH_O, NULL },
   { "convert", cgs_convert, METH_VARARGS, NULL },
   { "check_options", cgs_check_options, METH_O, NULL },
   { "list_options", cgs_list_options, METH_NOARGS, NULL },
@@ -74,12 +132,10 @@ PyInit__native (void)
   if (!module ||
       PyModule_AddObjectRef (module, "VideoError", cgs_video_error) ||
       PyModule_AddType (module, &cgs_pixels_type) ||
-      PyModule_AddType (module, &cgs_player_type) ||
+      PyModule_AddType (module, &cgs_feed_type) ||
       PyModule_AddStringConstant (module, "VERSION", VERSION))
     return NULL;
   cgs_pixels_run_wait = wait_without_gil;
-  pthread_atfork (NULL, NULL, cgs_worker_forget_all);
-  pthread_atfork (NULL, NULL, cgs_retired_forget);
-  pthread_atfork (NULL, NULL, cgs_player_note_fork);
+  pthread_atfork (NULL, NULL, forget_parent);
   return g_steal_pointer (&module);
 }

@@ -44,7 +44,8 @@ read_numbers (const CgsOption *option, PyObject *value, gdouble *numbers)
 }
 
 static gboolean
-read_option (CgsOptions *options, PyObject *name, PyObject *value)
+read_option (
+    CgsOptions *options, PyObject *name, PyObject *value, gboolean takes_all)
 {
   const gchar *text = PyUnicode_AsUTF8 (name);
   const CgsOption *option = text ? cgs_option_find (text) : NULL;
@@ -52,8 +53,11 @@ read_option (CgsOptions *options, PyObject *name, PyObject *value)
   gdouble numbers[3] = { 0 };
   guint count = 1;
 
-  if (!option || !(option->flags & CGS_OPTION_FOR_ARRAYS))
-    return REFUSE (PyExc_TypeError, "convert has no keyword %R", name);
+  if (!option)
+    return REFUSE (PyExc_TypeError, "There is no keyword %R", name);
+  if (!takes_all && !(option->flags & CGS_OPTION_FOR_ARRAYS))
+    return REFUSE (PyExc_TypeError,
+        "The keyword %R is only for cameras and pipelines", name);
   if (value == Py_None && option->type == CGS_OPTION_WEIGHTS)
     return TRUE;
   if (option->choices)
@@ -70,8 +74,8 @@ read_option (CgsOptions *options, PyObject *name, PyObject *value)
   return TRUE;
 }
 
-int
-cgs_read_options (PyObject *keywords, CgsOptions *options)
+static gboolean
+read_keywords (PyObject *keywords, CgsOptions *options, gboolean takes_all)
 {
   static CgsOptions defaults;
   PyObject *name, *value;
@@ -82,10 +86,22 @@ cgs_read_options (PyObject *keywords, CgsOptions *options)
   *options = defaults;
   options->view.add_borders = FALSE;
   while (PyDict_Next (keywords, &place, &name, &value)) {
-    if (!read_option (options, name, value))
+    if (!read_option (options, name, value, takes_all))
       return FALSE;
   }
   return TRUE;
+}
+
+int
+cgs_read_options (PyObject *keywords, CgsOptions *options)
+{
+  return read_keywords (keywords, options, FALSE);
+}
+
+int
+cgs_read_properties (PyObject *keywords, CgsOptions *options)
+{
+  return read_keywords (keywords, options, TRUE);
 }
 
 PyObject *

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The keywords of convert, which the table of options gives. */
+/* The keywords of convert and frames, which the table of options gives. */
 
 #pragma once
 
@@ -8,8 +8,10 @@
 
 #include "core/options.h"
 
-/* A converter for PyArg_ParseTuple (), from a dict of keywords. */
+/* Converters for PyArg_ParseTuple (), from a dict of keywords. Properties
+ * include those that only the element has. */
 int cgs_read_options (PyObject *keywords, CgsOptions *options);
+int cgs_read_properties (PyObject *keywords, CgsOptions *options);
 
 PyObject *cgs_check_options (PyObject *module, PyObject *keywords);
 PyObject *cgs_list_options (PyObject *module, PyObject *unused);

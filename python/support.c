@@ -26,8 +26,6 @@ cgs_raise (const GError *error)
   if (g_error_matches (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_SETTINGS) ||
       g_error_matches (error, CGS_ERROR, CGS_ERROR_OPTION))
     kind = PyExc_ValueError;
-  else if (error->domain == GST_PARSE_ERROR)
-    kind = PyExc_TypeError;
   else if (error->domain == CGS_ERROR)
     kind = error->code == CGS_ERROR_MEMORY ? PyExc_MemoryError
                                            : PyExc_RuntimeError;

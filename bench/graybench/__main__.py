@@ -10,13 +10,13 @@ import re
 from pathlib import Path
 
 from . import (arrays, batches, cpu, cuda, formats, kernels, model, native, pipelines, producers,
-               report, resize, scene, sharing, tensors, view)
+               reading, report, resize, scene, sharing, tensors, view)
 from .measure import Case
 
 LEVELS = {"kernels": kernels.run, "pipelines": pipelines.run, "sharing": sharing.run,
           "cpu": cpu.run, "formats": formats.run, "resize": resize.run, "view": view.run,
           "model": model.run, "producers": producers.run, "arrays": arrays.run,
-          "tensors": tensors.run, "batches": batches.run}
+          "tensors": tensors.run, "reading": reading.run, "batches": batches.run}
 
 
 def _hardware() -> str:

@@ -1,9 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""examples/torch_batches.py, beside OpenCV for short clips and the decoder alone for long files."""
+"""Files to gray frames on the GPU, beside OpenCV, the decoder alone and a model."""
 
 import concurrent.futures
 import itertools
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,8 +12,10 @@ from typing import Any
 
 from . import cuda
 from .measure import OURS, Case, Timer, wall_timer
-from .native import Absent, Chains, WrongOutput
+from .model import Model
+from .native import Chains, WrongOutput
 from .pipelines import ON_GPU
+from .reading import count_of, make_video
 from .resize import coded_source, make_clip
 from .scene import optional_module
 
@@ -23,6 +24,7 @@ FILES, BATCH, SIZE = 8, 32, (224, 224)
 CLIPS, CLIP_FRAMES, THREADS = 64, 60, 8
 MEAN, STD = 0.449, 0.226
 SAMPLE_SECONDS = 0.12
+MODEL_FRAMES = 100
 # The readers queue fewer batches than this while another contender has its turn.
 QUEUED_BATCHES = 18
 # A file of this many bytes lasts for some thousands of frames, and so for the whole run.
@@ -56,18 +58,6 @@ def _long_files(torch: Any, example: Any, clip: Path, folder: Path) -> Case:
                   "decoder alone": lambda: lambda _: 1 / alone.rate(SAMPLE_SECONDS)}, 0)
     case.ahead_of("decoder alone", 0.95)
     return case
-
-
-def _make_clips(folder: Path) -> list[Path]:
-    """Each has a picture that moves at a speed of its own, with a patch of noise."""
-    for speed in range(8):
-        if subprocess.run(
-                f"gst-launch-1.0 -q videotestsrc num-buffers={CLIP_FRAMES} horizontal-speed={speed}"
-                " ! video/x-raw,format=I420,width=456,height=256 ! x264enc speed-preset=veryfast "
-                f"bitrate=500 ! mp4mux ! filesink location={speed}.mp4".split(),
-                cwd=folder, check=False).returncode:
-            raise Absent("GStreamer has no x264enc to make clips with")
-    return [folder / f"{index % 8}.mp4" for index in range(CLIPS)]
 
 
 def _read_with_opencv(torch: Any, clips: list[Path]) -> Iterator[Any]:
@@ -111,7 +101,37 @@ def _short_clips(torch: Any, example: Any, clips: list[Path]) -> Case:
     peer = f"OpenCV on {THREADS} threads"
     case = Case(LEVEL, f"{CLIPS} clips of {CLIP_FRAMES} 456x256 frames to 224x224 floats, a frame")
     case.run({OURS: lambda: timer(ours), peer: lambda: timer(theirs)}, 0)
-    case.ahead_of(peer, 0.8)
+    case.ahead_of(peer, 2)
+    return case
+
+
+def _beside_a_model(package: Any, path: Path) -> Case:
+    model = Model()
+
+    def timer(_: int) -> float:
+        with package.frames(path, size=SIZE, device="cuda") as reader:
+            count_of(itertools.islice(reader, MODEL_FRAMES))
+            return wall_timer(lambda _: next(reader))(MODEL_FRAMES)
+
+    def beside(_: int) -> float:
+        with model.running_on(model.default):
+            return timer(1)
+
+    case = Case(LEVEL, "a 1080p file beside a model on the default stream, a frame")
+    case.run({OURS: lambda: beside, "idle": lambda: timer}, 0)
+    case.ahead_of("idle", 0.9)
+    return case
+
+
+def _calls_of_their_own(package: Any, clip: Path) -> Case:
+    """A sample is the slowest of several calls."""
+    def timer(_: int) -> float:
+        call = wall_timer(lambda _: count_of(package.frames(clip, device="cuda")))
+        return max(call(1) for _ in range(25))
+
+    case = Case(LEVEL, "a clip of 16 456x256 frames, opened by its own call; the slowest of 25")
+    case.run({OURS: lambda: timer}, 0)
+    case.at_most("ms", case.timings[OURS].median_us / 1000, 30)
     return case
 
 
@@ -119,7 +139,12 @@ def run(clip: Path | None) -> Iterator[Case]:
     cuda.stream()
     sys.path.append(str(Path(__file__).parents[2] / "examples"))
     torch, example = optional_module("torch"), optional_module("torch_batches")
+    package = optional_module("cudagrayscale")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        yield _short_clips(torch, example, _make_clips(folder))
+        clips = [make_video(folder / f"{speed}.mp4", "456x256", CLIP_FRAMES, speed)
+                 for speed in range(8)]
+        yield _calls_of_their_own(package, make_video(folder / "brief.mp4", "456x256", 16))
+        yield _short_clips(torch, example, clips * (CLIPS // len(clips)))
         yield _long_files(torch, example, clip or make_clip(folder / "clip.h264"), folder)
+        yield _beside_a_model(package, folder / "long.h264")

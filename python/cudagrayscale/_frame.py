@@ -4,8 +4,8 @@
 from typing import Any
 
 from ._native import Pixels
+from ._output import ON_HOST
 
-ON_HOST = -1
 _DLPACK_CPU, _DLPACK_CUDA = 1, 2
 
 
@@ -22,10 +22,10 @@ class Frame(Pixels):
 
     __slots__ = ("shape", "dtype", "time", "number", "source", "_gpu")
 
-    def _place(self, nanoseconds: int, number: int = 0, source: int = 0) -> "Frame":
+    def _place(self, nanoseconds: int, number: int = 0) -> "Frame":
         self.shape, self.dtype, self._gpu = self._describe()
         self.time = nanoseconds / 1e9 if nanoseconds >= 0 else None
-        self.number, self.source = number, source
+        self.number, self.source = number, 0
         return self
 
     @classmethod

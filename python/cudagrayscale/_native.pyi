@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 from typing import Any, TypeVar, final
 
+from ._output import Output
 from ._shapes import Request
+from ._sources import Input
 
 _Frame = TypeVar("_Frame", bound=Pixels)
 VERSION: str
@@ -22,16 +24,44 @@ class Pixels:
 
 
 @final
-class Player:
-    """media/player.h describes its calls."""
+class Feed:
+    """media/feed.h describes its calls."""
 
-    def __init__(self, description: str | None, uris: list[str], caps: str, properties: list[str],
-                 device: int, to_bfloat: bool, every: int, newest: bool, tolerant: bool,
-                 /) -> None: ...
+    def read(self, kind: type[_Frame], /) -> tuple[_Frame, int, int] | str | bytes | bool:
+        """Gives a frame with its time and number, a warning, a copy of the source, or whether to ask
+        again."""
 
-    def read(self, kind: type[_Frame], /) -> tuple[_Frame, int, int, int] | bool: ...
-    def progress(self) -> tuple[int, int]: ...
+    def progress(self) -> int: ...
     def stop(self) -> None: ...
+
+
+def play_video(source: Input, output: Output, every: int, newest: bool, tolerant: bool,
+               after: Feed | None, /) -> Feed: ...
+
+
+def play_pipeline(description: str | None, camera: str | None, output: Output, every: int,
+                  newest: bool, /) -> Feed: ...
+
+
+def render_picture(kind: type[_Frame], pixels: bytes, format: str, size: tuple[int, int],
+                   output: Output, /) -> _Frame:
+    """The format is one of FFmpeg's, and the size is (width, height)."""
+
+
+def check_picture_size(width: int, height: int, /) -> None: ...
+
+
+def begin_reading(output: Output, /) -> None:
+    """Checks the output and opens its device. Until end_reading, dropping frames waits for no GPU,
+    and reading a feed or `collect` releases them."""
+
+
+def end_reading() -> None: ...
+def collect() -> None: ...
+
+
+def force_nvdec(forces: bool, /) -> int:
+    """For tests: uses NVDEC for the shortest file too. Returns how many decoders have started."""
 
 
 def convert(rgb: object, out: object, stream: int, waits: bool, request: Request,

@@ -10,14 +10,15 @@ endif
 # The extension carries the element, so it needs no plugin to be installed.
 python_package = [python.extension_module('_native', python_sources, media_sources,
   objects: plugin.extract_all_objects(recursive: false),
-  dependencies: [element_deps, gst_app_dep, python_dep],
+  dependencies: [element_deps, gst_app_dep, ffmpeg_deps, python_dep],
   link_args: '-Wl,--version-script=' + python_exports,
   install: true,
   kwargs: python_place,
 )]
 
-python_files = ['__init__.py', '_convert.py', '_frame.py', '_frames.py', '_headers.py',
-  '_libraries.py', '_native.pyi', '_shapes.py', '_sources.py', 'py.typed', 'pytorch.py']
+python_files = ['__init__.py', '_convert.py', '_frame.py', '_frames.py', '_libraries.py',
+  '_native.pyi', '_output.py', '_pictures.py', '_playlist.py', '_shapes.py', '_sources.py',
+  '_stills.py', '_streams.py', 'py.typed', 'pytorch.py']
 if 'subdir' in python_place
   python.install_sources(python_files, pure: false, kwargs: python_place)
 else

@@ -9,7 +9,7 @@ import sys
 import numpy as np
 
 import common
-from common import BARS, MEDIA, need_bindings, need_elements, need_module
+from common import need_bindings, need_elements, need_module
 from cudagrayscale import Frame, VideoError, frames, register
 from support import DEVICE, raises, to_numpy
 
@@ -24,8 +24,8 @@ def load_gstreamer():
 
 
 def expect_the_package_to_work():
-    [frame] = frames(MEDIA / "rgb.png", device=DEVICE)
-    assert to_numpy(frame)[0, ::32].tolist() == BARS
+    [frame] = frames(pipeline="videotestsrc num-buffers=1 pattern=white", device=DEVICE)
+    assert to_numpy(frame).min() == 255
 
 
 def wrap_samples(gst):
@@ -132,7 +132,7 @@ def test_an_rtsp_camera_that_goes_away():
             assert all(to_numpy(next(camera)).min() > 250 for _ in range(10))
         finally:
             server.kill()
-    with raises(VideoError, "/camera: .*(closed the connection|Could not receive)"):
+    with raises(VideoError, "/camera: .*server has gone away"):
         list(camera)
 
 

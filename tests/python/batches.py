@@ -7,10 +7,11 @@ import sys
 from pathlib import Path
 
 import common
-from common import AWKWARD, MEDIA, SOURCE, launch, need_elements, need_module, run
-from cudagrayscale import VideoError, gstreamer_version
+from common import AWKWARD, MEDIA, SOURCE, need_module
+from cudagrayscale import _native, frames
+from support import run_program, warns
 
-SIZE = HEIGHT, WIDTH = 61, 85
+SIZE = 61, 85
 MEAN, STD = 0.449, 0.226
 MOVING, PHONE = MEDIA / "moving.mp4", MEDIA / "phone.mp4"
 LENGTHS = {MOVING: 23, PHONE: 5}
@@ -20,7 +21,6 @@ sys.path.append(str(SOURCE / "examples"))
 
 def load():
     """Returns PyTorch and the example."""
-    need_elements("nvh264dec")
     return need_module("torch"), need_module("torch_batches")
 
 
@@ -28,16 +28,10 @@ def load():
 def on_the_cpu(path, name):
     """The frames of a file, converted in system memory by the CPU back end."""
     torch, _ = load()
-    dtype = getattr(torch, name)
-    shutil.copy(path, "in.mp4")
-    launch("filesrc location=in.mp4 ! qtdemux ! h264parse ! nvh264dec ! video/x-raw ! "
-           f"cudagrayscale backend=cpu resize=area gain={1 / STD} offset={-MEAN / STD} ! "
-           f"video/x-raw,format=GRAY_F{8 * dtype.itemsize}LE,width={WIDTH},height={HEIGHT} ! "
-           "filesink location=out.raw")
-    values = torch.frombuffer(bytearray(Path("out.raw").read_bytes()), dtype=dtype)
-    frames = values.view(LENGTHS[path], 1, HEIGHT, -1)[..., :WIDTH]
-    assert frames.min() < -1 and frames.max() > 1, "the picture is flat"
-    return frames
+    gray = torch.stack([torch.from_dlpack(frame)[None] for frame in frames(
+        path, size=SIZE, dtype=name, gain=1 / STD, offset=-MEAN / STD)])
+    assert gray.min() < -1 and gray.max() > 1, "the picture is flat"
+    return gray
 
 
 def expect_frames(batches, sources, name="float32"):
@@ -75,17 +69,17 @@ def equals_the_cpu(name):
 
 def test_batches_come_while_the_model_is_busy():
     torch, example = load()
-    # The first round loads PyTorch's kernels, which waits for the whole GPU.
+    # The first round loads PyTorch's kernels, which waits for the whole GPU. So does NVDEC's start.
+    _native.force_nvdec(False)
     for cycles in (1, 3_000_000_000):
         with example.gray_batches([MOVING, MOVING, PHONE], SIZE, batch_size=3) as batches:
-            on_default_stream = torch.cuda.current_stream() == torch.cuda.default_stream()
-            assert on_default_stream == (gstreamer_version() >= (1, 24))
             kept = [next(batches)]
             torch.cuda._sleep(cycles)
             busy = []
             for batch in batches:
                 kept.append(batch)
                 busy.append(not torch.cuda.current_stream().query())
+    _native.force_nvdec(True)
     assert all(busy), f"a batch waited for the model's stream: {busy}"
     assert len(expect_frames(kept, [MOVING, MOVING, PHONE])) == 51
 
@@ -106,28 +100,24 @@ def test_an_early_exit_closes_the_files():
     with example.gray_batches(iter([MOVING] * 50), SIZE, batch_size=3, decoders=2) as batches:
         batch = next(batches)
     assert not open_videos() and not list(batches), open_videos()
-    assert torch.cuda.current_stream() == torch.cuda.default_stream()
     assert expect_frames([batch], [MOVING] * 2) == [(0, 0), (1, 0), (0, 1)]
 
 
-def test_a_bad_file_is_named_and_the_others_are_closed():
+def test_a_bad_file_is_named_and_the_others_are_read():
     _, example = load()
     Path("cut.mp4").write_bytes(MOVING.read_bytes()[:2000])
-    for path, kind in (("missing.mp4", FileNotFoundError), ("cut.mp4", VideoError)):
-        try:
-            with example.gray_batches([MOVING, path], SIZE) as batches:
-                list(batches)
-        except kind as error:
-            assert path in str(error), error
-        else:
-            raise AssertionError(f"{path} brought no error")
+    for path in "missing.mp4", "cut.mp4":
+        with warns(path), example.gray_batches([path, MOVING], SIZE) as batches:
+            assert len(expect_frames(batches, [path, MOVING])) == 23
         assert not open_videos(), open_videos()
 
 
 def test_the_program():
     load()
-    output = run(sys.executable, SOURCE / "examples/torch_batches.py", MOVING, PHONE)
-    assert output == "features of shape (28, 8)\n" and run.from_host == 0, output
+    with run_program(f"import runpy, sys; sys.argv = ['', {str(MOVING)!r}, {str(PHONE)!r}]\n"
+                     f"runpy.run_path({str(SOURCE / 'examples/torch_batches.py')!r}, {{}}, "
+                     "'__main__')") as program:
+        assert program.communicate(timeout=120)[0] == "features of shape (28, 8)\n"
 
 
 def shapes_of_recipe(words):
@@ -154,5 +144,6 @@ def test_the_manual():
     assert shapes_of_recipe("model(torch.from_dlpack") == [(1, 1, 224, 224)] * 23
 
 
+_native.force_nvdec(True)
 common.main({f"{name} equals the CPU": functools.partial(equals_the_cpu, name)
              for name in ("float32", "float16")} | common.tests_in(globals()))

@@ -4,9 +4,6 @@
 import ctypes
 import gc
 import os
-import signal
-import subprocess
-import sys
 import threading
 import time
 import weakref
@@ -16,9 +13,9 @@ import numpy as np
 
 import common
 import support
-from common import BACKEND, H264_DECODER, MEDIA, need_elements
-from cudagrayscale import frames
-from support import DEVICE, raises, to_numpy
+from common import BACKEND, MEDIA, need_elements
+from cudagrayscale import _native, frames
+from support import DEVICE, raises, run_program, to_numpy
 
 MOVING = MEDIA / "moving.mp4"
 BALL = "videotestsrc pattern=ball num-buffers={} ! video/x-raw,format={},width={},height=32"
@@ -119,6 +116,17 @@ def numpy_is_told_of_a_frame_on_the_gpu():
     [frame] = frames(pipeline=BALL.format(1, "RGB", 64), device=DEVICE)
     with raises(TypeError, "lies on the GPU"):
         np.asarray(frame)
+    with raises(BufferError, "lies on the DLPack device"):
+        frame.__dlpack__(dl_device=(1, 0), copy=False)
+
+    class OnHost:
+        def __dlpack__(self, **keywords):
+            return frame.__dlpack__(dl_device=(1, 0))
+
+        def __dlpack_device__(self):
+            return 1, 0
+
+    assert np.array_equal(np.from_dlpack(OnHost()), to_numpy(frame))
 
 
 def queued_reads_see_dropped_frames():
@@ -164,28 +172,62 @@ def in_use():
                      resident >> 20, gpu_memory() >> (0 if BACKEND == "standin" else 20)])
 
 
+def expect_no_growth(warm_up, work, kept_bytes=0, kept_files=0):
+    warm_up()
+    before = in_use()
+    work()
+    growth = in_use() - before
+    print(f"# threads, files, MiB and GPU memory grew by {growth}")
+    # The driver hands out memory in pieces of 32 MiB.
+    on_gpu = kept_bytes if BACKEND == "standin" else 32 * bool(kept_bytes)
+    assert (growth <= [0, kept_files, 8 + (kept_bytes >> 20), on_gpu]).all(), growth
+
+
 def test_readers_that_are_left_early_leave_nothing():
-    need_elements(H264_DECODER)
     Path("text.mp4").write_text("This is no video.\n" * 100)
 
     def open_many(count):
         for turn in range(count):
-            # NVDEC takes a twentieth of a second to start.
-            sources = [MOVING, MOVING] if turn % 20 == 0 else [MEDIA / "rgb.png"] * 99
+            # NVDEC may take a twentieth of a second to start.
+            _native.force_nvdec(turn % 20 == 0)
+            sources = [MOVING] * 3 if turn % 2 == 0 else [MEDIA / "rgb.png"] * 99
             for frame in frames(sources, device=DEVICE):
                 support.address(frame)
                 break
             if turn % 10 == 0:
-                frames(MEDIA / "rgb.png", device=DEVICE)
-                with raises(RuntimeError, "text file"):
+                frames(pipeline="videotestsrc", device=DEVICE)
+                with raises(RuntimeError, "no video"):
                     next(frames("text.mp4", device=DEVICE))
 
-    open_many(100)
-    before = in_use()
-    open_many(1000)
-    growth = in_use() - before
-    print(f"# threads, files, MiB and GPU memory grew by {growth}")
-    assert (growth <= [0, 0, 8, 0]).all(), growth
+    expect_no_growth(lambda: open_many(100), lambda: open_many(1000))
+
+
+def test_a_long_list_leaves_nothing():
+    names = [MEDIA / name for name in ("rgb.png", "colour.jpg", "h264.mp4", "rgb16.png",
+                                       "vp8.webm")]
+    with frames(names * 1100, device=DEVICE) as reader:
+        def read_to(source):
+            while (frame := next(reader)).source < source:
+                support.address(frame)
+
+        expect_no_growth(lambda: read_to(250), lambda: read_to(5250))
+
+
+def test_a_kept_frame_holds_only_its_own_memory():
+    """Each frame has a quarter of a MiB, and each reader had many more under way."""
+    Path("large.y4m").write_bytes(b"YUV4MPEG2 W512 H512 F9:1 Cmono\n"
+                                  + 70 * (b"FRAME\n" + b"a" * 512**2))
+    for source in ({"source": "large.y4m"},
+                   {"pipeline": "videotestsrc ! video/x-raw,format=I420,width=512,height=512"}):
+        def keep_more():
+            for _ in range(40):
+                with frames(**source, device=DEVICE) as reader:
+                    time.sleep(0.03)
+                    kept.append(next(reader))
+
+        kept = []
+        # In GStreamer 1.22, even an empty buffer pool has two descriptors.
+        expect_no_growth(keep_more, keep_more, 10 << 20, 80 * ("pipeline" in source))
 
 
 def test_close_ends_a_wait_on_another_thread():
@@ -194,29 +236,77 @@ def test_close_ends_a_wait_on_another_thread():
     assert list(reader) == []
 
 
-def run_program(body, **options):
-    return subprocess.Popen(
-        [sys.executable, "-c", f"import os, cudagrayscale\nDEVICE = {DEVICE!r}\n{body}"],
-        stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
-
-
-def test_ctrl_c_ends_a_wait():
-    with run_program(f"reader = cudagrayscale.frames(pipeline={SILENT!r}, device=DEVICE)\n"
-                     "print(flush=True); next(reader)",
-                     preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as program:
-        program.stdout.readline()
-        time.sleep(0.3)
-        program.send_signal(signal.SIGINT)
-        assert program.communicate(timeout=20)[0].endswith("KeyboardInterrupt\n")
-
-
 def test_a_program_may_end_with_an_open_reader():
-    with run_program("reader = cudagrayscale.frames(pipeline='videotestsrc', device=DEVICE)\n"
-                     "kept = next(reader).__dlpack__()") as program:
-        assert program.communicate(timeout=60)[0] == "" and program.returncode == 0
+    for source in "pipeline='videotestsrc'", f"[{str(MOVING)!r}] * 9":
+        expect_output(f"reader = cudagrayscale.frames({source}, device=DEVICE)\n"
+                      "kept = next(reader).__dlpack__()")
 
 
-def test_a_forked_child_is_refused():
+def expect_output(body, expected=""):
+    with run_program(body) as program:
+        output = program.communicate(timeout=60)[0]
+    assert output == expected and program.returncode == 0, (program.returncode, output)
+
+
+def test_a_program_may_end_while_daemons_open_readers():
+    expect_output(f"""
+import io, threading, time
+def loop(source):
+    while True:
+        next(cudagrayscale.frames(**source, device=DEVICE))
+video, picture = {str(MOVING)!r}, {str(MEDIA / "rgb.png")!r}
+for source in 2 * [{{"source": video}}, {{"source": [picture] * 9}}, {{"pipeline": "videotestsrc"}},
+                   {{"source": io.BytesIO(open(video, "rb").read())}}]:
+    threading.Thread(target=loop, args=[source], daemon=True).start()
+time.sleep(2)""")
+
+
+def test_a_thread_may_read_after_the_main_one_has_ended():
+    expect_output(f"""
+import threading
+def work():
+    threading.main_thread().join()
+    print(len(list(cudagrayscale.frames([{str(MEDIA / "rgb.png")!r}] * 9, device=DEVICE))))
+threading.Thread(target=work).start()""", "9\n")
+
+
+def test_a_deleter_may_run_without_the_gil_after_a_subinterpreter():
+    """The frame is so large that dropping it waits for the GPU."""
+    common.need_module("_testcapi")
+    expect_output(f"""
+import ctypes
+api = ctypes.pythonapi
+api.PyCapsule_GetPointer.restype = ctypes.c_void_p
+import _testcapi
+_testcapi.run_in_subinterp("pass")
+[frame] = cudagrayscale.frames({str(MEDIA / "rgb.png")!r}, size=(4200, 4200), dtype="float32",
+                               device=DEVICE)
+capsule, name = ctypes.py_object(frame.__dlpack__()), b"used_dltensor"
+tensor = api.PyCapsule_GetPointer(capsule, b"dltensor")
+api.PyCapsule_SetName(capsule, name)
+del frame
+ctypes.CFUNCTYPE(None, ctypes.c_void_p).from_address(tensor + 56)(tensor)""")
+
+
+def test_a_forked_child_reads_files_on_the_cpu():
+    expect_output(f"""
+import warnings
+warnings.simplefilter("ignore", DeprecationWarning)
+def read():
+    return [bytes(frame) for frame in cudagrayscale.frames(
+        [{str(MOVING)!r}, {str(MEDIA / "tall.jpg")!r}] * 2, size=(999, 999), n_threads=4)]
+open_readers = [cudagrayscale.frames(**source, device=DEVICE)
+                for source in ({{"pipeline": "videotestsrc"}}, {{"source": [{str(MOVING)!r}] * 9}})]
+expected = read()
+if os.fork():
+    os.wait()
+else:
+    print(read() == expected, flush=True)
+    del open_readers
+    os._exit(0)""", "True\n")
+
+
+def test_a_forked_child_is_refused_what_it_cannot_have():
     start = "cudagrayscale.frames(pipeline='videotestsrc')"
     for parent, child in ((f"reader = {start}; next(reader)", "next(reader)"),
                           (f"reader = {start}; next(reader)", start),

@@ -3,11 +3,15 @@ python_suites = {
   'arrays': ['cpu'],
   'applications': everywhere,
   'batches': ['cuda'],
+  'damage': ['cpu', 'cuda'],
   'layouts': ['cpu', 'cuda'],
   'libraries': ['cuda'],
   'lifetimes': everywhere,
+  'live': ['cpu', 'cuda'],
+  'pictures': everywhere,
   'sources': everywhere,
   'torch-operator': ['cpu', 'cuda'],
+  'videos': everywhere,
 }
 has_numpy = have_python and run_command(python, '-c', 'import numpy', check: false).returncode() == 0
 
@@ -24,7 +28,8 @@ foreach name, backends : python_suites
     test(title, python, args: files(f'@name@.py'),
       depends: backend == 'standin' ? [standin] : [],
       env: tool_envs[backend], protocol: 'tap', suite: ['tools', 'python', backend,
-        name == 'applications' ? 'bindings' : []],
+        name == 'applications' ? 'bindings' : [],
+        name in ['damage', 'pictures', 'videos'] ? 'ffmpeg' : []],
       is_parallel: not alone, priority: alone ? -1 : 0, timeout: 600)
   endforeach
 endforeach

@@ -5,12 +5,16 @@ import contextlib
 import ctypes
 import functools
 import re
+import subprocess
+import sys
+import warnings
 from ctypes import byref, c_size_t, c_void_p
 
 import numpy as np
 
 import reference
 from common import BACKEND
+from cudagrayscale import frames
 
 DEVICE = "cpu" if BACKEND == "cpu" else "cuda"
 DTYPES = ("uint8", "uint16", "float16", "float32")
@@ -25,6 +29,22 @@ def raises(kind, words):
         assert re.search(words, str(error)), error
     else:
         raise AssertionError(f"no {kind} about {words}")
+
+
+@contextlib.contextmanager
+def warns(words):
+    """Expects one warning, or with None ignores any."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield
+    texts = [str(each.message) for each in caught]
+    assert words is None or len(texts) == 1 and re.search(words, texts[0]), texts
+
+
+def run_program(body, **options):
+    return subprocess.Popen(
+        [sys.executable, "-c", f"import os, cudagrayscale\nDEVICE = {DEVICE!r}\n{body}"],
+        stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
 
 
 def white(dtype):
@@ -120,3 +140,20 @@ def copy_bits(frame, dtype):
 
 def to_numpy(frame):
     return np.asarray(frame) if frame.device == "cpu" else copy_bits(frame, frame.dtype)
+
+
+def read_frames(*source, **keywords):
+    return list(frames(*source, device=DEVICE, **keywords))
+
+
+def read(*source, **keywords):
+    return list(map(to_numpy, read_frames(*source, **keywords)))
+
+
+def expect_same(found, expected, name=None):
+    """Compares two runs of frames: their numbers, their times and their bytes."""
+    found, expected = list(found), list(expected)
+    assert len(found) == len(expected), (name, len(found), len(expected))
+    for one, other in zip(found, expected):
+        assert (one.number, one.time) == (other.number, other.time), (name, one, one.time)
+        assert np.array_equal(to_numpy(one), to_numpy(other)), (name, one)

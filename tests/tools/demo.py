@@ -24,6 +24,8 @@ def demo(*arguments):
     Path("scripts/read-picture").write_text(
         f"#!{sys.executable}\n{(SOURCE / 'scripts/read-picture').read_text()}")
     Path("scripts/read-picture").chmod(0o755)
+    if not Path("python").exists():
+        Path("python").symlink_to(SOURCE / "python")
     for name in ("setup", "build"):
         Path("scripts", name).write_text(f'#!/bin/sh\necho {name} "$@"\n')
         Path("scripts", name).chmod(0o755)
@@ -87,9 +89,11 @@ def test_deep_pictures_keep_their_levels():
     for name in "gray16.png", "rgb16.png":
         expect(demo(MEDIA / name), "gray.png", PNG)
         assert list(decode("gray.png", 192, 96)[16:192:32]) == BARS, name
-    for mode in "FI":
-        bars().convert(mode).save("deep.tiff")
-        assert "deep gray is not supported" in demo("deep.tiff").stderr, mode
+    bars().convert("L").convert("F").point(lambda value: value * (1 / 255)).save("float.tiff")
+    expect(demo("float.tiff"), "gray.png", PNG)
+    assert list(decode("gray.png", 192, 96)[16:192:32]) == BARS
+    bars().convert("I").save("deep.tiff")
+    assert "their white is not known" in demo("deep.tiff").stderr
 
 
 def test_a_video():

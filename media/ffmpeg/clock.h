@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Gives frames the times that FFmpeg's program would, and keeps them rising. */
+
+#pragma once
+
+#include "media/ffmpeg/track.h"
+
+/* All its times are in nanoseconds. */
+typedef struct {
+  AVRational unit; /* of the stamps */
+  gboolean may_jump; /* a gap of many seconds is a new start, and is closed */
+  gboolean goes_by_arrival;
+  gint64 offset; /* from stamps to times, or AV_NOPTS_VALUE until the first */
+  gint64 last; /* or -1 */
+  gint64 step; /* between the last two frames */
+} CgsClock;
+
+CgsClock cgs_clock_new (const CgsTrack *track);
+
+/* The time of the next frame, whose @stamp may be AV_NOPTS_VALUE. */
+gint64 cgs_clock_next (CgsClock *clock, gint64 stamp);

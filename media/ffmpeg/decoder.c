@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "media/ffmpeg/decoder.h"
+
+#include "core/workers.h"
+#include "media/ffmpeg/nvdec.h"
+
+/* A thread is not worth its start and its frame of memory for fewer pixels. */
+#define PIXELS_PER_THREAD 4000000
+
+static gint n_on_cpu;
+
+/* Threads cost CPU time, so decoders that run at once share the processors. */
+static gint
+count_threads (CgsDemand demand, gint64 pixels, guint n_decoders)
+{
+  const guint share = demand.n_threads > 0
+      ? demand.n_threads
+      : g_get_num_processors () / n_decoders;
+  const gint64 worth = MIN (pixels / PIXELS_PER_THREAD, demand.frames);
+
+  return (gint) MAX (
+      MIN (MIN (share, cgs_workers_limit (demand.n_threads)), worth), 1);
+}
+
+static gboolean
+open_on_cpu (CgsDecoder *self, const CgsTrack *track, CgsDemand demand,
+    gint64 pixels, GError **error)
+{
+  const guint n_decoders = g_atomic_int_add (&n_on_cpu, 1) + 1;
+  gint result;
+
+  self->codec = cgs_track_new_codec (track, error);
+  if (!self->codec)
+    return FALSE;
+  self->codec->thread_count = count_threads (demand, pixels, n_decoders);
+  /* Each thread that takes whole frames delays them by one. */
+  if (track->is_live)
+    self->codec->thread_type = FF_THREAD_SLICE;
+  result = avcodec_open2 (self->codec, NULL, NULL);
+  return result >= 0 ||
+      cgs_log_fail (&self->log, result, "Its decoder does not start", error);
+}
+
+CgsDecoder *
+cgs_decoder_new (const CgsTrack *track, CgsDemand demand, GError **error)
+{
+  const AVCodecParameters *of = track->stream->codecpar;
+  const gint64 pixels = track->is_live
+      ? G_MAXINT64
+      : (gint64) of->width * of->height * MIN (demand.frames, G_MAXINT);
+  g_autoptr (CgsDecoder) self = g_new0 (CgsDecoder, 1);
+  CGS_LOG_TO (&self->log);
+
+  self->codec = cgs_nvdec_take (track, demand.device, pixels);
+  self->is_nvdec = self->codec != NULL;
+  return self->is_nvdec || open_on_cpu (self, track, demand, pixels, error)
+      ? g_steal_pointer (&self)
+      : NULL;
+}
+
+void
+cgs_decoder_free (CgsDecoder *decoder)
+{
+  CGS_LOG_TO (&(CgsLog){ 0 });
+
+  if (decoder->is_nvdec) {
+    cgs_nvdec_give_back (decoder->codec, !decoder->has_failed);
+  } else {
+    avcodec_free_context (&decoder->codec);
+    g_atomic_int_add (&n_on_cpu, -1);
+  }
+  g_free (decoder);
+}
+
+static gint
+note (CgsDecoder *self, gint result)
+{
+  if (result < 0 && result != AVERROR (EAGAIN) && result != AVERROR_EOF)
+    self->has_failed = TRUE;
+  return result;
+}
+
+gint
+cgs_decoder_send (CgsDecoder *decoder, AVPacket *packet)
+{
+  CGS_LOG_TO (&decoder->log);
+
+  if (decoder->is_nvdec && packet)
+    cgs_nvdec_prepare (decoder->codec, packet);
+  return note (decoder, avcodec_send_packet (decoder->codec, packet));
+}
+
+gint
+cgs_decoder_receive (CgsDecoder *decoder, AVFrame *frame)
+{
+  CGS_LOG_TO (&decoder->log);
+
+  return note (decoder, avcodec_receive_frame (decoder->codec, frame));
+}
+
+gboolean
+cgs_frame_is_key (const AVFrame *frame)
+{
+#ifdef AV_FRAME_FLAG_KEY
+  return (frame->flags & AV_FRAME_FLAG_KEY) != 0;
+#else
+  return frame->key_frame;
+#endif
+}
+
+gboolean
+cgs_frame_is_concealed (const AVFrame *frame)
+{
+  return frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT;
+}

@@ -1,0 +1,224 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "media/ffmpeg/input.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define BUFFER_BYTES (64 << 10)
+#define MAX_COPIED_BYTES (256 << 20)
+
+/* The place of one demuxer in a local source. */
+typedef struct {
+  const CgsInput *input;
+  gint64 offset;
+} Position;
+
+CgsInput *
+cgs_input_new (const CgsInput *fields)
+{
+  CgsInput *self = g_atomic_rc_box_new (CgsInput);
+
+  *self = *fields;
+  return self;
+}
+
+static void
+clear (gpointer data)
+{
+  CgsInput *self = data;
+
+  g_free (self->uri);
+  g_free (self->suffix);
+  if (self->fd >= 0)
+    close (self->fd);
+  if (self->release)
+    self->release (self->data);
+}
+
+void
+cgs_input_unref (CgsInput *input)
+{
+  g_atomic_rc_box_release_full (input, clear);
+}
+
+static int
+read_bytes (void *data, uint8_t *to, int size)
+{
+  Position *at = data;
+  const CgsInput *input = at->input;
+  const gssize count = input->read
+      ? input->read (input->data, at->offset, to, size)
+      : pread (input->fd, to, size, at->offset);
+
+  if (count < 0)
+    return input->read ? AVERROR (EIO) : AVERROR (errno);
+  at->offset += count;
+  return count > 0 ? (int) count : AVERROR_EOF;
+}
+
+/* FFmpeg itself turns an offset from the current place into one from the start.
+ */
+static int64_t
+seek (void *data, int64_t offset, int whence)
+{
+  Position *at = data;
+
+  if (whence == AVSEEK_SIZE)
+    return at->input->size;
+  if (whence != SEEK_SET || offset < 0)
+    return AVERROR (EINVAL);
+  return at->offset = offset;
+}
+
+static void
+free_reader (AVIOContext *reader)
+{
+  if (reader) {
+    g_free (reader->opaque);
+    av_free (reader->buffer);
+    avio_context_free (&reader);
+  }
+}
+
+/* A playlist or a session description could name any file or URL. */
+static int
+refuse_other_file (AVFormatContext *demuxer, AVIOContext **reader,
+    const char *url, int flags, AVDictionary **options)
+{
+  av_log (NULL, AV_LOG_ERROR, "It names other sources, which are not opened");
+  return AVERROR (EPERM);
+}
+
+static gint
+open_local (AVFormatContext **demuxer, const CgsInput *input)
+{
+  g_autofree gchar *name = g_strconcat ("source.", input->suffix, NULL);
+  AVIOContext *reader =
+      avio_alloc_context (av_malloc (BUFFER_BYTES), BUFFER_BYTES, FALSE,
+          g_memdup2 (&(Position){ input, 0 }, sizeof (Position)), read_bytes,
+          NULL, input->size < 0 ? NULL : seek);
+  gint result;
+
+  (*demuxer)->pb = reader;
+  (*demuxer)->io_open = refuse_other_file;
+  (*demuxer)->protocol_whitelist = av_strdup ("none");
+  result = avformat_open_input (demuxer, name, NULL, NULL);
+  if (result < 0)
+    free_reader (reader);
+  return result;
+}
+
+static AVDictionary *
+network_options (void)
+{
+  AVDictionary *options = NULL;
+
+  /* Over TCP no packet is lost, and a server that goes away is noticed. */
+  av_dict_set (&options, "rtsp_flags", "prefer_tcp", 0);
+  av_dict_set (&options, "allowed_media_types", "video", 0);
+  /* By itself, FFmpeg would accept any certificate. */
+  av_dict_set (&options, "tls_verify", "1", 0);
+  return options;
+}
+
+AVFormatContext *
+cgs_input_open (
+    CgsInput *input, AVIOInterruptCB interrupt, CgsLog *log, GError **error)
+{
+  AVFormatContext *demuxer = avformat_alloc_context ();
+  AVDictionary *options = input->uri ? network_options () : NULL;
+  gint result;
+
+  demuxer->interrupt_callback = interrupt;
+  result = input->uri
+      ? avformat_open_input (&demuxer, input->uri, NULL, &options)
+      : open_local (&demuxer, input);
+  av_dict_free (&options);
+  if (result < 0)
+    cgs_log_fail (log, result,
+        result == AVERROR_INVALIDDATA
+            ? "It is no video or picture that can be read"
+            : "It cannot be opened",
+        error);
+  return demuxer;
+}
+
+/* Copying */
+
+static gboolean
+is_picture (const AVFormatContext *demuxer, gint64 size)
+{
+  /* Other pictures of unknown length may be an endless run. */
+  return g_str_has_suffix (demuxer->iformat->name, "_pipe") &&
+      (size > 0 || cgs_demuxer_is (demuxer, "tiff_pipe") ||
+          cgs_demuxer_is (demuxer, "webp_pipe"));
+}
+
+/* The index of an MP4 file often comes last. */
+static gboolean
+has_passed_its_frames (AVFormatContext *demuxer)
+{
+  const AVIndexEntry *first = demuxer->nb_streams > 0
+      ? avformat_index_get_entry (demuxer->streams[0], 0)
+      : NULL;
+
+  return cgs_demuxer_is (demuxer, "mp4") && !demuxer->pb->seekable && first &&
+      first->pos <
+      demuxer->pb->pos - (demuxer->pb->buf_end - demuxer->pb->buffer);
+}
+
+static GBytes *
+read_all (AVIOContext *reader, const CgsLog *log, GError **error)
+{
+  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+  guint8 part[16384];
+  gint count;
+
+  while ((count = avio_read (reader, part, sizeof (part))) > 0 &&
+      bytes->len < MAX_COPIED_BYTES)
+    g_byte_array_append (bytes, part, count);
+  if (count == AVERROR_EOF)
+    return g_byte_array_free_to_bytes (g_steal_pointer (&bytes));
+  cgs_log_fail (log, count < 0 ? count : AVERROR (EFBIG),
+      "It cannot be read to its end", error);
+  return NULL;
+}
+
+GBytes *
+cgs_input_copy_if_needed (const CgsInput *input, AVFormatContext *demuxer,
+    const CgsLog *log, GError **error)
+{
+  const gint64 size = demuxer->pb ? avio_size (demuxer->pb) : -1;
+  AVDictionary *options;
+  AVIOContext *again = NULL;
+  GBytes *bytes = NULL;
+
+  if (cgs_input_is_seekable (input) || !demuxer->pb)
+    return NULL;
+  if (size <= MAX_COPIED_BYTES && is_picture (demuxer, size))
+    return read_all (demuxer->pb, log, error);
+  if (!has_passed_its_frames (demuxer))
+    return NULL;
+  options = network_options ();
+  if (input->uri && size > 0 && size <= MAX_COPIED_BYTES &&
+      avio_open2 (&again, input->uri, AVIO_FLAG_READ,
+          &demuxer->interrupt_callback, &options) >= 0)
+    bytes = read_all (again, log, error);
+  else
+    g_set_error (error, CGS_SOURCE_ERROR, 0,
+        "Its index comes after its frames, and its source cannot go back. "
+        "Save it as a file first");
+  avio_closep (&again);
+  av_dict_free (&options);
+  return bytes;
+}
+
+void
+cgs_input_close (AVFormatContext *demuxer)
+{
+  AVIOContext *own = demuxer->flags & AVFMT_FLAG_CUSTOM_IO ? demuxer->pb : NULL;
+
+  avformat_close_input (&demuxer);
+  free_reader (own);
+}

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Where the bytes of a video come from, and a demuxer that is open on them. */
+
+#pragma once
+
+#include "media/ffmpeg/log.h"
+
+#include <libavutil/avstring.h>
+
+/* It is a counted reference, and several threads may read through it. */
+typedef struct {
+  gchar *uri; /* NULL for a local source, which has the rest */
+  gchar *suffix; /* of its name, by which FFmpeg knows some formats */
+  gint64 size; /* or -1 if it can only be read in order */
+  gint fd; /* or -1 */
+
+  /* Without a descriptor. It returns a count, or -1 for a failure. */
+  gssize (*read) (gpointer data, gint64 offset, guint8 *to, gsize size);
+  gpointer data;
+  GDestroyNotify release;
+} CgsInput;
+
+/* Takes over all that @fields point to, and the descriptor. */
+CgsInput *cgs_input_new (const CgsInput *fields);
+#define cgs_input_ref(input) g_atomic_rc_box_acquire (input)
+void cgs_input_unref (CgsInput *input);
+
+/* Whether several demuxers may read it, each from any place. */
+static inline gboolean
+cgs_input_is_seekable (const CgsInput *input)
+{
+  return !input->uri && input->size >= 0;
+}
+
+/* The demuxer of a local source can open nothing else. It waits for no network
+ * once @interrupt says so. @input must outlive it. */
+AVFormatContext *cgs_input_open (
+    CgsInput *input, AVIOInterruptCB interrupt, CgsLog *log, GError **error);
+void cgs_input_close (AVFormatContext *demuxer);
+
+/* Returns all bytes of a URI or a pipe that can only be read as a file: a
+ * picture, or a video that needs a seek. For others it is NULL, with no error.
+ */
+GBytes *cgs_input_copy_if_needed (const CgsInput *input,
+    AVFormatContext *demuxer, const CgsLog *log, GError **error);
+
+static inline gboolean
+cgs_demuxer_is (const AVFormatContext *demuxer, const gchar *name)
+{
+  return av_match_name (name, demuxer->iformat->name);
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Keeps FFmpeg's messages about our sources from being printed. Some demuxers
+ * tell of damage only in those. The messages of other users of FFmpeg in the
+ * process go to its default callback. */
+
+#pragma once
+
+#include "media/output.h"
+
+#include <libavformat/avformat.h>
+
+/* It starts out zeroed. */
+typedef struct {
+  const AVFormatContext *demuxer; /* whose errors are damage, or NULL */
+  gchar damage[160]; /* the first of those errors, or empty */
+  gint64 damage_at; /* how far the demuxer had read by then */
+  gchar last[160]; /* the latest error of any part of FFmpeg */
+} CgsLog;
+
+/* The threads of a decoder are outside any scope, so its context needs this as
+ * its log_level_offset. */
+#define CGS_LOG_SILENCE 128
+
+/* Sends this thread's messages to @log, until the end of the scope. */
+#define CGS_LOG_TO(log) \
+  G_GNUC_UNUSED g_auto (CgsOuterLog) outer_log = cgs_log_enter (log)
+
+typedef struct {
+  CgsLog *log;
+} CgsOuterLog;
+
+CgsOuterLog cgs_log_enter (CgsLog *log);
+void cgs_log_leave (CgsOuterLog *outer);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CgsOuterLog, cgs_log_leave)
+
+/* Sets @error to @what, FFmpeg's @code and the last message, and is FALSE. */
+gboolean cgs_log_fail (
+    const CgsLog *log, gint code, const gchar *what, GError **error);

@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "media/ffmpeg/playback.h"
+
+#include "media/ffmpeg/renderer.h"
+#include "media/ffmpeg/sequence.h"
+
+/* A thread that is stuck in a user's pipe or in a name lookup is left behind.
+ */
+#define STOP_PATIENCE G_TIME_SPAN_SECOND
+#define TURN_PATIENCE (G_TIME_SPAN_SECOND / 20)
+
+typedef struct {
+  CgsPlayback settings;
+  CgsFeed *feed;
+  guint64 next; /* the number of the first frame that is still to be pushed */
+  gboolean blames_nvdec;
+} Job;
+
+static int
+is_stopped (void *data)
+{
+  return cgs_feed_is_stopped (((Job *) data)->feed);
+}
+
+static gboolean
+push (Job *self, CgsRenderer *renderer, const CgsPicture *picture, gint64 time,
+    GError **error)
+{
+  const CgsItem item = {
+    .pixels = cgs_renderer_render (renderer, picture, error), time, self->next
+  };
+
+  if (!item.pixels)
+    return FALSE;
+  cgs_feed_push (self->feed, item);
+  self->next += self->settings.every;
+  return TRUE;
+}
+
+static void
+play_in_order (Job *self, CgsTrack *track, gint device, GError **error)
+{
+  const CgsPlayback *settings = &self->settings;
+  g_autoptr (CgsRenderer) renderer = cgs_renderer_new (&settings->output);
+  g_autoptr (CgsSequence) frames = cgs_sequence_new (track, device,
+      settings->output.options.n_threads, settings->tolerant, error);
+  gboolean may_retry;
+
+  if (!frames)
+    return;
+  may_retry =
+      frames->decoder->is_nvdec && cgs_input_is_seekable (settings->input);
+  while (!is_stopped (self) && cgs_sequence_next (frames) &&
+      !(may_retry && frames->decoder->has_failed)) {
+    cgs_feed_tick (self->feed);
+    if (frames->count > self->next &&
+        !push (self, renderer, &frames->picture, frames->time, error))
+      return;
+  }
+  self->blames_nvdec = may_retry && frames->decoder->has_failed;
+  if (frames->damage && !self->blames_nvdec)
+    g_propagate_error (error, g_steal_pointer (&frames->damage));
+}
+
+/* Returns FALSE if the source has failed, or if a copy of it has been pushed.
+ */
+static gboolean
+choose_track (Job *self, CgsTrack *track, GError **error)
+{
+  CGS_LOG_TO (&track->log);
+  GBytes *copy = cgs_input_copy_if_needed (
+      track->input, track->demuxer, &track->log, error);
+
+  if (copy)
+    cgs_feed_push (self->feed, (CgsItem){ .copy = copy });
+  return !copy && !*error && cgs_track_choose (track, error);
+}
+
+static void
+play (Job *self, gint device, GError **error)
+{
+  CgsFeed *after = self->settings.after;
+  g_autoptr (CgsTrack) track = cgs_track_new (
+      self->settings.input, (AVIOInterruptCB){ is_stopped, self }, error);
+
+  self->blames_nvdec = FALSE;
+  if (!track || !choose_track (self, track, error))
+    return;
+  while (
+      after && !is_stopped (self) && !cgs_feed_await_end (after, TURN_PATIENCE))
+    continue;
+  if (!is_stopped (self))
+    play_in_order (self, track, device, error);
+}
+
+/* Where NVDEC fails, the CPU has the last word on the file. */
+static gpointer
+run (gpointer data)
+{
+  g_autofree Job *self = data;
+  GError *error = NULL;
+
+  play (self, self->settings.output.device, &error);
+  if (self->blames_nvdec)
+    play (self, CGS_ON_HOST, &error);
+  cgs_input_unref (self->settings.input);
+  g_clear_pointer (&self->settings.after, cgs_feed_unref);
+  cgs_feed_end (self->feed, error);
+  cgs_feed_unref (self->feed);
+  return NULL;
+}
+
+static void
+await_thread (gpointer feed)
+{
+  cgs_feed_await_end (feed, STOP_PATIENCE);
+}
+
+void
+cgs_playback_start (const CgsPlayback *playback, CgsFeed *feed)
+{
+  Job *self = g_new0 (Job, 1);
+
+  self->settings = *playback;
+  self->settings.input = cgs_input_ref (playback->input);
+  self->settings.after =
+      playback->after ? cgs_feed_ref (playback->after) : NULL;
+  self->feed = cgs_feed_ref (feed);
+  cgs_feed_set_source (feed, feed, await_thread);
+  g_thread_unref (g_thread_new ("cudagrayscale", run, self));
+}

@@ -1,0 +1,260 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "media/ffmpeg/renderer.h"
+
+#include "media/ffmpeg/nvdec.h"
+#include "media/worker.h"
+
+#include <libavutil/hwcontext.h>
+#include <libavutil/imgutils.h>
+#include <libavutil/opt.h>
+#include <libswscale/swscale.h>
+
+struct _CgsRenderer {
+  CgsOutput output;
+  CgsWorker *worker;
+  /* The rest is made when it is needed. */
+  struct SwsContext *scaler;
+  enum AVPixelFormat packed; /* what that reads */
+  AVFrame *unpacked; /* in a format that a loader reads */
+  CgsPixels *staged; /* on the host, on its way to the GPU */
+  gpointer stream; /* for that upload */
+};
+
+CgsRenderer *
+cgs_renderer_new (const CgsOutput *output)
+{
+  CgsRenderer *self = g_new0 (CgsRenderer, 1);
+
+  self->output = *output;
+  self->worker = cgs_worker_take ();
+  return self;
+}
+
+static CgsCudaContext *
+context_of (const CgsRenderer *self)
+{
+  return cgs_device_open (self->output.device, FALSE, NULL)->context;
+}
+
+void
+cgs_renderer_free (CgsRenderer *renderer)
+{
+  cgs_worker_give_back (renderer->worker);
+  sws_freeContext (renderer->scaler);
+  av_frame_free (&renderer->unpacked);
+  g_clear_pointer (&renderer->staged, cgs_pixels_unref);
+  if (renderer->stream)
+    cgs_cuda_close_stream (context_of (renderer), renderer->stream);
+  g_free (renderer);
+}
+
+/* Describing */
+
+/* Makes @view the shown part of @frame, with the format of its samples also on
+ * the GPU. It owns nothing. */
+static gboolean
+crop (AVFrame *view, const AVFrame *frame, GError **error)
+{
+  *view = *frame;
+  if (frame->hw_frames_ctx)
+    view->format =
+        ((const AVHWFramesContext *) frame->hw_frames_ctx->data)->sw_format;
+  return cgs_check_size (view->width, view->height, error) &&
+      ((av_pix_fmt_desc_get (view->format) &&
+           av_frame_apply_cropping (view, AV_FRAME_CROP_UNALIGNED) >= 0) ||
+          CGS_SOURCE_FAIL (error, "A frame has no picture"));
+}
+
+static gboolean
+describe (const CgsRenderer *self, CgsSetup *setup, const CgsPicture *picture,
+    const AVFrame *view, GError **error)
+{
+  CgsView *wanted = &setup->options.view;
+  CgsSize size = { self->output.width, self->output.height };
+
+  memset (setup, 0, sizeof (*setup));
+  setup->options = self->output.options;
+  if (wanted->direction == CGS_TURN_AUTO)
+    wanted->direction = picture->turn;
+  cgs_describe_colour (&setup->in, view);
+  setup->in.peak_nits = picture->peak_nits;
+  if (size.width == 0)
+    size = cgs_view_size (wanted, setup->in);
+  setup->out.format = cgs_gray_format (self->output.sample);
+  setup->out.width = size.width;
+  setup->out.height = size.height;
+  return cgs_view_check_crop (wanted, setup->in, error);
+}
+
+static enum AVPixelFormat
+unpacked_format (enum AVPixelFormat packed, const CgsFormat *as)
+{
+  static const enum AVPixelFormat yuv[2][2] = { { AV_PIX_FMT_YUV444P,
+                                                    AV_PIX_FMT_YUV444P16 },
+    { AV_PIX_FMT_YUVA444P, AV_PIX_FMT_YUVA444P16 } };
+  static const enum AVPixelFormat rgb[2][2] = { { AV_PIX_FMT_RGB24,
+                                                    AV_PIX_FMT_RGB48 },
+    { AV_PIX_FMT_RGBA, AV_PIX_FMT_RGBA64 } };
+  const gboolean has_alpha =
+      (av_pix_fmt_desc_get (packed)->flags & AV_PIX_FMT_FLAG_ALPHA) != 0;
+
+  return (
+      as->model == CGS_MODEL_RGB ? rgb : yuv)[has_alpha][as->word_bytes > 1];
+}
+
+/* With one range on both sides, swscale changes only the layout. */
+static struct SwsContext *
+new_scaler (const AVFrame *from, enum AVPixelFormat to)
+{
+  const struct {
+    const gchar *name;
+    gint value;
+  } options[] = { { "srcw", from->width }, { "srch", from->height },
+    { "src_format", from->format }, { "dstw", from->width },
+    { "dsth", from->height }, { "dst_format", to }, { "src_range", TRUE },
+    { "dst_range", TRUE },
+    { "sws_flags",
+        SWS_POINT | SWS_ACCURATE_RND | SWS_BITEXACT | SWS_FULL_CHR_H_INT |
+            SWS_FULL_CHR_H_INP } };
+  struct SwsContext *scaler = sws_alloc_context ();
+
+  for (gsize i = 0; i < G_N_ELEMENTS (options); i++)
+    av_opt_set_int (scaler, options[i].name, options[i].value, 0);
+  if (sws_init_context (scaler, NULL, NULL) < 0)
+    g_clear_pointer (&scaler, sws_freeContext);
+  return scaler;
+}
+
+/* Makes @view a copy in a format that a loader reads. */
+static gboolean
+unpack (CgsRenderer *self, AVFrame *view, const CgsFormat *from)
+{
+  AVFrame *to = self->unpacked;
+  CGS_LOG_TO (&(CgsLog){ 0 });
+
+  if (!to || self->packed != view->format || to->width != view->width ||
+      to->height != view->height) {
+    av_frame_free (&self->unpacked);
+    sws_freeContext (self->scaler);
+    to = self->unpacked = av_frame_alloc ();
+    to->format = unpacked_format (view->format, from);
+    to->width = view->width;
+    to->height = view->height;
+    av_frame_get_buffer (to, 0);
+    self->packed = view->format;
+    self->scaler = new_scaler (view, to->format);
+  }
+  if (!self->scaler || !to->data[0] ||
+      sws_scale (self->scaler, (const guint8 *const *) view->data,
+          view->linesize, 0, view->height, to->data, to->linesize) < 0)
+    return FALSE;
+  *view = *to;
+  return TRUE;
+}
+
+static gboolean
+configure (CgsRenderer *self, CgsSetup *setup, AVFrame *view, GError **error)
+{
+  CgsFormat *format = &setup->in.format;
+
+  return (cgs_describe_format (format, view->format) &&
+             cgs_worker_configure (self->worker, setup)) ||
+      (unpack (self, view, format) &&
+          cgs_describe_format (format, view->format) &&
+          cgs_worker_configure (self->worker, setup)) ||
+      CGS_SOURCE_FAIL (
+          error, "Its pixel format %s cannot be read", format->name);
+}
+
+/* Converting */
+
+static CgsImage
+image_of_frame (const AVFrame *view, const CgsWorker *worker, CgsMemory memory)
+{
+  const CgsFramePlan *plan = &worker->converter.plan;
+  CgsImage image = { .n_planes =
+                         cgs_converter_input_planes (&worker->converter),
+    view->width,
+    view->height,
+    memory };
+
+  for (gint i = 0; i < image.n_planes; i++) {
+    const gint own =
+        i < cgs_shape_planes (plan->direct.shape) ? i : plan->alpha_plane;
+
+    image.plane[i] = (CgsPlane){ view->data[own], view->linesize[own],
+      av_image_get_linesize (view->format, view->width, own),
+      AV_CEIL_RSHIFT (view->height, worker->setup.in.format.plane[own].y_shift),
+      NULL };
+  }
+  return image;
+}
+
+/* @view lies where @to does. */
+static gboolean
+convert (CgsRenderer *self, const AVFrame *view, const CgsPixels *to,
+    gpointer stream, GError **error)
+{
+  const CgsMemory memory = stream ? CGS_MEMORY_DEVICE : CGS_MEMORY_PAGEABLE;
+  const gssize bytes = cgs_pixels_row_bytes (to);
+  const CgsImage in = image_of_frame (view, self->worker, memory);
+  const CgsImage out = { { { to->data, bytes, bytes, to->height, NULL } }, 1,
+    to->width, to->height, memory };
+  CgsBackend *backend = cgs_worker_backend (self->worker, to->device, error);
+
+  return backend &&
+      cgs_converter_run (&self->worker->converter, backend, &in, &out,
+          &(CgsBatch){ 0 }, stream, error) &&
+      (!stream || cgs_cuda_wait (context_of (self), stream, error));
+}
+
+static gboolean
+convert_and_upload (
+    CgsRenderer *self, const AVFrame *view, const CgsPixels *to, GError **error)
+{
+  CgsPixels like = *to;
+
+  like.device = CGS_ON_HOST;
+  if (self->staged &&
+      (self->staged->width != to->width || self->staged->height != to->height))
+    g_clear_pointer (&self->staged, cgs_pixels_unref);
+  return (self->staged || (self->staged = cgs_pixels_new (&like, error))) &&
+      (self->stream ||
+          (self->stream = cgs_cuda_open_stream (context_of (self), error))) &&
+      convert (self, view, self->staged, NULL, error) &&
+      cgs_cuda_copy (context_of (self), to->data, self->staged->data,
+          cgs_pixels_bytes (to), self->stream, error);
+}
+
+static gboolean
+draw (CgsRenderer *self, const CgsPicture *picture, const AVFrame *view,
+    const CgsPixels *to, GError **error)
+{
+  if (picture->frame->hw_frames_ctx)
+    return convert (self, view, to, cgs_nvdec_stream (picture->frame), error);
+  return to->device == CGS_ON_HOST ? convert (self, view, to, NULL, error)
+                                   : convert_and_upload (self, view, to, error);
+}
+
+CgsPixels *
+cgs_renderer_render (
+    CgsRenderer *renderer, const CgsPicture *picture, GError **error)
+{
+  g_autoptr (CgsPixels) pixels = NULL;
+  CgsSetup setup;
+  AVFrame view;
+
+  if (!crop (&view, picture->frame, error) ||
+      !describe (renderer, &setup, picture, &view, error) ||
+      !configure (renderer, &setup, &view, error))
+    return NULL;
+  pixels = cgs_pixels_new (&(CgsPixels){ .device = renderer->output.device,
+                               .sample = renderer->output.sample,
+                               .width = setup.out.width,
+                               .height = setup.out.height },
+      error);
+  return pixels && draw (renderer, picture, &view, pixels, error)
+      ? g_steal_pointer (&pixels)
+      : NULL;
+}

@@ -1,0 +1,156 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Opens the sources of a list in turn, and local files ahead of their turn."""
+
+import collections
+import io
+import os
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from typing import NoReturn
+
+from . import _native
+from ._frame import Frame
+from ._sources import Local, Place
+from ._streams import Fed, Settings, Stream, play_pipeline, play_video
+
+_MOST_THREADS = 8
+
+
+class _Failed:
+    """A source that could not be opened. It says so at its turn."""
+
+    def __init__(self, error: Exception) -> None:
+        # To keep it once it is raised would make a cycle, which would keep its reader open.
+        self._errors = [error.with_traceback(None)]
+
+    def read(self) -> NoReturn:
+        raise self._errors.pop()
+
+    def stop(self) -> None:
+        pass
+
+
+class _Pictured:
+    """The frames of a picture. A helper may make the first."""
+
+    def __init__(self, frames: Iterator[Frame]) -> None:
+        self._frames = frames
+        self._first: queue.SimpleQueue[Frame | _Failed | None] | None = None
+
+    def as_task(self) -> Callable[[], None]:
+        first = self._first = queue.SimpleQueue()
+
+        def make_first() -> None:
+            try:
+                first.put(next(self._frames, None))
+            except Exception as error:
+                first.put(_Failed(error))
+
+        return make_first
+
+    def read(self) -> Frame | None:
+        _native.collect()
+        if not self._first:
+            return next(self._frames, None)
+        frame, self._first = self._first.get(), None
+        return frame.read() if isinstance(frame, _Failed) else frame
+
+    def stop(self) -> None:
+        self._frames = iter(())
+        if first := self._first:
+            first.put(None)
+
+
+def _help(tasks: "queue.SimpleQueue[Callable[[], None] | None]") -> None:
+    for task in iter(tasks.get, None):
+        task()
+        del task
+    tasks.put(None)
+
+
+class Playlist:
+    """One thread at a time may use it, but any may stop it, and so may the garbage collector.
+
+    index: that of the current source.
+    """
+
+    def __init__(self, places: list[Place], settings: Settings) -> None:
+        self.index, self._places, self._settings = 0, places, settings
+        self._opened: collections.deque[Stream] = collections.deque()
+        self._is_stopped = False
+        self._tasks: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self._n_helpers = 0
+        self._most_helpers = min(settings.output.options.get("n_threads") or _MOST_THREADS,
+                                 len(os.sched_getaffinity(0)))
+
+    def _hand_to_helpers(self, task: Callable[[], None]) -> None:
+        """An executor would refuse work once the main thread has ended."""
+        self._tasks.put(task)
+        if self._n_helpers < self._most_helpers:
+            self._n_helpers += 1
+            threading.Thread(target=_help, args=[self._tasks], daemon=True).start()
+
+    def _open_file(self, place: Place) -> Stream:
+        from ._pictures import Picture  # Importing Pillow takes longer than all the rest.
+        local = Local(place)
+        if not (picture := Picture.open(local)):
+            before = [each for each in list(self._opened) if isinstance(each, Fed)]
+            return play_video(local.as_input(), self._settings, local,
+                              before[-1] if before else None)
+        stream = _Pictured(picture.frames(self._settings))
+        if len(self._places) > 1:
+            self._hand_to_helpers(stream.as_task())
+        return stream
+
+    def _open(self, place: Place) -> Stream:
+        if place.kind == "pipeline":
+            return play_pipeline(place.target, None, self._settings)
+        try:
+            if place.kind == "camera":
+                return play_pipeline(None, place.target, self._settings)
+            if place.kind == "uri":
+                return play_video(place.target, self._settings)
+            if place.kind == "pipe":
+                return play_video((local := Local(place)).as_input(), self._settings, local)
+            return self._open_file(place)
+        except (OSError, ValueError, _native.VideoError) as error:
+            return _Failed(error)
+
+    def _has_room_for(self, place: Place) -> bool:
+        """Only one video waits for its turn, and a live source would fall behind."""
+        return not self._opened or (
+            place.kind == "file" and len(self._opened) < 2 * self._most_helpers
+            and sum(isinstance(each, Fed) for each in list(self._opened)) < 2)
+
+    def open_ahead(self) -> None:
+        while (not self._is_stopped and (n := self.index + len(self._opened)) < len(self._places)
+               and self._has_room_for(self._places[n])):
+            self._opened.append(self._open(self._places[n]))
+        if self._is_stopped:
+            self.stop()
+
+    def read(self) -> Frame | str | None:
+        """Returns a frame or a warning of the current source, or None at its end."""
+        item = self._opened[0].read()
+        if not isinstance(item, bytes):
+            return item
+        self._opened[0] = self._open(
+            Place(self._places[self.index].name, "file", io.BytesIO(item)))
+        return None if self._is_stopped else self.read()
+
+    def has_more(self) -> bool:
+        if not self._opened:
+            self.open_ahead()
+        return bool(self._opened) and not self._is_stopped
+
+    def go_on(self) -> None:
+        self._opened.popleft().stop()
+        self.index += 1
+        self.open_ahead()
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        for stream in reversed(list(self._opened)):
+            stream.stop()
+        self._tasks.put(None)

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "python/source.h"
+
+#include "python/options.h"
+
+#include <fcntl.h>
+
+/* The callable keeps any exception itself, and then returns None. */
+static gssize
+read_through_python (gpointer callable, gint64 offset, guint8 *to, gsize size)
+{
+  const PyGILState_STATE state = PyGILState_Ensure ();
+  PyObject *bytes = PyObject_CallFunction (
+      callable, "Ln", (long long) offset, (Py_ssize_t) size);
+  gssize count = bytes && PyBytes_Check (bytes) ? PyBytes_GET_SIZE (bytes) : -1;
+
+  if (count > (gssize) size)
+    count = -1;
+  if (count > 0)
+    memcpy (to, PyBytes_AS_STRING (bytes), count);
+  PyErr_Clear ();
+  Py_XDECREF (bytes);
+  PyGILState_Release (state);
+  return count;
+}
+
+static void
+release_callable (gpointer callable)
+{
+  PyGILState_STATE state;
+
+  if (!Py_IsInitialized ())
+    return;
+  state = PyGILState_Ensure ();
+  Py_DECREF (callable);
+  PyGILState_Release (state);
+}
+
+int
+cgs_read_input (PyObject *object, CgsInput **input)
+{
+  CgsInput fields = { .size = -1, .fd = -1 };
+  const gchar *text;
+  long long size;
+  PyObject *bytes;
+
+  if (PyUnicode_Check (object)) {
+    if (!PyArg_Parse (object, "s", &text))
+      return FALSE;
+    fields.uri = g_strdup (text);
+    *input = cgs_input_new (&fields);
+    return TRUE;
+  }
+  if (!PyArg_ParseTuple (object, "OLs", &bytes, &size, &text))
+    return FALSE;
+  if (PyCallable_Check (bytes)) {
+    fields.read = read_through_python;
+    fields.data = Py_NewRef (bytes);
+    fields.release = release_callable;
+  } else if ((fields.fd = fcntl (
+                  PyObject_AsFileDescriptor (bytes), F_DUPFD_CLOEXEC, 0)) < 0) {
+    PyErr_SetFromErrno (PyExc_OSError);
+    return FALSE;
+  }
+  fields.size = size;
+  fields.suffix = g_strdup (text);
+  *input = cgs_input_new (&fields);
+  return TRUE;
+}
+
+int
+cgs_read_output (PyObject *object, CgsOutput *output)
+{
+  const gchar *dtype;
+  PyObject *keywords;
+
+  if (!PyArg_ParseTuple (object, "O!s(ii)i", &PyDict_Type, &keywords, &dtype,
+          &output->height, &output->width, &output->device) ||
+      !cgs_read_properties (keywords, &output->options))
+    return FALSE;
+  for (output->sample = 0;
+       g_strcmp0 (dtype, cgs_dtypes[output->sample].name) != 0;) {
+    if (++output->sample == CGS_N_SAMPLES)
+      return REFUSE (PyExc_ValueError, "%s is no dtype", dtype);
+  }
+  return TRUE;
+}
