@@ -21,7 +21,10 @@ FOLDER = Path(os.environ.get("CUDAGRAYSCALE_TEST_CLIPS", BUILD / "tests/clips"))
 H264 = "-c:v libx264 -preset veryfast -crf 35 -x264-params b-adapt=0:keyint=12:scenecut=0"
 HEVC = "-c:v libx265 -preset ultrafast -crf 35 -x265-params log-level=error:keyint=12"
 VP9 = "-c:v libvpx-vp9 -deadline realtime -cpu-used 8 -g 12"
-PQ = "-pix_fmt yuv420p10le -color_trc smpte2084 -color_primaries bt2020 -colorspace bt2020nc"
+HDR = ("-pix_fmt yuv420p10le -color_trc {0} -color_primaries bt2020 -colorspace bt2020nc "
+       "-vf setparams=color_trc={0}:color_primaries=bt2020:colorspace=bt2020nc")
+# Given another matrix, FFmpeg 8 would not take the luma for gray.
+TO_GRAY = "setparams=colorspace=bt470bg,format=gray,showinfo"
 
 
 def pattern(size="256x144", frames=48):
@@ -82,7 +85,7 @@ RECIPES = {
     "hevc.ts": "-i @hevc.mp4 -c copy",
     "hevc-from-open-gop.mkv": "-i @hevc.mp4 -ss 0.7 -c copy",
     "hevc-layers.mp4": f"{pattern()} {HEVC}:temporal-layers=2",
-    "hevc-pq.mp4": f"{pattern()} {HEVC}:max-cll=4000,400 {PQ}",
+    "hevc-pq.mp4": f"{pattern()} {HEVC}:max-cll=4000,400 {HDR.format('smpte2084')}",
     "vp9.webm": f"{pattern()} {VP9}",
     "vp9-odd.webm": f"{pattern('428x240', 14)} -vf scale=427:240 {VP9}",
     "declares-alpha.webm": "-i @vp9.webm -c copy -metadata:s:v alpha_mode=1",
@@ -106,7 +109,7 @@ OTHERS = {
     "cover.mp3": f"-f lavfi -i sine=d=1 {pattern('64x48', 1)} -map 0 -map 1 -c:v mjpeg "
                  "-disposition:v attached_pic",
     "alpha.webm": f"{pattern(frames=3)} -vf format=yuva420p,lut=a=0 {VP9}",
-    "hlg.mp4": f"{pattern(frames=3)} {HEVC} {PQ.replace('smpte2084', 'arib-std-b67')}",
+    "hlg.mp4": f"{pattern(frames=3)} {HEVC} {HDR.format('arib-std-b67')}",
     "wide-pixels.mp4": "-i @plain.mp4 -c copy -aspect 32:9",
     "phone-size.mp4": f"{pattern('640x360', 80)} {H264}",
 }
@@ -147,7 +150,7 @@ def reference(name):
     """The frames of a file, as arrays, and their times."""
     def make(to):
         result = ffmpeg("-flags", "unaligned", "-i", path(name), "-fps_mode", "passthrough",
-                        "-noautoscale", "-vf", "format=gray,showinfo", "-f", "rawvideo", "-")
+                        "-noautoscale", "-vf", TO_GRAY, "-f", "rawvideo", "-")
         found = re.findall(r"pts_time:(\S+) .* s:(\d+)x(\d+)", result.stderr.decode())
         np.savez_compressed(to, np.frombuffer(result.stdout, np.uint8), np.array(found, float))
 
