@@ -86,7 +86,7 @@ cgs_decoder_send (CgsDecoder *decoder, AVPacket *packet)
 {
   CGS_LOG_TO (&decoder->log);
 
-  if (decoder->is_nvdec && packet)
+  if (decoder->is_nvdec)
     cgs_nvdec_prepare (decoder->codec, packet);
   return note (decoder, avcodec_send_packet (decoder->codec, packet));
 }
@@ -95,8 +95,12 @@ gint
 cgs_decoder_receive (CgsDecoder *decoder, AVFrame *frame)
 {
   CGS_LOG_TO (&decoder->log);
+  gint result = avcodec_receive_frame (decoder->codec, frame);
 
-  return note (decoder, avcodec_receive_frame (decoder->codec, frame));
+  if (result == 0 && decoder->is_nvdec &&
+      !cgs_nvdec_finish (decoder->codec, frame))
+    result = AVERROR_INPUT_CHANGED;
+  return note (decoder, result);
 }
 
 gboolean

@@ -18,11 +18,14 @@ typedef gpointer CUcontext, CUstream;
 /* A job below this never starts one, since it is done in a few milliseconds. */
 #define TOO_SMALL_TO_START 4000000
 #define KINDS_OF_TRACK 61
+#define MAX_H264_DELAY 15
 
 typedef struct {
   AVCodecParameters *track; /* the kind that it decodes */
   gint device;
-  gboolean is_new_to_track, is_at_key_frame;
+  gboolean is_new_to_track, is_at_key_frame, is_draining;
+  gboolean runs_ahead;
+  gint64 held_dts;
   gboolean uses_cpu; /* NVDEC may not or cannot decode the track any more */
 } Nvdec;
 
@@ -127,15 +130,59 @@ choose_format (AVCodecContext *codec, const enum AVPixelFormat *offered)
   return codec->sw_pix_fmt;
 }
 
+/* FFmpeg waits for each frame as it comes out. If that is one frame later than
+ * need be, NVDEC has the next to work on meanwhile. Only its H.264 decoder can
+ * be told so. */
+static void
+begin_track (AVCodecContext *codec, const CgsTrack *track)
+{
+  Nvdec *self = codec->opaque;
+
+  codec->pkt_timebase = track->stream->time_base;
+  self->is_new_to_track = TRUE;
+  self->runs_ahead = codec->codec_id == AV_CODEC_ID_H264 && !track->is_live &&
+      self->track->video_delay < MAX_H264_DELAY;
+  self->held_dts = AV_NOPTS_VALUE;
+  codec->has_b_frames = self->track->video_delay + self->runs_ahead;
+}
+
+/* A frame without a stamp takes that of the packet which lets it out, so those
+ * stamps are held back as long as the frames are. */
+static gint64
+exchange_dts (Nvdec *self, gint64 dts)
+{
+  const gint64 held = self->held_dts;
+
+  self->held_dts = dts;
+  return self->runs_ahead ? held : dts;
+}
+
+gboolean
+cgs_nvdec_finish (AVCodecContext *codec, AVFrame *frame)
+{
+  Nvdec *self = codec->opaque;
+
+  if (frame->best_effort_timestamp == AV_NOPTS_VALUE && self->is_draining)
+    frame->best_effort_timestamp = exchange_dts (self, AV_NOPTS_VALUE);
+  self->is_draining = FALSE;
+  /* In FFmpeg 8, those that come out after a change to the CPU are wrong. */
+  return !(self->uses_cpu && frame->hw_frames_ctx);
+}
+
 void
 cgs_nvdec_prepare (AVCodecContext *codec, AVPacket *packet)
 {
   Nvdec *self = codec->opaque;
   const gint size = self->track->extradata_size;
   size_t own_size = 0;
-  const guint8 *own =
-      av_packet_get_side_data (packet, AV_PKT_DATA_NEW_EXTRADATA, &own_size);
+  const guint8 *own;
   guint8 *added;
+
+  self->is_draining = !packet;
+  if (!packet)
+    return;
+  own = av_packet_get_side_data (packet, AV_PKT_DATA_NEW_EXTRADATA, &own_size);
+  packet->dts = exchange_dts (self, packet->dts);
 
   self->is_at_key_frame = packet->flags & AV_PKT_FLAG_KEY;
   if (codec->codec_id == AV_CODEC_ID_H264 &&
@@ -213,6 +260,7 @@ start (const CgsTrack *track, gint device)
   self = codec->opaque = g_new0 (Nvdec, 1);
   *self = (Nvdec){ .track = avcodec_parameters_alloc (), .device = device };
   codec->get_format = choose_format;
+  codec->extra_hw_frames = 1; /* for running ahead */
   codec->hw_device_ctx = open_device (device);
 #if LIBAVCODEC_VERSION_MAJOR >= 61
   /* The decoder would put this track's turn on the frames of later ones. */
@@ -260,10 +308,8 @@ cgs_nvdec_take (const CgsTrack *track, gint device, gint64 pixels)
   g_mutex_unlock (&lock);
   if (starts)
     codec = start (track, device);
-  if (codec) {
-    codec->pkt_timebase = track->stream->time_base;
-    ((Nvdec *) codec->opaque)->is_new_to_track = TRUE;
-  }
+  if (codec)
+    begin_track (codec, track);
   return codec;
 }
 

@@ -20,8 +20,10 @@ AVCodecContext *cgs_nvdec_take (
 /* With @is_sound, it is kept for another track. */
 void cgs_nvdec_give_back (AVCodecContext *codec, gboolean is_sound);
 
-/* Call this with each packet before it is sent. */
+/* Call these with each packet or NULL before it is sent, and with each frame
+ * that is received. A frame is of no use if the result is FALSE. */
 void cgs_nvdec_prepare (AVCodecContext *codec, AVPacket *packet);
+gboolean cgs_nvdec_finish (AVCodecContext *codec, AVFrame *frame);
 
 /* The CUDA stream that a frame in device memory comes on. */
 gpointer cgs_nvdec_stream (const AVFrame *frame);

@@ -3,20 +3,17 @@
 #include "media/ffmpeg/renderer.h"
 
 #include "media/ffmpeg/nvdec.h"
+#include "media/ffmpeg/unpack.h"
 #include "media/worker.h"
 
 #include <libavutil/hwcontext.h>
 #include <libavutil/imgutils.h>
-#include <libavutil/opt.h>
-#include <libswscale/swscale.h>
 
 struct _CgsRenderer {
   CgsOutput output;
   CgsWorker *worker;
   /* The rest is made when it is needed. */
-  struct SwsContext *scaler;
-  enum AVPixelFormat packed; /* what that reads */
-  AVFrame *unpacked; /* in a format that a loader reads */
+  CgsScaler scaler;
   CgsPixels *staged; /* on the host, on its way to the GPU */
   gpointer stream; /* for that upload */
 };
@@ -41,8 +38,7 @@ void
 cgs_renderer_free (CgsRenderer *renderer)
 {
   cgs_worker_give_back (renderer->worker);
-  sws_freeContext (renderer->scaler);
-  av_frame_free (&renderer->unpacked);
+  cgs_scaler_clear (&renderer->scaler);
   g_clear_pointer (&renderer->staged, cgs_pixels_unref);
   if (renderer->stream)
     cgs_cuda_close_stream (context_of (renderer), renderer->stream);
@@ -87,72 +83,6 @@ describe (const CgsRenderer *self, CgsSetup *setup, const CgsPicture *picture,
   return cgs_view_check_crop (wanted, setup->in, error);
 }
 
-static enum AVPixelFormat
-unpacked_format (enum AVPixelFormat packed, const CgsFormat *as)
-{
-  static const enum AVPixelFormat yuv[2][2] = { { AV_PIX_FMT_YUV444P,
-                                                    AV_PIX_FMT_YUV444P16 },
-    { AV_PIX_FMT_YUVA444P, AV_PIX_FMT_YUVA444P16 } };
-  static const enum AVPixelFormat rgb[2][2] = { { AV_PIX_FMT_RGB24,
-                                                    AV_PIX_FMT_RGB48 },
-    { AV_PIX_FMT_RGBA, AV_PIX_FMT_RGBA64 } };
-  const gboolean has_alpha =
-      (av_pix_fmt_desc_get (packed)->flags & AV_PIX_FMT_FLAG_ALPHA) != 0;
-
-  return (
-      as->model == CGS_MODEL_RGB ? rgb : yuv)[has_alpha][as->word_bytes > 1];
-}
-
-/* With one range on both sides, swscale changes only the layout. */
-static struct SwsContext *
-new_scaler (const AVFrame *from, enum AVPixelFormat to)
-{
-  const struct {
-    const gchar *name;
-    gint value;
-  } options[] = { { "srcw", from->width }, { "srch", from->height },
-    { "src_format", from->format }, { "dstw", from->width },
-    { "dsth", from->height }, { "dst_format", to }, { "src_range", TRUE },
-    { "dst_range", TRUE },
-    { "sws_flags",
-        SWS_POINT | SWS_ACCURATE_RND | SWS_BITEXACT | SWS_FULL_CHR_H_INT |
-            SWS_FULL_CHR_H_INP } };
-  struct SwsContext *scaler = sws_alloc_context ();
-
-  for (gsize i = 0; i < G_N_ELEMENTS (options); i++)
-    av_opt_set_int (scaler, options[i].name, options[i].value, 0);
-  if (sws_init_context (scaler, NULL, NULL) < 0)
-    g_clear_pointer (&scaler, sws_freeContext);
-  return scaler;
-}
-
-/* Makes @view a copy in a format that a loader reads. */
-static gboolean
-unpack (CgsRenderer *self, AVFrame *view, const CgsFormat *from)
-{
-  AVFrame *to = self->unpacked;
-  CGS_LOG_TO (&(CgsLog){ 0 });
-
-  if (!to || self->packed != view->format || to->width != view->width ||
-      to->height != view->height) {
-    av_frame_free (&self->unpacked);
-    sws_freeContext (self->scaler);
-    to = self->unpacked = av_frame_alloc ();
-    to->format = unpacked_format (view->format, from);
-    to->width = view->width;
-    to->height = view->height;
-    av_frame_get_buffer (to, 0);
-    self->packed = view->format;
-    self->scaler = new_scaler (view, to->format);
-  }
-  if (!self->scaler || !to->data[0] ||
-      sws_scale (self->scaler, (const guint8 *const *) view->data,
-          view->linesize, 0, view->height, to->data, to->linesize) < 0)
-    return FALSE;
-  *view = *to;
-  return TRUE;
-}
-
 static gboolean
 configure (CgsRenderer *self, CgsSetup *setup, AVFrame *view, GError **error)
 {
@@ -160,7 +90,7 @@ configure (CgsRenderer *self, CgsSetup *setup, AVFrame *view, GError **error)
 
   return (cgs_describe_format (format, view->format) &&
              cgs_worker_configure (self->worker, setup)) ||
-      (unpack (self, view, format) &&
+      (cgs_scaler_unpack (&self->scaler, view, format) &&
           cgs_describe_format (format, view->format) &&
           cgs_worker_configure (self->worker, setup)) ||
       CGS_SOURCE_FAIL (

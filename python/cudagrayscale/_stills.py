@@ -164,7 +164,10 @@ def load(image: Any) -> Any:
                  or image.mode == "P" and image.palette is not None
                  and image.palette.mode == "RGBA")
     mode = ("L" if image.mode in ("1", "L", "LA", "La") else "RGB") + "A" * has_alpha
-    return image if image.mode == mode else image.convert(mode)
+    if image.mode == mode:
+        return image
+    # Converting changes a palette, which later frames would be drawn with.
+    return (image.copy() if image.mode == "P" else image).convert(mode)
 
 
 def load_deep_tiff(image: Any, file: IO[bytes]) -> bytes | None:

@@ -46,12 +46,13 @@ class Fed:
         try:
             return self._read()
         except _native.VideoError:
-            if self._local:
-                self._local.raise_failure()
+            if local := self._local:
+                local.raise_failure()
             raise
 
     def stop(self) -> None:
         self.feed.stop()
+        self._local = None
 
 
 def play_video(source: Input, settings: Settings, local: Local | None = None,

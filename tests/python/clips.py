@@ -91,6 +91,7 @@ RECIPES = {
     "declares-alpha.webm": "-i @vp9.webm -c copy -metadata:s:v alpha_mode=1",
     "vp8.webm": f"{pattern()} -c:v libvpx -deadline realtime -g 12",
     "av1.mkv": f"{pattern('64x48', 24)} -c:v libaom-av1 -cpu-used 8 -g 12",
+    "h264.avi": "-r 10 -i @bare.h264 -c copy",
     "mpeg4.avi": f"{pattern()} -c:v mpeg4 -bf 2",
     "mpeg2.mpg": f"{pattern()} -c:v mpeg2video -bf 2 -r 25 -vf setpts=N/25/TB -f vob",
     "bare.mjpeg": f"{pattern(frames=6)} -pix_fmt yuvj420p",

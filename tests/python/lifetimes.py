@@ -230,6 +230,14 @@ def test_a_kept_frame_holds_only_its_own_memory():
         expect_no_growth(keep_more, keep_more, 10 << 20, 80 * ("pipeline" in source))
 
 
+def test_a_closed_reader_has_no_open_file():
+    before = len(os.listdir("/proc/self/fd"))
+    with frames([MOVING, MEDIA / "rgb.png", MOVING] * 9) as reader:
+        next(reader)
+        time.sleep(0.3)
+    assert len(os.listdir("/proc/self/fd")) <= before
+
+
 def test_close_ends_a_wait_on_another_thread():
     reader = frames(pipeline=SILENT, device=DEVICE, timeout=None)
     threading.Timer(0.3, reader.close).start()

@@ -3,6 +3,7 @@
 
 import functools
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -17,7 +18,7 @@ from support import DEVICE, expect_same, raises, read, read_frames, to_numpy
 
 # The program's times repeat or fall in these, or depend on its version.
 OWN_TIMES = ("joined.ts", "long-gap.ts", "two-sizes.ts", "then-monochrome.ts", "bare.h264",
-             "no-order-times.mp4")
+             "no-order-times.mp4", "h264.avi")
 
 
 def expect_the_reference(name):
@@ -92,14 +93,17 @@ def test_every_pixel_format():
     source = "-f lavfi -i nullsrc=s=38x22,format=gbrap,geq=r=20+6*X:g=9+Y+6*X:b=99+2*X:a=255"
     names, wrong = clips.pixel_formats(), []
     for name in names:
-        raw = clips.path(f"{name}.raw", f"{source} -frames:v 1 -f rawvideo -pix_fmt {name}")
-        rgb = clips.path(f"{name}.rgb", f"-f rawvideo -s 38x22 -pix_fmt {name} -i @{raw.name} "
+        # FFmpeg 8.1 reads these as little-endian.
+        twin = re.sub("^([rgb]{3}(444|5.5))be", r"\1le", name)
+        raw = clips.path(f"{twin}.raw", f"{source} -frames:v 1 -f rawvideo -pix_fmt {twin}")
+        rgb = clips.path(f"{twin}.rgb", f"-f rawvideo -s 38x22 -pix_fmt {twin} -i @{raw.name} "
                          "-sws_flags neighbor+accurate_rnd+full_chroma_int -pix_fmt rgb24")
+        data = raw.read_bytes() if twin == name else np.fromfile(raw, "u2").byteswap().tobytes()
         expected = convert(np.fromfile(rgb, "uint8").reshape(22, 38, 3)).astype(int)
-        if name.startswith("grayf32"):  # swscale takes it for limited range.
+        if name.startswith("grayf32"):  # FFmpeg 5.1 takes it for limited range.
             expected = np.fromfile(raw, "<f4" if "le" in name else ">f4").reshape(22, 38) * 255
         for weights in "auto", "bt601":
-            gray = _native.render_picture(Frame, raw.read_bytes(), name, (38, 22),
+            gray = _native.render_picture(Frame, data, name, (38, 22),
                                           ({"weights": weights}, "uint8", (0, 0), -1))._place(0)
             if abs(np.asarray(gray) - expected).max() > 2:
                 wrong.append((name, weights, abs(np.asarray(gray) - expected).max()))

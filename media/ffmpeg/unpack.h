@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Brings a pixel format that no loader reads into one that they do. */
+
+#pragma once
+
+#include "media/ffmpeg/log.h"
+
+/* It starts out zeroed. */
+typedef struct {
+  struct SwsContext *scaler;
+  enum AVPixelFormat from; /* what that reads */
+  AVFrame *frame; /* and what it writes */
+} CgsScaler;
+
+void cgs_scaler_clear (CgsScaler *scaler);
+
+/* Makes @view, which owns nothing, a copy that lasts until the next call. @as
+ * has the model and the size of word of its format. */
+gboolean cgs_scaler_unpack (
+    CgsScaler *scaler, AVFrame *view, const CgsFormat *as);
