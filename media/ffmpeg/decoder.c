@@ -34,6 +34,7 @@ open_on_cpu (CgsDecoder *self, const CgsTrack *track, CgsDemand demand,
   if (!self->codec)
     return FALSE;
   self->codec->thread_count = count_threads (demand, pixels, n_decoders);
+  self->codec->err_recognition = demand.fails_early ? AV_EF_EXPLODE : 0;
   /* Each thread that takes whole frames delays them by one. */
   if (track->is_live)
     self->codec->thread_type = FF_THREAD_SLICE;
@@ -101,6 +102,14 @@ cgs_decoder_receive (CgsDecoder *decoder, AVFrame *frame)
       !cgs_nvdec_finish (decoder->codec, frame))
     result = AVERROR_INPUT_CHANGED;
   return note (decoder, result);
+}
+
+void
+cgs_decoder_flush (CgsDecoder *decoder)
+{
+  CGS_LOG_TO (&decoder->log);
+
+  avcodec_flush_buffers (decoder->codec);
 }
 
 gboolean

@@ -12,6 +12,7 @@ typedef struct {
   gint device; /* a GPU whose NVDEC may do the work, or CGS_ON_HOST */
   gint64 frames; /* about how many it will decode */
   guint n_threads; /* the most on the CPU, or 0 to leave that to the decoder */
+  gboolean fails_early; /* at any flaw in a packet, also at a harmless one */
 } CgsDemand;
 
 typedef struct {
@@ -29,6 +30,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CgsDecoder, cgs_decoder_free)
 /* These return what avcodec_send_packet () and avcodec_receive_frame () do. */
 gint cgs_decoder_send (CgsDecoder *decoder, AVPacket *packet);
 gint cgs_decoder_receive (CgsDecoder *decoder, AVFrame *frame);
+
+/* Makes it ready for a packet from another place. */
+void cgs_decoder_flush (CgsDecoder *decoder);
 
 gboolean cgs_frame_is_key (const AVFrame *frame);
 

@@ -69,6 +69,7 @@ turn_of (const gint32 *matrix)
 CgsPicture
 cgs_describe_picture (const CgsTrack *track, AVFrame *frame, guint peak_nits)
 {
+  const enum AVCodecID codec = track->stream->codecpar->codec_id;
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100)
   const guint8 *crop =
       cgs_track_side_data (track, AV_PKT_DATA_FRAME_CROPPING, 16);
@@ -80,6 +81,11 @@ cgs_describe_picture (const CgsTrack *track, AVFrame *frame, guint peak_nits)
     frame->crop_right += AV_RL32 (crop + 12);
   }
 #endif
+  /* In these, as in Windows' bitmaps, the fourth byte is often padding of 0. */
+  if (frame->format == AV_PIX_FMT_BGRA &&
+      cgs_demuxer_is (track->demuxer, "avi") &&
+      (codec == AV_CODEC_ID_RAWVIDEO || codec == AV_CODEC_ID_HUFFYUV))
+    frame->format = AV_PIX_FMT_BGR0;
   frame->sample_aspect_ratio =
       av_guess_sample_aspect_ratio (track->demuxer, track->stream, frame);
   return (CgsPicture){ frame,

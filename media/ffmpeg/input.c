@@ -117,6 +117,7 @@ network_options (void)
   /* Over TCP no packet is lost, and a server that goes away is noticed. */
   av_dict_set (&options, "rtsp_flags", "prefer_tcp", 0);
   av_dict_set (&options, "allowed_media_types", "video", 0);
+  av_dict_set (&options, "pattern_type", "none", 0);
   /* By itself, FFmpeg would accept any certificate. */
   av_dict_set (&options, "tls_verify", "1", 0);
   return options;
@@ -146,13 +147,14 @@ cgs_input_open (
 
 /* Copying */
 
+/* Pictures of unknown length may be an endless run of them, as a camera sends.
+ * Those of the kinds that can have several frames never are. */
 static gboolean
 is_picture (const AVFormatContext *demuxer, gint64 size)
 {
-  /* Other pictures of unknown length may be an endless run. */
-  return g_str_has_suffix (demuxer->iformat->name, "_pipe") &&
-      (size > 0 || cgs_demuxer_is (demuxer, "tiff_pipe") ||
-          cgs_demuxer_is (demuxer, "webp_pipe"));
+  return av_match_name (
+             demuxer->iformat->name, "apng,gif,gif_pipe,tiff_pipe,webp_pipe") ||
+      (size > 0 && g_str_has_suffix (demuxer->iformat->name, "_pipe"));
 }
 
 /* The index of an MP4 file often comes last. */
@@ -178,40 +180,59 @@ read_all (AVIOContext *reader, const CgsLog *log, GError **error)
   while ((count = avio_read (reader, part, sizeof (part))) > 0 &&
       bytes->len < MAX_COPIED_BYTES)
     g_byte_array_append (bytes, part, count);
-  if (count == AVERROR_EOF)
+  /* HTTP takes it for an error if closing the connection is what ends a file.
+   */
+  if (count == AVERROR_EOF ||
+      (count == AVERROR (EIO) && avio_size (reader) <= 0))
     return g_byte_array_free_to_bytes (g_steal_pointer (&bytes));
   cgs_log_fail (log, count < 0 ? count : AVERROR (EFBIG),
       "It cannot be read to its end", error);
   return NULL;
 }
 
+static GBytes *
+download (const CgsInput *input, const AVFormatContext *demuxer,
+    const CgsLog *log, GError **error)
+{
+  AVDictionary *options = network_options ();
+  AVIOContext *reader = NULL;
+  const gint result = avio_open2 (&reader, input->uri, AVIO_FLAG_READ,
+      &demuxer->interrupt_callback, &options);
+  GBytes *bytes = result < 0 ? NULL : read_all (reader, log, error);
+
+  if (result < 0)
+    cgs_log_fail (log, result, "It cannot be opened", error);
+  avio_closep (&reader);
+  av_dict_free (&options);
+  return bytes;
+}
+
 GBytes *
 cgs_input_copy_if_needed (const CgsInput *input, AVFormatContext *demuxer,
     const CgsLog *log, GError **error)
 {
-  const gint64 size = demuxer->pb ? avio_size (demuxer->pb) : -1;
-  AVDictionary *options;
-  AVIOContext *again = NULL;
-  GBytes *bytes = NULL;
+  AVIOContext *reader = demuxer->pb;
+  const gint64 size = reader ? avio_size (reader) : -1;
 
-  if (cgs_input_is_seekable (input) || !demuxer->pb)
+  /* This demuxer goes by the suffix of a URI, and has opened nothing yet. */
+  if (!reader && cgs_demuxer_is (demuxer, "image2"))
+    return download (input, demuxer, log, error);
+  if (cgs_input_is_seekable (input) || !reader)
     return NULL;
-  if (size <= MAX_COPIED_BYTES && is_picture (demuxer, size))
-    return read_all (demuxer->pb, log, error);
+  if (size <= MAX_COPIED_BYTES && is_picture (demuxer, size)) {
+    if (avio_seek (reader, 0, SEEK_SET) == 0)
+      return read_all (reader, log, error);
+    return input->uri ? download (input, demuxer, log, error) : NULL;
+  }
   if (!has_passed_its_frames (demuxer))
     return NULL;
-  options = network_options ();
-  if (input->uri && size > 0 && size <= MAX_COPIED_BYTES &&
-      avio_open2 (&again, input->uri, AVIO_FLAG_READ,
-          &demuxer->interrupt_callback, &options) >= 0)
-    bytes = read_all (again, log, error);
-  else
-    g_set_error (error, CGS_SOURCE_ERROR, 0,
-        "Its index comes after its frames, and its source cannot go back. "
-        "Save it as a file first");
-  avio_closep (&again);
-  av_dict_free (&options);
-  return bytes;
+  if (input->uri && size <= MAX_COPIED_BYTES)
+    return download (input, demuxer, log, error);
+  g_set_error (error, CGS_SOURCE_ERROR, 0,
+      "Its index comes after its frames, and its source cannot go back. Save "
+      "it "
+      "as a file first");
+  return NULL;
 }
 
 void

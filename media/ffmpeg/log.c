@@ -4,21 +4,32 @@
 
 static _Thread_local CgsLog *current;
 
+/* HLS only warns of a part that it leaves out. */
+static gboolean
+is_error (int level, const char *format)
+{
+  return (level & 0xff) <= AV_LOG_ERROR ||
+      g_str_has_prefix (format, "Failed to open segment");
+}
+
 G_GNUC_PRINTF (3, 0)
 static void
 take_message (void *context, int level, const char *format, va_list arguments)
 {
   CgsLog *log = current;
+  gchar text[sizeof (log->cause)];
 
-  if (!log) {
+  if (!log)
     av_log_default_callback (context, level, format, arguments);
-  } else if ((level & 0xff) <= AV_LOG_ERROR) {
-    g_vsnprintf (log->last, sizeof (log->last), format, arguments);
-    g_strchomp (log->last);
-    if (context && context == log->demuxer && !*log->damage) {
-      g_strlcpy (log->damage, log->last, sizeof (log->damage));
-      log->damage_at = log->demuxer->pb ? avio_tell (log->demuxer->pb) : 0;
-    }
+  if (!log || !is_error (level, format))
+    return;
+  g_vsnprintf (text, sizeof (text), format, arguments);
+  g_strchomp (text);
+  if (!*log->cause)
+    g_strlcpy (log->cause, text, sizeof (text));
+  if (context && context == log->demuxer && !*log->damage) {
+    g_strlcpy (log->damage, text, sizeof (text));
+    log->damage_at = log->demuxer->pb ? avio_tell (log->demuxer->pb) : 0;
   }
 }
 
@@ -43,6 +54,6 @@ cgs_log_leave (CgsOuterLog *outer)
 gboolean
 cgs_log_fail (const CgsLog *log, gint code, const gchar *what, GError **error)
 {
-  return CGS_SOURCE_FAIL (error, *log->last ? "%s: %s (%s)" : "%s: %s", what,
-      av_err2str (code), log->last);
+  return CGS_SOURCE_FAIL (error, *log->cause ? "%s: %s (%s)" : "%s: %s", what,
+      av_err2str (code), log->cause);
 }

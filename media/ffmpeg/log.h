@@ -15,7 +15,8 @@ typedef struct {
   const AVFormatContext *demuxer; /* whose errors are damage, or NULL */
   gchar damage[160]; /* the first of those errors, or empty */
   gint64 damage_at; /* how far the demuxer had read by then */
-  gchar last[160]; /* the latest error of any part of FFmpeg */
+  gchar cause[160]; /* the first error of any part of FFmpeg since it was
+                       emptied */
 } CgsLog;
 
 /* The threads of a decoder are outside any scope, so its context needs this as
@@ -34,6 +35,6 @@ CgsOuterLog cgs_log_enter (CgsLog *log);
 void cgs_log_leave (CgsOuterLog *outer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CgsOuterLog, cgs_log_leave)
 
-/* Sets @error to @what, FFmpeg's @code and the last message, and is FALSE. */
+/* Sets @error to @what, FFmpeg's @code and the cause, and is FALSE. */
 gboolean cgs_log_fail (
     const CgsLog *log, gint code, const gchar *what, GError **error);

@@ -1,26 +1,114 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#define _GNU_SOURCE /* for memmem () */
+
 #include "media/ffmpeg/nal.h"
 
-#define H264_SPS 7
+#include <string.h>
 
-/* Parameter sets come before the slices, but may follow a long SEI. */
-#define SEARCHED_BYTES 4096
+enum {
+  H264_LAST_SLICE = 5,
+  H264_SPS = 7,
+  H264_PPS
+};
+enum {
+  H265_BLA = 16,
+  H265_IDR = 19,
+  H265_CRA = 21,
+  H265_LAST_SLICE = 31,
+  H265_SPS = 33,
+  H265_PPS,
+  H265_END = 36,
+  H265_END_OF_ALL
+};
 
-/* It looks at every byte, and so needs to know no framing. After the profile,
- * the constraints and the level come two Exp-Golomb codes: the set's id, of at
- * most 11 bits, and the chroma format, which for 0 is a single bit of 1. */
-gboolean
-cgs_h264_may_be_monochrome (const guint8 *data, gsize size)
+/* Where the extradata of MP4 says how long the length of a unit is. */
+#define H264_LENGTH_SIZE_AT 4
+#define H265_LENGTH_SIZE_AT 21
+
+/* The first SPS in the extradata of MP4. */
+#define H264_FIRST_SPS_AT 8
+
+/* After the profile, the constraints and the level come two Exp-Golomb codes:
+ * the set's id, of at most 11 bits, and the chroma format, which for 0 is one
+ * bit of 1. */
+static gboolean
+is_monochrome (const guint8 *sps)
 {
-  for (gsize i = 2; i + 6 <= MIN (size, SEARCHED_BYTES); i++) {
-    const guint codes = data[i + 4] << 8 | data[i + 5];
+  const guint codes = sps[4] << 8 | sps[5];
 
-    /* The two bytes before end a start code, or a length below 512. */
-    if (data[i - 2] <= 1 && (data[i] & 0x9f) == H264_SPS &&
-        data[i + 1] == CGS_H264_HIGH_PROFILE && codes >= 1 << 10 &&
-        codes >> (2 * g_bit_storage (codes) - 18) & 1)
-      return TRUE;
+  return sps[1] >= CGS_H264_HIGH_PROFILE && codes >= 1 << 10 &&
+      codes >> (2 * g_bit_storage (codes) - 18) & 1;
+}
+
+static CgsNalFlags
+flags_of_h264 (const guint8 *unit)
+{
+  const gint type = unit[0] & 0x1f;
+
+  if (type == H264_SPS)
+    return CGS_NAL_SPS | (is_monochrome (unit) ? CGS_NAL_MONOCHROME : 0);
+  if (type == H264_PPS)
+    return CGS_NAL_PPS;
+  return type > 0 && type <= H264_LAST_SLICE ? CGS_NAL_SLICE : 0;
+}
+
+/* The second bit of a key frame's slice is no_output_of_prior_pics_flag. */
+static CgsNalFlags
+flags_of_h265 (const guint8 *unit)
+{
+  const gint type = unit[0] >> 1 & 0x3f;
+  CgsNalFlags flags = CGS_NAL_SLICE;
+
+  if (type == H265_SPS || type == H265_PPS)
+    return type == H265_SPS ? CGS_NAL_SPS : CGS_NAL_PPS;
+  if (type > H265_LAST_SLICE)
+    return type == H265_END || type == H265_END_OF_ALL ? CGS_NAL_END : 0;
+  if ((unit[1] & 7) > 1)
+    flags |= CGS_NAL_UPPER_LAYER;
+  if (type == H265_CRA)
+    flags |= CGS_NAL_OPEN_GOP;
+  else if (type >= H265_BLA && (type < H265_IDR || unit[2] & 0x40))
+    flags |= CGS_NAL_DROPS_PICTURES;
+  return flags;
+}
+
+/* A packet is padded, so the first bytes of a unit can always be read. */
+CgsNalFlags
+cgs_nal_scan (const AVCodecParameters *track, const guint8 *data, gsize size)
+{
+  const gboolean is_h264 = track->codec_id == AV_CODEC_ID_H264;
+  const gint at = is_h264 ? H264_LENGTH_SIZE_AT : H265_LENGTH_SIZE_AT;
+  const gsize length_size = track->extradata_size > at &&
+          (track->extradata[0] || track->extradata[1] ||
+              track->extradata[2] > 1)
+      ? (track->extradata[at] & 3) + 1
+      : 0;
+  CgsNalFlags flags = 0;
+
+  for (gsize next = 0; next + length_size < size;) {
+    const guint8 *unit = data + next + length_size;
+    gsize length = 0;
+
+    for (gsize i = 0; i < length_size; i++)
+      length = length << 8 | data[next + i];
+    if (length_size == 0) {
+      if (!(unit = memmem (unit, size - next, "\0\0\1", 3)))
+        break;
+      unit += 3;
+    }
+    flags |= is_h264 ? flags_of_h264 (unit) : flags_of_h265 (unit);
+    next = unit - data + length;
   }
-  return FALSE;
+  return flags;
+}
+
+gboolean
+cgs_h264_extradata_is_monochrome (const guint8 *data, gsize size)
+{
+  if (size > H264_FIRST_SPS_AT && data[0] == 1)
+    return is_monochrome (data + H264_FIRST_SPS_AT);
+  return (cgs_nal_scan (&(AVCodecParameters){ .codec_id = AV_CODEC_ID_H264 },
+              data, size) &
+             CGS_NAL_MONOCHROME) != 0;
 }

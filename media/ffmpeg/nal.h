@@ -1,13 +1,31 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The little that readers must know of H.264's own syntax. */
+/* The little that readers must know of the syntax of H.264 and H.265. */
 
 #pragma once
 
 #include <glib.h>
+#include <libavcodec/codec_par.h>
 
 #define CGS_H264_HIGH_PROFILE 100
+#define CGS_H264_444_PROFILE 244
 
-/* Whether a packet or a track's extradata may have a parameter set of High
- * profile without chroma. FFmpeg takes such video for 4:2:0. */
-gboolean cgs_h264_may_be_monochrome (const guint8 *data, gsize size);
+/* What the NAL units of a packet have. */
+typedef enum {
+  CGS_NAL_SLICE = 1 << 0,
+  CGS_NAL_SPS = 1 << 1,
+  CGS_NAL_PPS = 1 << 2,
+  CGS_NAL_MONOCHROME =
+      1 << 3, /* H.264 without chroma, which FFmpeg calls 4:2:0 */
+  /* The rest is of H.265. */
+  CGS_NAL_UPPER_LAYER = 1 << 4, /* may refer to a "non-reference" picture */
+  CGS_NAL_DROPS_PICTURES = 1 << 5, /* that lead it or come before it */
+  CGS_NAL_OPEN_GOP =
+      1 << 6, /* after an end, its leading pictures are dropped */
+  CGS_NAL_END = 1 << 7,
+} CgsNalFlags;
+
+CgsNalFlags cgs_nal_scan (
+    const AVCodecParameters *track, const guint8 *data, gsize size);
+
+gboolean cgs_h264_extradata_is_monochrome (const guint8 *data, gsize size);

@@ -24,7 +24,7 @@ typedef struct {
   AVCodecParameters *track; /* the kind that it decodes */
   gint device;
   gboolean is_new_to_track, is_at_key_frame, is_draining;
-  gboolean runs_ahead;
+  gboolean runs_ahead, has_met_monochrome;
   gint64 held_dts;
   gboolean uses_cpu; /* NVDEC may not or cannot decode the track any more */
 } Nvdec;
@@ -58,18 +58,18 @@ may_be_exact (const CgsTrack *track)
   if (of->codec_id == AV_CODEC_ID_H264)
     return of->format != AV_PIX_FMT_YUV420P10 &&
         (of->profile < 0 || (of->profile & 0xff) <= CGS_H264_HIGH_PROFILE) &&
-        !cgs_h264_may_be_monochrome (of->extradata, of->extradata_size);
-  /* If these fail, they must be read again from their start. */
+        !cgs_h264_extradata_is_monochrome (of->extradata, of->extradata_size);
+  /* A change of size in VP8 or VP9 means reading the file again. */
   return of->codec_id == AV_CODEC_ID_HEVC ||
       ((of->codec_id == AV_CODEC_ID_VP8 || of->codec_id == AV_CODEC_ID_VP9) &&
           cgs_input_is_seekable (track->input));
 }
 
 /* FFmpeg 5.1 starts NVDEC anew whenever its H.264 decoder is flushed. */
-static gboolean
-stays_warm (const AVCodecParameters *track)
+gboolean
+cgs_nvdec_stays_warm (enum AVCodecID codec)
 {
-  return LIBAVCODEC_VERSION_MAJOR >= 62 || track->codec_id != AV_CODEC_ID_H264;
+  return LIBAVCODEC_VERSION_MAJOR >= 62 || codec != AV_CODEC_ID_H264;
 }
 
 /* A decoder keeps all of these from its first track. */
@@ -97,7 +97,7 @@ is_worth_starting (const AVCodecParameters *track, gint64 pixels)
 
   if (is_forced || pixels >= WORTH_A_START)
     return TRUE;
-  if (!stays_warm (track) || pixels < TOO_SMALL_TO_START)
+  if (!cgs_nvdec_stays_warm (track->codec_id) || pixels < TOO_SMALL_TO_START)
     return FALSE;
   for (gint i = 0; i < track->extradata_size; i++)
     kind = kind * 31 + track->extradata[i];
@@ -120,8 +120,9 @@ choose_format (AVCodecContext *codec, const enum AVPixelFormat *offered)
   if (!self->is_at_key_frame && codec->codec_id != AV_CODEC_ID_H264 &&
       codec->codec_id != AV_CODEC_ID_HEVC)
     return AV_PIX_FMT_NONE;
-  for (const enum AVPixelFormat *format = offered;
-       !self->uses_cpu && *format != AV_PIX_FMT_NONE; format++) {
+  for (const enum AVPixelFormat *format = offered; !self->uses_cpu &&
+       !self->has_met_monochrome && *format != AV_PIX_FMT_NONE;
+       format++) {
     if (*format == AV_PIX_FMT_CUDA && is_exact_format (codec->sw_pix_fmt) &&
         (codec->coded_width | codec->coded_height) % 2 == 0)
       return AV_PIX_FMT_CUDA;
@@ -139,7 +140,9 @@ begin_track (AVCodecContext *codec, const CgsTrack *track)
   Nvdec *self = codec->opaque;
 
   codec->pkt_timebase = track->stream->time_base;
+  codec->skip_frame = AVDISCARD_DEFAULT;
   self->is_new_to_track = TRUE;
+  self->has_met_monochrome = FALSE;
   self->runs_ahead = codec->codec_id == AV_CODEC_ID_H264 && !track->is_live &&
       self->track->video_delay < MAX_H264_DELAY;
   self->held_dts = AV_NOPTS_VALUE;
@@ -165,7 +168,8 @@ cgs_nvdec_finish (AVCodecContext *codec, AVFrame *frame)
   if (frame->best_effort_timestamp == AV_NOPTS_VALUE && self->is_draining)
     frame->best_effort_timestamp = exchange_dts (self, AV_NOPTS_VALUE);
   self->is_draining = FALSE;
-  /* In FFmpeg 8, those that come out after a change to the CPU are wrong. */
+  /* In FFmpeg 8, frames that are still on the GPU after a change to the CPU are
+   * wrong. */
   return !(self->uses_cpu && frame->hw_frames_ctx);
 }
 
@@ -187,9 +191,10 @@ cgs_nvdec_prepare (AVCodecContext *codec, AVPacket *packet)
   self->is_at_key_frame = packet->flags & AV_PKT_FLAG_KEY;
   if (codec->codec_id == AV_CODEC_ID_H264 &&
       ((self->is_at_key_frame &&
-           cgs_h264_may_be_monochrome (packet->data, packet->size)) ||
-          cgs_h264_may_be_monochrome (own, own_size)))
-    self->uses_cpu = TRUE;
+           cgs_nal_scan (self->track, packet->data, packet->size) &
+               CGS_NAL_MONOCHROME) ||
+          cgs_h264_extradata_is_monochrome (own, own_size)))
+    self->has_met_monochrome = TRUE;
   /* The track before may have replaced the parameter sets that both start with.
    */
   if (self->is_new_to_track && !own && size > 0 &&
@@ -301,7 +306,7 @@ cgs_nvdec_take (const CgsTrack *track, gint device, gint64 pixels)
   if (device == CGS_ON_HOST || !may_be_exact (track))
     return NULL;
   g_mutex_lock (&lock);
-  if (stays_warm (kind) || is_worth_starting (kind, pixels))
+  if (cgs_nvdec_stays_warm (kind->codec_id) || is_worth_starting (kind, pixels))
     codec = remove_idle (kind, device);
   starts = !codec && is_worth_starting (kind, pixels);
   n_started += starts;

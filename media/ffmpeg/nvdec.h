@@ -17,6 +17,9 @@
 AVCodecContext *cgs_nvdec_take (
     const CgsTrack *track, gint device, gint64 pixels);
 
+/* Whether a decoder keeps its NVDEC when it is flushed. */
+gboolean cgs_nvdec_stays_warm (enum AVCodecID codec);
+
 /* With @is_sound, it is kept for another track. */
 void cgs_nvdec_give_back (AVCodecContext *codec, gboolean is_sound);
 

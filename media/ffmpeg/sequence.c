@@ -2,6 +2,8 @@
 
 #include "media/ffmpeg/sequence.h"
 
+#include "media/ffmpeg/packets.h"
+
 /* For a file that does not say how long it is. */
 #define USUAL_FRAME_BYTES 10000
 
@@ -31,7 +33,8 @@ cgs_sequence_new (CgsTrack *track, gint device, guint n_threads,
   self->picture.frame = av_frame_alloc ();
   self->packet = av_packet_alloc ();
   self->decoder = cgs_decoder_new (track,
-      (CgsDemand){ device, guess_frames (track, &self->clock), n_threads },
+      (CgsDemand){
+          .device = device, guess_frames (track, &self->clock), n_threads },
       error);
   return self->decoder ? g_steal_pointer (&self) : NULL;
 }

@@ -17,13 +17,13 @@ typedef struct {
 
   GError *damage; /* the first, or NULL */
   CgsDecoder *decoder;
+  guint64 n_packets; /* that it has been sent */
 
   /* Private */
   CgsTrack *track;
   gboolean tolerant;
   CgsClock clock;
   AVPacket *packet;
-  guint64 n_packets;
   gboolean may_lack_references; /* no key frame has come out yet */
   gboolean is_draining;
 } CgsSequence;

@@ -2,8 +2,8 @@
 
 #include "media/ffmpeg/track.h"
 
-/* An AVI file that was written to a pipe claims at least so many frames. */
-#define UNKNOWN_AVI_FRAMES (1 << 30)
+/* How long a source of unknown length is probed, unless that finds no video. */
+#define BRIEF_PROBE (AV_TIME_BASE / 2)
 
 CgsTrack *
 cgs_track_new (CgsInput *input, AVIOInterruptCB interrupt, GError **error)
@@ -27,10 +27,10 @@ cgs_track_free (CgsTrack *track)
   g_free (track);
 }
 
-static gint64
-size_of (const CgsTrack *self)
+gint64
+cgs_track_size (const CgsTrack *track)
 {
-  return self->demuxer->pb ? avio_size (self->demuxer->pb) : -1;
+  return track->demuxer->pb ? avio_size (track->demuxer->pb) : -1;
 }
 
 /* Choosing */
@@ -86,6 +86,13 @@ probe (AVFormatContext *demuxer)
     av_dict_free (&options[i]);
 }
 
+static gboolean
+needs_no_probe (const CgsTrack *self)
+{
+  return self->input->uri &&
+      av_match_name (self->demuxer->iformat->name, "rtsp,sdp,mpjpeg,mpegts");
+}
+
 /* Each tile of a HEIF photo is a track. */
 static gboolean
 has_tiles (const AVFormatContext *demuxer)
@@ -106,11 +113,18 @@ cgs_track_choose (CgsTrack *track, GError **error)
   AVFormatContext *demuxer = track->demuxer;
   const gboolean is_remote = track->input->uri != NULL;
 
-  /* Probing a live source would hold its first frame back for seconds. */
-  if (!is_remote || size_of (track) > 0 || !best_stream (demuxer))
+  /* A full probe would hold the first frame of a live source back for seconds.
+   */
+  if (cgs_track_size (track) <= 0 && !needs_no_probe (track)) {
+    demuxer->max_analyze_duration = BRIEF_PROBE;
+    demuxer->fps_probe_size = 0;
+    probe (demuxer);
+    demuxer->max_analyze_duration = 0;
+  }
+  if (cgs_track_size (track) > 0 || !best_stream (demuxer))
     probe (demuxer);
   track->is_live = is_remote && demuxer->duration <= 0 &&
-      (size_of (track) <= 0 || cgs_demuxer_is (demuxer, "hls"));
+      (cgs_track_size (track) <= 0 || cgs_demuxer_is (demuxer, "hls"));
   track->stream = best_stream (demuxer);
   /* FFmpeg would draw a text file as a terminal does. */
   if (!track->stream || cgs_demuxer_is (demuxer, "tty"))
@@ -192,94 +206,4 @@ cgs_track_new_codec (const CgsTrack *track, GError **error)
   if (id == AV_CODEC_ID_H264 || id == AV_CODEC_ID_HEVC)
     codec->export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;
   return codec;
-}
-
-/* Reading */
-
-/* These demuxers take the end of a file for that of the video. */
-static gboolean
-is_cut_short (const CgsTrack *self)
-{
-  AVStream *stream = self->stream;
-  const AVIndexEntry *last = avformat_index_get_entry (
-      stream, avformat_index_get_entries_count (stream) - 1);
-
-  if (cgs_demuxer_is (self->demuxer, "yuv4mpegpipe"))
-    return self->end > 0 && avio_tell (self->demuxer->pb) > self->end;
-  /* Its demuxer scales the duration by the share of the file that is there. */
-  if (cgs_demuxer_is (self->demuxer, "avi"))
-    return stream->duration < stream->nb_frames &&
-        stream->nb_frames < UNKNOWN_AVI_FRAMES;
-  return last && size_of (self) > 0 && last->pos + last->size > size_of (self);
-}
-
-/* Only a download may end without a known length. */
-static gboolean
-should_go_on (const CgsTrack *self)
-{
-  return self->is_live &&
-      (!g_str_has_prefix (self->input->uri, "http") ||
-          self->demuxer->iformat->flags & AVFMT_NOTIMESTAMPS);
-}
-
-static void
-check_end (CgsTrack *self, gint result, GError **damage)
-{
-  const AVIOContext *bytes = self->demuxer->pb;
-
-  if (result == AVERROR_EOF && bytes && bytes->error < 0)
-    result = bytes->error;
-  if (should_go_on (self))
-    cgs_log_fail (&self->log, result, "The server has gone away", damage);
-  else if (is_cut_short (self))
-    g_set_error (damage, CGS_SOURCE_ERROR, 0, "It is cut short");
-  else if (result != AVERROR_EOF)
-    cgs_log_fail (&self->log, result, "It cannot be read to its end", damage);
-  else if (*self->log.damage && !self->is_live)
-    g_set_error (damage, CGS_SOURCE_ERROR, 0, "It is damaged or cut short (%s)",
-        self->log.damage);
-}
-
-/* Where transport streams are joined, a whole packet is marked as corrupt. NUT
- * marks none, but a whole file ends with its index. */
-static gboolean
-is_incomplete (const CgsTrack *self, const AVPacket *packet)
-{
-  if (cgs_demuxer_is (self->demuxer, "nut"))
-    return packet->pos + packet->size == self->input->size;
-  return packet->flags & AV_PKT_FLAG_CORRUPT &&
-      !(self->demuxer->iformat->flags & AVFMT_TS_DISCONT);
-}
-
-static void
-check_packet (const CgsTrack *self, const AVPacket *packet, GError **damage)
-{
-  if (*self->log.damage && packet->pos >= self->log.damage_at)
-    g_set_error (
-        damage, CGS_SOURCE_ERROR, 0, "It is damaged (%s)", self->log.damage);
-  else if (is_incomplete (self, packet))
-    g_set_error (damage, CGS_SOURCE_ERROR, 0, "It is damaged or cut short");
-}
-
-gboolean
-cgs_track_read (CgsTrack *track, AVPacket *packet, GError **damage)
-{
-  CGS_LOG_TO (&track->log);
-  gint result;
-
-  do {
-    av_packet_unref (packet);
-    *track->log.last = '\0';
-    result = av_read_frame (track->demuxer, packet);
-  } while (result == AVERROR (EAGAIN) ||
-      (result >= 0 &&
-          (packet->stream_index != track->stream->index || packet->size == 0)));
-  if (result < 0 && !*damage)
-    check_end (track, result, damage);
-  if (result < 0)
-    return FALSE;
-  if (!*damage && !track->is_live)
-    check_packet (track, packet, damage);
-  track->end = packet->pos + packet->size;
-  return TRUE;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The packets of the video track that FFmpeg's program would pick. One thread
+/* The video track that FFmpeg's program would pick. One thread
  * at a time may use it. */
 
 #pragma once
@@ -18,7 +18,12 @@ typedef struct {
   AVStream *stream; /* NULL until the track is chosen */
   CgsLog log;
   gboolean is_live; /* it comes from a server, and has no known end */
-  gint64 end; /* of the last packet, in the file */
+
+  /* Of the packets that have been read. */
+  guint64 count;
+  gint64 start, end; /* the bytes of the last */
+  gint64 dts; /* the last that is known */
+  guint64 suspect_at; /* the count at one that may be incomplete, or 0 */
 } CgsTrack;
 
 /* Only opens the demuxer. */
@@ -36,9 +41,8 @@ gboolean cgs_track_has_side_alpha (const CgsTrack *track);
  */
 AVCodecContext *cgs_track_new_codec (const CgsTrack *track, GError **error);
 
-/* Returns FALSE at the end. With either result it sets @damage, unless that is
- * set, if packets are missing here or this one is incomplete. */
-gboolean cgs_track_read (CgsTrack *track, AVPacket *packet, GError **damage);
+/* The bytes of the source, or not positive if that is not known. */
+gint64 cgs_track_size (const CgsTrack *track);
 
 /* The track's side data of a @type, if it has at least @size bytes, or NULL. */
 gconstpointer cgs_track_side_data (

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ._native import check_options
 from ._shapes import ANY_SIZE, check_size, dtype_name
 
 ON_HOST = -1
@@ -22,8 +23,14 @@ class Output(NamedTuple):
             return self
         return self._replace(options=self.options | {"video_direction": direction})
 
+    def check_for_files(self) -> None:
+        """Refuses the properties that only the element has, but for those that `size` and `device`
+        imply."""
+        check_options({name: value for name, value in self.for_element().options.items()
+                       if name not in ("resize", "backend", "cuda_device_id")})
+
     def for_element(self) -> "Output":
-        """The element has properties that the others imply."""
+        """Adds the properties that give the element its device."""
         if self.device == ON_HOST:
             backend = "auto" if "cuda_device_id" in self.options else "cpu"
             return self._replace(options={"backend": backend} | self.options)
@@ -42,6 +49,10 @@ def _device_index(device: object) -> int:
     if not (found := re.fullmatch(r"cpu|(cuda)(?::(\d{1,4}))?", str(device))):
         raise ValueError(f"device must be cpu, cuda or cuda:N, not {device!r}")
     return int(found[2] or 0) if found[1] else ON_HOST
+
+
+def device_name(index: int) -> str:
+    return "cpu" if index == ON_HOST else f"cuda:{index}"
 
 
 def make_output(size: Sequence[int] | None, dtype: object, device: object,

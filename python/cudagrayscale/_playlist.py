@@ -35,7 +35,7 @@ class _Pictured:
     """The frames of a picture. A helper may make the first."""
 
     def __init__(self, frames: Iterator[Frame]) -> None:
-        self._frames = frames
+        self._frames, self._is_interrupted = frames, False
         self._first: queue.SimpleQueue[Frame | _Failed | None] | None = None
 
     def as_task(self) -> Callable[[], None]:
@@ -51,10 +51,15 @@ class _Pictured:
 
     def read(self) -> Frame | None:
         _native.collect()
+        if self._is_interrupted:
+            raise _native.VideoError("Its reading was interrupted, and cannot go on")
         if not self._first:
-            return next(self._frames, None)
-        frame, self._first = self._first.get(), None
-        return frame.read() if isinstance(frame, _Failed) else frame
+            self._is_interrupted = True
+            frame = next(self._frames, None)
+            self._is_interrupted = False
+            return frame
+        first, self._first = self._first.get(), None
+        return first.read() if isinstance(first, _Failed) else first
 
     def stop(self) -> None:
         self._frames = iter(())
@@ -85,25 +90,26 @@ class Playlist:
                                  len(os.sched_getaffinity(0)))
 
     def _hand_to_helpers(self, task: Callable[[], None]) -> None:
-        """An executor would refuse work once the main thread has ended."""
+        """These are plain threads, since concurrent.futures takes no work once the main thread has
+        ended."""
         self._tasks.put(task)
         if self._n_helpers < self._most_helpers:
             self._n_helpers += 1
             threading.Thread(target=_help, args=[self._tasks], daemon=True).start()
 
-    def _open_file(self, place: Place) -> Stream:
+    def _open_file(self, place: Place, is_next: bool) -> Stream:
         from ._pictures import Picture  # Importing Pillow takes longer than all the rest.
         local = Local(place)
         if not (picture := Picture.open(local)):
             before = [each for each in list(self._opened) if isinstance(each, Fed)]
             return play_video(local.as_input(), self._settings, local,
-                              before[-1] if before else None)
+                              before[-1] if before and not is_next else None)
         stream = _Pictured(picture.frames(self._settings))
         if len(self._places) > 1:
             self._hand_to_helpers(stream.as_task())
         return stream
 
-    def _open(self, place: Place) -> Stream:
+    def _open(self, place: Place, is_next: bool = False) -> Stream:
         if place.kind == "pipeline":
             return play_pipeline(place.target, None, self._settings)
         try:
@@ -113,8 +119,8 @@ class Playlist:
                 return play_video(place.target, self._settings)
             if place.kind == "pipe":
                 return play_video((local := Local(place)).as_input(), self._settings, local)
-            return self._open_file(place)
-        except (OSError, ValueError, _native.VideoError) as error:
+            return self._open_file(place, is_next)
+        except (OSError, ValueError, _native.VideoError, Warning) as error:
             return _Failed(error)
 
     def _has_room_for(self, place: Place) -> bool:
@@ -136,7 +142,7 @@ class Playlist:
         if not isinstance(item, bytes):
             return item
         self._opened[0] = self._open(
-            Place(self._places[self.index].name, "file", io.BytesIO(item)))
+            Place(self._places[self.index].name, "file", io.BytesIO(item)), is_next=True)
         return None if self._is_stopped else self.read()
 
     def has_more(self) -> bool:

@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Finds out what kind of source a user has named, and opens local ones."""
 
+import contextlib
 import errno
 import io
 import os
 import re
+import select
 import stat
 import threading
 import weakref
@@ -18,8 +20,10 @@ Source = str | bytes | os.PathLike[Any] | IO[bytes]
 # A URI, or else a descriptor or a function that reads at an offset, the size, and the suffix.
 Input = str | tuple[int | Callable[[int, int], bytes | None], int, str]
 
-_PASSWORD = re.compile(r"(?<=://)(?:[^/]*|[^/:]*:(?!\d+/)[^@]*)@"
-                       r"|(?i:(?<=[?&_])(?:pwd|pass\w*|token)=)[^&\s]*")
+# It errs on the safe side: a password may have any character.
+_PASSWORD = re.compile(r"(?<=://)(?:[^?]*:[^?]*|[^/?]*|[^/:?]*:(?!\d+[/?])[^@]*)@"
+                       r"|(?i:[^\W_]*(?:pw|pas|token|key|secret|auth)\w*=)[^&;\s]*")
+_POLL_MS = 50
 # A file object has one position, however often it is a source.
 _locks: "weakref.WeakValueDictionary[int, Any]" = weakref.WeakValueDictionary()
 os.register_at_fork(after_in_child=_locks.clear)
@@ -45,7 +49,10 @@ def _locate_object(file: Any) -> Place:
     if isinstance(file, io.TextIOBase):
         raise TypeError("A file object must be binary. Open it with the mode 'rb'")
     name = getattr(file, "name", None)
-    is_seekable = file.seekable() if hasattr(file, "seekable") else hasattr(file, "seek")
+    try:
+        is_seekable = file.seekable() if hasattr(file, "seekable") else hasattr(file, "seek")
+    except (AttributeError, ValueError):  # A member of a stream of tar, or a closed file.
+        is_seekable = False
     return Place(os.fsdecode(name) if isinstance(name, (str, bytes, os.PathLike))
                  else f"The {type(file).__name__}", "file" if is_seekable else "pipe", file)
 
@@ -68,13 +75,19 @@ def locate(source: Source, must_exist: bool = True) -> Place:
         mode = os.stat(name).st_mode
         if stat.S_ISDIR(mode):
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), name)
-    except OSError:
+    except (OSError, ValueError):
         if must_exist:
             raise
         mode = stat.S_IFREG
     if stat.S_ISCHR(mode):
         return Place(name, "camera", f"v4l2://{path}")
     return Place(name, "pipe" if stat.S_ISFIFO(mode) else "file", path)
+
+
+def state_of(file: str | int) -> tuple[int, int]:
+    """It changes when the file is written."""
+    status = os.stat(file)
+    return status.st_size, status.st_mtime_ns
 
 
 class _View(io.RawIOBase):
@@ -105,38 +118,56 @@ class Local:
     """The bytes of a file or a pipe, which any thread may read. A file is read from its start."""
 
     def __init__(self, place: Place) -> None:
-        self._owned: IO[bytes] | None = None
+        self._owned: IO[bytes] | None = None  # A user may close theirs at any time.
         self._failure: BaseException | None = None
+        self._file, self._lock, self.size = place.target, contextlib.nullcontext(), -1
         self.suffix = re.sub(r"[^a-z0-9]", "", os.path.splitext(place.name)[1].lower())
-        self._file, self._descriptor, self.size = place.target, -1, -1
-        self._lock: Any = None
-        if place.kind == "pipe":
-            return
+        self.is_stopped = self._may_have_buffered = False
+        is_pipe = place.kind == "pipe"
         if isinstance(self._file, str):
-            self._file = self._owned = open(self._file, "rb")
-        # Forked processes would share the position of a real file.
-        if type(getattr(self._file, "raw", self._file)) is io.FileIO:
+            # Opening a named pipe would otherwise wait for its writer.
+            self._owned = open(self._file, "rb", opener=lambda path, flags: os.open(
+                path, flags | os.O_NONBLOCK * is_pipe))
+        elif type(getattr(self._file, "raw", self._file)) is io.FileIO:
             self._file.flush()
-            self._descriptor = self._file.fileno()
-            self.size = os.fstat(self._descriptor).st_size
-        else:
+            self._owned = open(os.dup(self._file.fileno()), "rb")
+            self._may_have_buffered = is_pipe and hasattr(self._file, "raw")
+        elif not is_pipe:
             self._lock = _locks.setdefault(id(self._file), threading.RLock())
-            with self._lock:
-                self._file.seek(0, os.SEEK_END)
-                self.size = self._file.tell()
+        if not is_pipe:
+            self.size = self.state()[0]
 
     def __del__(self) -> None:
         if self._owned:
             self._owned.close()
 
+    def state(self) -> tuple[int, int]:
+        """The size, and any time of the last change."""
+        if self._owned:
+            return state_of(self._owned.fileno())
+        with self._lock:
+            self._file.seek(0, os.SEEK_END)
+            return self._file.tell(), 0
+
+    def _read_pipe(self, count: int) -> Any:
+        """A thread that waits inside a buffered file holds its lock, which aborts Python's end."""
+        if self._may_have_buffered or not self._owned:
+            data = getattr(self._file, "read1", self._file.read)(count)
+            self._may_have_buffered = len(data) == count
+            return data
+        waiting = select.poll()
+        waiting.register(self._owned, select.POLLIN)
+        while not waiting.poll(_POLL_MS):
+            if self.is_stopped:
+                return b""
+        return os.read(self._owned.fileno(), count)
+
     def _read_at(self, offset: int, count: int) -> Any:
-        if self._descriptor >= 0:
-            return os.pread(self._descriptor, count, offset)
-        # Opening a named pipe waits for its writer, so that is left to the first read.
-        if isinstance(self._file, str):
-            self._file = self._owned = open(self._file, "rb", buffering=0)
         if self.size < 0:
-            return getattr(self._file, "read1", self._file.read)(count)
+            return self._read_pipe(count)
+        # Forked processes share the position of a real file.
+        if self._owned:
+            return os.pread(self._owned.fileno(), count, offset)
         with self._lock:
             self._file.seek(offset)
             return self._file.read(count)
@@ -158,7 +189,10 @@ class Local:
             raise failure
 
     def as_file(self) -> IO[bytes]:
-        return self._owned or io.BufferedReader(_View(self))
+        is_path = isinstance(self._file, str)
+        return self._owned if self._owned and is_path else io.BufferedReader(_View(self))
 
     def as_input(self) -> Input:
-        return self._descriptor if self._descriptor >= 0 else self.read_at, self.size, self.suffix
+        is_real_file = self.size >= 0
+        return (self._owned.fileno() if self._owned and is_real_file else self.read_at, self.size,
+                self.suffix)

@@ -25,8 +25,9 @@ _OTHERS = ("GIF TIFF WEBP BMP DIB PPM JPEG2000 AVIF HEIF QOI PSD DDS BLP FTEX IC
 _KNOWN_BY_SUFFIX = {"im": "IM", "imt": "IMT", "pcd": "PCD", "spider": "SPIDER"}
 # Their further pictures are previews, depth maps or layers.
 _HAVE_ONE_FRAME = ("MPO", "PSD", "HEIF")
-_PHOTO_SUFFIXES = ("jpg", "jpeg", "jpe", "jfif", "mpo")
+_MAY_RUN, _STILL_SUFFIXES = ("JPEG", "PNG", "PPM"), ("jpg", "jpeg", "jpe", "jfif", "mpo")
 _JPEG_START, _JPEG_END = b"\xff\xd8\xff", b"\xff\xd9"
+_PNG_END = b"IEND\xae\x42\x60\x82"
 _TURN_OR_ALPHA = re.compile(b"(?s)pict.*ipco.*(irot|imir|auxC)")
 _ORIENTATION, _TIFF_BITS, _TIFF_PHOTOMETRIC, _TIFF_KIND = 274, 258, 262, 339
 _PAGE_SECONDS, _USUAL_DELAY_MS = 1 / 25, 100
@@ -52,18 +53,27 @@ def _formats_for(head: bytes, suffix: str) -> list[str]:
     return [name for name in names if name in Image.OPEN]
 
 
-def _is_motion_jpeg(image: Any, file: IO[bytes]) -> bool:
-    """Whether another JPEG of its size follows at once. `file` is just past the header."""
-    data = b""
-    while (end := data.find(_JPEG_END)) < 0 and (more := file.read(1 << 16)):
-        data = data[-1:] + more
-    rest = data[end:] + file.read(1 << 17)
-    if end < 0 or (start := rest.find(_JPEG_START, 0, 4096)) < 0:
+def _bytes_after(image: Any, file: IO[bytes]) -> bytes:
+    """Some of what follows a JPEG, a PNG or a raw PPM, whose header has just been read."""
+    if image.format == "PPM":
+        file.seek(image.tile[0][2] + image.width * image.height * (
+            2 if image.mode == "I" else len(image.mode)))
+        return file.read(1 << 10)
+    marker, data = _JPEG_END if image.format == "JPEG" else _PNG_END, b""
+    while (end := data.find(marker)) < 0 and (more := file.read(1 << 16)):
+        data = data[-len(marker):] + more
+    return b"" if end < 0 else (data[end + len(marker):] + file.read(1 << 17)).lstrip(b"\0\r\n")
+
+
+def _is_run_of_pictures(image: Any, file: IO[bytes], suffix: str) -> bool:
+    """Whether another picture of its size follows at once, as in bare MJPEG."""
+    if image.format not in _MAY_RUN or suffix in _STILL_SUFFIXES or "mp" in image.info:
         return False
     try:
-        return bool(Image.open(io.BytesIO(rest[start:]), formats=_COMMON).size == image.size)
+        following = Image.open(io.BytesIO(_bytes_after(image, file)), formats=[image.format])
     except FAILURES:
         return False
+    return bool(following.size == image.size)
 
 
 def open_image(file: IO[bytes], suffix: str) -> Any:
@@ -79,10 +89,7 @@ def open_image(file: IO[bytes], suffix: str) -> Any:
         if head[4:8] == b"ftyp" and _TURN_OR_ALPHA.search(_head(file, 4096)):
             raise ValueError("It is turned or has alpha, and Pillow has no plugin for it") from None
         return None
-    if (image.format == "JPEG" and suffix not in _PHOTO_SUFFIXES and "mp" not in image.info
-            and _is_motion_jpeg(image, file)):
-        return None
-    return image
+    return None if _is_run_of_pictures(image, file, suffix) else image
 
 
 def _head(file: IO[bytes], count: int) -> bytes:
@@ -106,6 +113,11 @@ def needs_ffmpeg(image: Any, file: IO[bytes]) -> bool:
                 or image.format == "SGI" and _head(file, 4)[3] == 2)
 
 
+def seek(image: Any, number: int) -> None:
+    if image.format not in _HAVE_ONE_FRAME and image.tell() != number:
+        image.seek(number)
+
+
 def frame_numbers(image: Any) -> Iterator[int]:
     """Takes `image` to each of its frames in turn."""
     # A seek past the end of a whole file and of one that is cut short raise the same error.
@@ -114,8 +126,7 @@ def frame_numbers(image: Any) -> Iterator[int]:
     except FAILURES:
         count = sys.maxsize  # The seek to the damaged frame will raise it again.
     for number in range(count):
-        if image.tell() != number and image.format not in _HAVE_ONE_FRAME:
-            image.seek(number)
+        seek(image, number)
         yield number
 
 
@@ -176,8 +187,12 @@ def load_deep_tiff(image: Any, file: IO[bytes]) -> bytes | None:
     FFmpeg misreads tiles, planes and later pages. Pillow reads only the high bytes, but gives the
     low ones if it is told of the other byte order.
     """
-    if image.format != "TIFF" or not image.tile or not (
-            order := re.fullmatch("(RGB[AX]?;16)([BLN])", image.tile[0][3][0])):
+    if image.format != "TIFF" or not image.tile:
+        return None
+    layout = image.tile[0][3][0]
+    if layout in ("R", "C") and 16 in image.tag_v2.get(_TIFF_BITS, ()):
+        raise ValueError("Pillow misreads uncompressed planes of 16 bits")
+    if not (order := re.fullmatch("(RGB[AX]?;16)([BLN])", layout)):
         return None
     low: Any = Image.open(file, formats=["TIFF"])
     low.seek(image.tell())

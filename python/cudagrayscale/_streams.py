@@ -51,8 +51,9 @@ class Fed:
             raise
 
     def stop(self) -> None:
+        if local := self._local:
+            local.is_stopped, self._local = True, None
         self.feed.stop()
-        self._local = None
 
 
 def play_video(source: Input, settings: Settings, local: Local | None = None,

@@ -171,6 +171,28 @@ def test_a_file_behind_a_uri_is_as_it_is_on_disk():
             read(f"http://{place}/file")
 
 
+def test_a_file_of_unknown_length():
+    def answer(handler):
+        read_request(handler)
+        handler.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n" + data)
+
+    with server(answer) as place:
+        for path in (MEDIA / "colour.jpg", MEDIA / "rgb.png", clips.path("index-first.mp4"),
+                     clips.path("plain.mkv"), clips.path("a.gif", clips.pattern())):
+            data = path.read_bytes()
+            for name in "file", f"a%20d{path.suffix}":
+                assert len(read(f"http://{place}/{name}")) == len(read(path)), (path, name)
+            data = data[:len(data) // 2]
+            with raises(VideoError, path.suffix):
+                read(f"http://{place}/a{path.suffix}")
+
+
+def test_a_file_may_follow_one_that_was_downloaded():
+    path = clips.path("phone-size.mp4")
+    with server(with_file(path.read_bytes())) as place:
+        assert len(read([f"http://{place}/a.mp4", path], timeout=9)) == 160
+
+
 def test_a_local_file_opens_nothing_else():
     requests = []
     Path("other.ts").write_bytes(clips.path("plain.ts").read_bytes())
@@ -200,6 +222,8 @@ def test_a_failure_is_named_without_its_password():
                 (f"rtsp://user:secret@{closed}/camera", f"rtsp://{closed}/camera: .*refused"),
                 (f"http://user:se@cret@{place}/a.mp4", f"http://{place}/a.mp4: .*404"),
                 (f"http://{place}/a.cgi?user=me&pwd=secret", "user=me.*404"),
+                (f"http://{place}/a.cgi?loginpas=secret;pw=secret", "a.cgi.*404"),
+                ("unknown://me@x.org:12/secret@127.0.0.1/camera", "//127.0.0.1/camera: .*Protocol"),
                 ("unknown://user:my secret@127.0.0.1/camera", "//127.0.0.1/camera: .*Protocol"),
                 ("unknown://user:my/secret@127.0.0.1/camera", "//127.0.0.1/camera: .*Protocol")]:
             with raises(VideoError, f"^(?!.*cret).*{words}"):

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Reads a track's packets, and notices where some are missing. Many demuxers
+ * take the end of their bytes for that of the video. */
+
+#pragma once
+
+#include "media/ffmpeg/track.h"
+
+/* Returns FALSE at the end. With either result it sets @damage, unless that is
+ * set, if packets are missing here or this one is incomplete. */
+gboolean cgs_track_read (CgsTrack *track, AVPacket *packet, GError **damage);
