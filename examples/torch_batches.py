@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Turns video files into batches of normalised gray tensors, without leaving the GPU.
+"""Turns video files into batches of normalised gray tensors on the GPU.
 
     PYTHONPATH=build/python python3 examples/torch_batches.py VIDEO...
 """

@@ -21,10 +21,16 @@ void (*cgs_pixels_run_wait) (void (*wait) (void));
 
 static gint n_readers;
 
+static gssize
+count_rows (const CgsPixels *pixels)
+{
+  return (gssize) pixels->height * (pixels->is_clip ? pixels->count : 1);
+}
+
 gsize
 cgs_pixels_bytes (const CgsPixels *pixels)
 {
-  return cgs_pixels_row_bytes (pixels) * pixels->height;
+  return cgs_pixels_row_bytes (pixels) * count_rows (pixels);
 }
 
 static void
@@ -97,6 +103,20 @@ new_on_host (CgsPixels pixels, GError **error)
   return cgs_pixels_wrap (&pixels, NULL, memory, g_free);
 }
 
+/* Frames that have been dropped may hold the memory that is lacking. */
+static gpointer
+take_from_pool (const CgsDevice *gpu, gsize bytes, GError **error)
+{
+  gpointer memory = cgs_cuda_pool_take (
+      gpu->context, gpu->pool, MAX (bytes, 1), gpu->stream, NULL);
+
+  if (memory)
+    return memory;
+  cgs_retired_flush ();
+  return cgs_cuda_pool_take (
+      gpu->context, gpu->pool, MAX (bytes, 1), gpu->stream, error);
+}
+
 /* After the wait, any stream may use the memory. */
 static CgsPixels *
 new_on_gpu (CgsPixels pixels, GError **error)
@@ -104,9 +124,8 @@ new_on_gpu (CgsPixels pixels, GError **error)
   const CgsDevice *gpu = cgs_device_open (pixels.device, FALSE, error);
   g_autoptr (CgsPixels) self = NULL;
 
-  pixels.data = gpu ? cgs_cuda_pool_take (gpu->context, gpu->pool,
-                          cgs_pixels_bytes (&pixels), gpu->stream, error)
-                    : NULL;
+  pixels.data =
+      gpu ? take_from_pool (gpu, cgs_pixels_bytes (&pixels), error) : NULL;
   if (!pixels.data)
     return NULL;
   self = cgs_pixels_wrap (&pixels, gpu, NULL, NULL);
@@ -122,8 +141,8 @@ cgs_pixels_new (const CgsPixels *like, GError **error)
                                      : new_on_gpu (*like, error);
 }
 
-static gboolean
-copy_rows (
+gboolean
+cgs_pixels_copy_into (
     const CgsPixels *to, const CgsPixels *from, gssize stride, GError **error)
 {
   const gssize bytes = cgs_pixels_row_bytes (from);
@@ -131,7 +150,7 @@ copy_rows (
   const CgsDevice *gpu;
 
   if (index == CGS_ON_HOST) {
-    for (gint y = 0; y < from->height; y++)
+    for (gssize y = 0; y < count_rows (from); y++)
       memcpy (to->data + y * bytes, from->data + y * stride, bytes);
     return TRUE;
   }
@@ -153,7 +172,7 @@ cgs_pixels_copy (
 
   like.device = device;
   copy = cgs_pixels_new (&like, error);
-  return copy && copy_rows (copy, pixels, stride, error)
+  return copy && cgs_pixels_copy_into (copy, pixels, stride, error)
       ? g_steal_pointer (&copy)
       : NULL;
 }

@@ -12,6 +12,8 @@ typedef struct {
   gint device; /* a GPU, or CGS_ON_HOST */
   CgsSample sample;
   gint width, height;
+  gboolean is_clip; /* it has @count pictures, one after the other */
+  gint count;
   gint is_shared; /* set atomically, once another library has had the pointer */
 } CgsPixels;
 
@@ -32,6 +34,10 @@ CgsPixels *cgs_pixels_wrap (const CgsPixels *pixels, const CgsDevice *gpu,
  * @device. */
 CgsPixels *cgs_pixels_copy (
     const CgsPixels *pixels, gssize stride, gint device, GError **error);
+
+/* Copies likewise into memory that is there. */
+gboolean cgs_pixels_copy_into (
+    const CgsPixels *to, const CgsPixels *from, gssize stride, GError **error);
 
 #define cgs_pixels_ref(pixels) g_atomic_rc_box_acquire (pixels)
 void cgs_pixels_unref (CgsPixels *pixels);

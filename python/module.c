@@ -10,6 +10,7 @@
 #include "media/retired.h"
 #include "media/worker.h"
 #include "python/convert.h"
+#include "python/cursor.h"
 #include "python/feed.h"
 #include "python/options.h"
 #include "python/picture.h"
@@ -52,7 +53,7 @@ gstreamer_version (PyObject *module, PyObject *unused)
 }
 
 static PyObject *
-begin_reading (PyObject *module, PyObject *object)
+open_output (PyObject *module, PyObject *object)
 {
   g_autoptr (GError) error = NULL;
   CgsOutput output;
@@ -61,8 +62,12 @@ begin_reading (PyObject *module, PyObject *object)
     return NULL;
   if (output.device != CGS_ON_HOST)
     WITHOUT_GIL (cgs_device_open (output.device, FALSE, &error));
-  if (error)
-    return cgs_raise (error);
+  return error ? cgs_raise (error) : Py_NewRef (Py_None);
+}
+
+static PyObject *
+begin_reading (PyObject *module, PyObject *unused)
+{
   cgs_pixels_begin_reading ();
   Py_RETURN_NONE;
 }
@@ -98,7 +103,8 @@ forget_parent (void)
 }
 
 static PyMethodDef functions[] = {
-  { "begin_reading", begin_reading, METH_O, NULL },
+  { "open_output", open_output, METH_O, NULL },
+  { "begin_reading", begin_reading, METH_NOARGS, NULL },
   { "end_reading", end_reading, METH_NOARGS, NULL },
   { "collect", collect, METH_NOARGS, NULL },
   { "play_video", cgs_play_video, METH_VARARGS, NULL },
@@ -129,7 +135,7 @@ PyInit__native (void)
 
   cgs_video_error = PyErr_NewExceptionWithDoc ("cudagrayscale.VideoError",
       "A source cannot be read to its end.", PyExc_RuntimeError, NULL);
-  if (!module ||
+  if (!module || PyModule_AddFunctions (module, cgs_cursor_functions) ||
       PyModule_AddObjectRef (module, "VideoError", cgs_video_error) ||
       PyModule_AddType (module, &cgs_pixels_type) ||
       PyModule_AddType (module, &cgs_feed_type) ||

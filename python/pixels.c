@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The base of cudagrayscale.Frame, which lends its pixels through DLPack and
- * the buffer protocol. */
+/* The base of cudagrayscale.Frame and Clip, which lends their pixels through
+ * DLPack and the buffer protocol. */
 
 #include "python/pixels.h"
 
@@ -9,10 +9,11 @@
 #include "media/sample.h"
 #include "python/dlpack.h"
 
+/* A frame leaves out the first of its three axes. */
 typedef struct {
   PyObject base;
   CgsPixels *pixels;
-  Py_ssize_t shape[2], strides[2];
+  Py_ssize_t shape[3], strides[3];
 } Pixels;
 
 /* It holds no Python object, so any thread may delete it at any time. */
@@ -22,7 +23,7 @@ typedef struct {
     DlVersioned versioned;
   };
   CgsPixels *pixels;
-  gint64 shape[2], strides[2];
+  gint64 shape[3], strides[3];
 } Export;
 
 /* The start of a boxed value, as pygobject.h declares it. */
@@ -42,9 +43,16 @@ cgs_py_pixels_new (PyTypeObject *type, CgsPixels *pixels)
     cgs_pixels_unref (pixels);
     return NULL;
   }
-  *self = (Pixels){ self->base, pixels, { pixels->height, pixels->width },
-    { pixels->width * size, size } };
+  *self = (Pixels){ self->base, pixels,
+    { pixels->count, pixels->height, pixels->width },
+    { size * pixels->width * pixels->height, size * pixels->width, size } };
   return &self->base;
+}
+
+const CgsPixels *
+cgs_py_pixels_get (PyObject *object)
+{
+  return ((Pixels *) object)->pixels;
 }
 
 static void
@@ -120,13 +128,14 @@ export_pixels (CgsPixels *pixels, gboolean versioned, guint64 flags)
   Export *export = g_new (Export, 1);
   const DlTensor tensor = { pixels->data,
     pixels->device == CGS_ON_HOST ? DL_CPU : DL_CUDA, MAX (pixels->device, 0),
-    2, cgs_dtypes[pixels->sample].code, 8 * cgs_sample_bytes (pixels->sample),
-    1, export->shape, export->strides, 0 };
+    2 + pixels->is_clip, cgs_dtypes[pixels->sample].code,
+    8 * cgs_sample_bytes (pixels->sample), 1, export->shape + !pixels->is_clip,
+    export->strides + !pixels->is_clip, 0 };
   PyObject *capsule;
 
   *export = (Export){ .pixels = pixels,
-    .shape = { pixels->height, pixels->width },
-    .strides = { pixels->width, 1 } };
+    .shape = { pixels->count, pixels->height, pixels->width },
+    .strides = { (gint64) pixels->width * pixels->height, pixels->width, 1 } };
   if (versioned)
     export->versioned =
         (DlVersioned){ DL_MAJOR, 0, export, delete_versioned, flags, tensor };
@@ -179,10 +188,10 @@ pixels_get_buffer (PyObject *object, Py_buffer *view, int flags)
           (Py_ssize_t) cgs_pixels_bytes (pixels), FALSE, flags))
     return -1;
   if (view->shape) {
-    view->ndim = 2;
-    view->itemsize = self->strides[1];
-    view->shape = self->shape;
-    view->strides = view->strides ? self->strides : NULL;
+    view->ndim = 2 + pixels->is_clip;
+    view->itemsize = self->strides[2];
+    view->shape = self->shape + !pixels->is_clip;
+    view->strides = view->strides ? self->strides + !pixels->is_clip : NULL;
     view->format = view->format ? cgs_dtypes[pixels->sample].letter : NULL;
   }
   g_atomic_int_set (&pixels->is_shared, TRUE);

@@ -2,6 +2,7 @@
 
 #include "media/ffmpeg/playback.h"
 
+#include "media/ffmpeg/cursor.h"
 #include "media/ffmpeg/renderer.h"
 #include "media/ffmpeg/sequence.h"
 
@@ -10,11 +11,16 @@
 #define STOP_PATIENCE G_TIME_SPAN_SECOND
 #define TURN_PATIENCE (G_TIME_SPAN_SECOND / 20)
 
+/* An index reads all of a file before its first frame comes. */
+#define MAX_INDEXED_BYTES (G_GINT64_CONSTANT (2) << 30)
+
 typedef struct {
   CgsPlayback settings;
   CgsFeed *feed;
   guint64 next; /* the number of the first frame that is still to be pushed */
   gboolean blames_nvdec;
+  CgsRenderer *renderer;
+  const CgsIndex *index; /* while frames are picked by one */
 } Job;
 
 static int
@@ -24,12 +30,12 @@ is_stopped (void *data)
 }
 
 static gboolean
-push (Job *self, CgsRenderer *renderer, const CgsPicture *picture, gint64 time,
-    GError **error)
+push (Job *self, const CgsPicture *picture, gint64 time, GError **error)
 {
-  const CgsItem item = {
-    .pixels = cgs_renderer_render (renderer, picture, error), time, self->next
-  };
+  const CgsItem item = { .pixels = cgs_renderer_render (
+                             self->renderer, picture, error),
+    time,
+    self->next };
 
   if (!item.pixels)
     return FALSE;
@@ -42,7 +48,6 @@ static void
 play_in_order (Job *self, CgsTrack *track, gint device, GError **error)
 {
   const CgsPlayback *settings = &self->settings;
-  g_autoptr (CgsRenderer) renderer = cgs_renderer_new (&settings->output);
   g_autoptr (CgsSequence) frames = cgs_sequence_new (track, device,
       settings->output.options.n_threads, settings->tolerant, error);
   gboolean may_retry;
@@ -55,12 +60,70 @@ play_in_order (Job *self, CgsTrack *track, gint device, GError **error)
       !(may_retry && frames->decoder->has_failed)) {
     cgs_feed_tick (self->feed);
     if (frames->count > self->next &&
-        !push (self, renderer, &frames->picture, frames->time, error))
+        !push (self, &frames->picture, frames->time, error))
       return;
   }
   self->blames_nvdec = may_retry && frames->decoder->has_failed;
   if (frames->damage && !self->blames_nvdec)
     g_propagate_error (error, g_steal_pointer (&frames->damage));
+}
+
+static void
+await_turn (Job *self)
+{
+  CgsFeed *after = self->settings.after;
+
+  while (
+      after && !is_stopped (self) && !cgs_feed_await_end (after, TURN_PATIENCE))
+    continue;
+}
+
+static int
+tick (void *data)
+{
+  cgs_feed_tick (((Job *) data)->feed);
+  return is_stopped (data);
+}
+
+static gboolean
+push_picked (
+    gpointer data, gsize nth, const CgsPicture *picture, GError **error)
+{
+  Job *self = data;
+
+  return push (self, picture,
+      CGS_INDEXED (self->index, Frame, frames, self->next)->time, error);
+}
+
+/* Decodes only what every nth frame needs. Returns FALSE if frames are left,
+ * since the packets do not tell them or something has failed. */
+static gboolean
+play_picked (Job *self)
+{
+  const CgsPlayback *settings = &self->settings;
+  const AVIOInterruptCB interrupt = { tick, self };
+  g_autoptr (CgsCursor) cursor = cgs_cursor_new (settings->input);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (CgsIndex) index =
+      cgs_cursor_index (cursor, FALSE, 0, interrupt, &error);
+  g_autofree guint32 *numbers = NULL;
+  gsize count;
+
+  if (!index || index->frames->len == 0)
+    return FALSE;
+  count = (index->frames->len - 1) / settings->every + 1;
+  numbers = g_new (guint32, count);
+  for (gsize i = 0; i < count; i++)
+    numbers[i] = i * settings->every;
+  self->index = index;
+  await_turn (self);
+  return cgs_cursor_read (cursor, index,
+      &(CgsRequest){ numbers, count,
+          { .device = settings->output.device,
+              index->frames->len,
+              settings->output.options.n_threads },
+          FALSE, push_picked, interrupt },
+      &error);
 }
 
 /* Returns FALSE if the source has failed, or if a copy of it has been pushed.
@@ -80,16 +143,13 @@ choose_track (Job *self, CgsTrack *track, GError **error)
 static void
 play (Job *self, gint device, GError **error)
 {
-  CgsFeed *after = self->settings.after;
   g_autoptr (CgsTrack) track = cgs_track_new (
       self->settings.input, (AVIOInterruptCB){ is_stopped, self }, error);
 
   self->blames_nvdec = FALSE;
   if (!track || !choose_track (self, track, error))
     return;
-  while (
-      after && !is_stopped (self) && !cgs_feed_await_end (after, TURN_PATIENCE))
-    continue;
+  await_turn (self);
   if (!is_stopped (self))
     play_in_order (self, track, device, error);
 }
@@ -99,12 +159,17 @@ static gpointer
 run (gpointer data)
 {
   g_autofree Job *self = data;
+  CgsInput *input = self->settings.input;
   GError *error = NULL;
 
-  play (self, self->settings.output.device, &error);
+  self->renderer = cgs_renderer_new (&self->settings.output);
+  if (!(self->settings.every > 1 && cgs_input_is_seekable (input) &&
+          input->size <= MAX_INDEXED_BYTES && play_picked (self)))
+    play (self, self->settings.output.device, &error);
   if (self->blames_nvdec)
     play (self, CGS_ON_HOST, &error);
-  cgs_input_unref (self->settings.input);
+  cgs_renderer_free (self->renderer);
+  cgs_input_unref (input);
   g_clear_pointer (&self->settings.after, cgs_feed_unref);
   cgs_feed_end (self->feed, error);
   cgs_feed_unref (self->feed);

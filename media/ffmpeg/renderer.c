@@ -157,34 +157,39 @@ convert_and_upload (
           cgs_pixels_bytes (to), self->stream, error);
 }
 
-static gboolean
-draw (CgsRenderer *self, const CgsPicture *picture, const AVFrame *view,
-    const CgsPixels *to, GError **error)
+gboolean
+cgs_renderer_draw (CgsRenderer *renderer, const CgsPicture *picture,
+    CgsCanvas *canvas, gint slot, GError **error)
 {
+  CgsSetup setup;
+  CgsPixels to;
+  AVFrame view;
+
+  if (!crop (&view, picture->frame, error) ||
+      !describe (renderer, &setup, picture, &view, error) ||
+      !configure (renderer, &setup, &view, error))
+    return FALSE;
+  to = (CgsPixels){ .device = renderer->output.device,
+    .sample = renderer->output.sample,
+    .width = setup.out.width,
+    .height = setup.out.height };
+  if (!cgs_canvas_find_slot (canvas, slot, &to, error))
+    return FALSE;
   if (picture->frame->hw_frames_ctx)
-    return convert (self, view, to, cgs_nvdec_stream (picture->frame), error);
-  return to->device == CGS_ON_HOST ? convert (self, view, to, NULL, error)
-                                   : convert_and_upload (self, view, to, error);
+    return convert (
+        renderer, &view, &to, cgs_nvdec_stream (picture->frame), error);
+  return to.device == CGS_ON_HOST
+      ? convert (renderer, &view, &to, NULL, error)
+      : convert_and_upload (renderer, &view, &to, error);
 }
 
 CgsPixels *
 cgs_renderer_render (
     CgsRenderer *renderer, const CgsPicture *picture, GError **error)
 {
-  g_autoptr (CgsPixels) pixels = NULL;
-  CgsSetup setup;
-  AVFrame view;
+  g_autoptr (CgsCanvas) canvas = cgs_canvas_new (FALSE, 1);
 
-  if (!crop (&view, picture->frame, error) ||
-      !describe (renderer, &setup, picture, &view, error) ||
-      !configure (renderer, &setup, &view, error))
-    return NULL;
-  pixels = cgs_pixels_new (&(CgsPixels){ .device = renderer->output.device,
-                               .sample = renderer->output.sample,
-                               .width = setup.out.width,
-                               .height = setup.out.height },
-      error);
-  return pixels && draw (renderer, picture, &view, pixels, error)
-      ? g_steal_pointer (&pixels)
+  return cgs_renderer_draw (renderer, picture, canvas, 0, error)
+      ? g_steal_pointer (&canvas->pixels)
       : NULL;
 }

@@ -6,8 +6,8 @@
 
 #pragma once
 
+#include "media/canvas.h"
 #include "media/ffmpeg/describe.h"
-#include "media/pixels.h"
 
 typedef struct _CgsRenderer CgsRenderer;
 
@@ -15,6 +15,8 @@ CgsRenderer *cgs_renderer_new (const CgsOutput *output);
 void cgs_renderer_free (CgsRenderer *renderer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CgsRenderer, cgs_renderer_free)
 
-/* The pixels are complete on return. */
+/* With both calls, the pixels are complete on return. */
+gboolean cgs_renderer_draw (CgsRenderer *renderer, const CgsPicture *picture,
+    CgsCanvas *canvas, gint slot, GError **error);
 CgsPixels *cgs_renderer_render (
     CgsRenderer *renderer, const CgsPicture *picture, GError **error);

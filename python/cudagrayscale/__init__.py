@@ -4,12 +4,15 @@
     gray = cudagrayscale.convert(rgb)
     for frame in cudagrayscale.frames("clip.mp4", size=(224, 224), device="cuda"):
         model(torch.from_dlpack(frame))
+    clip = cudagrayscale.Video("clip.mp4")[100:116]
 """
 
 from ._convert import convert
-from ._frame import Frame
+from ._frame import Clip, Frame
 from ._frames import Reader, frames
 from ._native import VERSION, VideoError, gstreamer_version, register
+from ._video import Video
 
-__all__ = ["Frame", "Reader", "VideoError", "convert", "frames", "gstreamer_version", "register"]
+__all__ = ["Clip", "Frame", "Reader", "Video", "VideoError", "convert", "frames",
+           "gstreamer_version", "register"]
 __version__ = VERSION

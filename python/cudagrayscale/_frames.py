@@ -56,7 +56,8 @@ class Reader:
     """
 
     def __init__(self, places: list[Place], settings: Settings) -> None:
-        _native.begin_reading(settings.output)
+        _native.open_output(settings.output)
+        _native.begin_reading()
         self._places, self._is_tolerant = places, settings.tolerant
         self._playlist = Playlist(places, settings)
         self._lock, self._is_stranded = threading.RLock(), False
@@ -149,5 +150,5 @@ def frames(source: Source | Iterable[Source] | None = None, *, pipeline: str | N
     else:
         places = [locate(each, not tolerant) for each in as_list(source)]
     if not any(place.kind in ("pipeline", "camera") for place in places):
-        _native.check_options({name: properties[name] for name in properties.keys() - {"resize"}})
+        output.check_for_files()
     return Reader(places, Settings(output, every, newest, tolerant, timeout))

@@ -1,4 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
+from collections.abc import Callable
 from typing import Any, TypeVar, final
 
 from ._output import Output
@@ -51,13 +52,42 @@ def render_picture(kind: type[_Frame], pixels: bytes, format: str, size: tuple[i
 def check_picture_size(width: int, height: int, /) -> None: ...
 
 
-def begin_reading(output: Output, /) -> None:
-    """Checks the output and opens its device. Until end_reading, dropping frames waits for no GPU,
-    and reading a feed or `collect` releases them."""
+def open_output(output: Output, /) -> None:
+    """Checks the output and opens its device."""
+
+
+def begin_reading() -> None:
+    """Until end_reading, dropping frames waits for no GPU, and reading a feed or `collect`
+    releases them."""
 
 
 def end_reading() -> None: ...
 def collect() -> None: ...
+
+
+def new_cursor(source: Input, /) -> object: ...
+def rest(cursor: object, /) -> None: ...
+
+
+def make_index(cursor: object, n_threads: int, check: Callable[[], None],
+               /) -> tuple[object, bytes, bytes, float, int]:
+    """Returns the index, the times as doubles, the first frame of each key as 32 bits, the rate
+    that the track names, and the pixels of a frame. `check` is called now and then, and may raise.
+    """
+
+
+def fetch(cursor: object, index: object, output: Output, canvas: object, numbers: bytes,
+          slots: bytes, n_decoded: int, n_threads: int, goes_on: bool, check: Callable[[], None],
+          /) -> None:
+    """Draws frames into slots; both have 32 bits. media/ffmpeg/cursor.h describes the rest."""
+
+
+def new_canvas(is_clip: bool, count: int, /) -> object: ...
+def paste(canvas: object, slot: int, frame: Pixels, /) -> None: ...
+
+
+def finish(canvas: object, kind: type[_Frame], output: Output, /) -> _Frame:
+    """A canvas with no picture gets the size of the output."""
 
 
 def force_nvdec(forces: bool, /) -> int:

@@ -2,7 +2,7 @@
 """The frames of a picture, an animation or a stack of pages."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from . import _native, _stills
@@ -89,6 +89,36 @@ class Picture:
                     yield frame
         if self._is_cut_short:
             raise _native.VideoError("It is cut short")
+
+
+class IndexedPictures:
+    """The same for a Video, with the calls of _cursors.IndexedVideo. Each read opens the file anew,
+    since Pillow draws a frame over those before it."""
+
+    rate = 0.0
+    last_seconds: float
+
+    def __init__(self, picture: Picture, open_local: Callable[[], Local]) -> None:
+        self._open_local = open_local
+        self.times = [round(time * 1e9) / 1e9 for _, time in picture._walk()]
+        with _explained(picture._local):
+            self.last_seconds = _stills.seconds_shown(picture._image)
+
+    def fetch(self, wanted: Sequence[tuple[int, int]], output: Output, canvas: object) -> None:
+        picture, frame = Picture.open(self._open_local()), None
+        for number, slot in wanted:
+            if not picture:
+                raise _native.VideoError("It has changed since it was opened")
+            if not frame or frame.number != number:
+                with _explained(picture._local):
+                    _stills.seek(picture._image, number)
+                frame = picture._render(output)._place(0, number)
+            if picture._is_cut_short:
+                raise _native.VideoError("It is cut short")
+            _native.paste(canvas, slot, frame)
+
+    def close(self) -> None:
+        pass
 
 
 @contextlib.contextmanager

@@ -13,7 +13,7 @@ from pathlib import Path
 import clips
 import common
 from common import MEDIA
-from cudagrayscale import VideoError, _native, frames
+from cudagrayscale import Video, VideoError, _native, frames
 from support import DEVICE, expect_same, raises, read, read_frames, warns
 
 ROUNDS = int(os.environ.get("CUDAGRAYSCALE_TEST_MUTATIONS", 4))
@@ -28,7 +28,8 @@ def read_until_failure(source, words):
 
 def test_a_file_that_is_cut_short_fails_after_the_frames_that_it_has():
     for name in ("index-first.mp4", "fragmented.mp4", "plain.mkv", "plain.flv", "unknown-size.mkv",
-                 "mjpeg.avi", "mjpeg.mov", "mono.y4m", "ffv1.nut", "vp9.webm"):
+                 "mjpeg.avi", "mjpeg.mov", "mono.y4m", "ffv1.nut", "vp9.webm", "plain.ts",
+                 "bare.mjpeg"):
         data = clips.path(name).read_bytes().replace(b"ftypqt", b"freeqt")
         whole = read_frames(clips.path(name))
         # A cut between two packets would leave some of them a whole file.
@@ -70,10 +71,24 @@ def test_no_frame_is_made_up():
     data = bytearray(clips.path("phone-size.mp4").read_bytes())
     data[len(data) // 2:len(data) // 2 + 99] = bytes(range(99))
     Path("video.mp4").write_bytes(data)
-    found = []
-    with raises(VideoError, "damaged"):
-        found.extend(frames("video.mp4", n_threads=1))
-    assert 20 < len(found) < 60, len(found)
+    for n_threads in 1, 4:
+        found = []
+        with raises(VideoError, "damaged"):
+            found.extend(frames("video.mp4", n_threads=n_threads))
+        assert 20 < len(found) < 60, len(found)
+
+
+def test_packets_that_a_transport_stream_lacks_are_noticed():
+    data = clips.path("long.ts", "-stream_loop 11 -i @phone-size.mp4 -c:v copy").read_bytes()
+    silent = 0
+    for start in range(188 * 99, 188 * 999, 188 * 45):
+        try:
+            list(frames(io.BytesIO(data[:start] + data[start + 188 * 8:188 * 1200]), n_threads=1))
+            silent += 1
+        except VideoError:
+            pass
+    # A loss just before a key frame looks like a join.
+    assert silent <= 4, silent
 
 
 def test_a_bad_file_is_named_after_the_frames_before_it():
@@ -137,6 +152,7 @@ def test_damage_never_crashes_or_hangs():
                 warnings.simplefilter("ignore")
                 read_frames(mutate(path.read_bytes(), chance), size=(8, 8),
                             every=chance.choice((1, 5)), tolerant=chance.random() < 0.3)
+                Video(mutate(path.read_bytes(), chance), size=(8, 8), device=DEVICE)[::-7]
             outcomes.add("read")
         except VideoError:
             outcomes.add("refused")

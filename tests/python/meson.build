@@ -9,6 +9,7 @@ python_suites = {
   'lifetimes': everywhere,
   'live': ['cpu', 'cuda'],
   'pictures': everywhere,
+  'seeking': ['cpu', 'cuda'],
   'sources': everywhere,
   'torch-operator': ['cpu', 'cuda'],
   'videos': everywhere,
@@ -29,7 +30,7 @@ foreach name, backends : python_suites
       depends: backend == 'standin' ? [standin] : [],
       env: tool_envs[backend], protocol: 'tap', suite: ['tools', 'python', backend,
         name == 'applications' ? 'bindings' : [],
-        name in ['damage', 'pictures', 'videos'] ? 'ffmpeg' : []],
+        name in ['damage', 'pictures', 'seeking', 'videos'] ? 'ffmpeg' : []],
       is_parallel: not alone, priority: alone ? -1 : 0, timeout: 600)
   endforeach
 endforeach

@@ -87,6 +87,21 @@ def test_file_objects():
             expect_same(read_frames(Unseekable(path)), expected, path)
 
 
+def test_a_file_object_that_is_closed_gives_no_other_file():
+    with open(MEDIA / "rgb.png", "rb") as file:
+        reader = frames(file, device=DEVICE)
+    with open(MEDIA / "transparent.png", "rb"):
+        expect_same(reader, read_frames(MEDIA / "rgb.png"))
+
+
+def test_a_program_may_leave_its_standard_input_early():
+    with run_program("import sys\nnext(reader := cudagrayscale.frames(sys.stdin.buffer))",
+                     stdin=subprocess.PIPE) as program:
+        program.stdin.write("YUV4MPEG2 W8 H8 F10:1 Cmono\n" + 30 * ("FRAME\n" + "a" * 64))
+        program.stdin.flush()
+        assert program.wait(60) == 0, program.stdout.read()
+
+
 def test_a_named_pipe():
     os.mkfifo("pipe")
     reader = frames("pipe", device=DEVICE)
@@ -113,6 +128,10 @@ def test_what_a_file_object_raises_is_the_cause():
             assert isinstance(error.__cause__, KeyError), error
         else:
             raise AssertionError(limit)
+
+
+def test_a_file_takes_the_properties_that_its_device_implies():
+    assert len(list(frames(PHONE, backend="cpu", resize="area", size=(9, 9)))) == 5
 
 
 def test_an_empty_list_has_no_frames():

@@ -1,0 +1,139 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Fetches frames of an indexed video, with cursors that the whole process shares out."""
+
+import array
+import bisect
+import functools
+import itertools
+import os
+import threading
+from collections.abc import Callable, Sequence
+
+from . import _native
+from ._output import ON_HOST, Output
+from ._sources import Local
+
+# An idle cursor has an open file. Only the last few that read in order have a decoder too.
+_MOST_IDLE, _MOST_WITH_DECODER = 128, 8
+# A request that starts within so many frames after the last one is taken for reading in order.
+_NEAR_FRAMES = 32
+# Decoding fewer pixels is not worth another cursor.
+_LEAST_PIXELS_A_PART = 150_000_000
+_MOST_PARTS_ON_GPU = 8
+
+# The owner of each idle cursor, the oldest first. Whoever pops a cursor has it, so there is no
+# lock that the garbage collector or a fork could find taken.
+_resting: dict[object, object] = {}
+_running: dict[object, object] = {}
+os.register_at_fork(after_in_child=_resting.clear)
+os.register_at_fork(after_in_child=_running.clear)
+
+
+def _take(owner: object) -> object | None:
+    for idle in _running, _resting:
+        for cursor, its_owner in reversed(idle.copy().items()):
+            if its_owner is owner and idle.pop(cursor, None):
+                return cursor
+    return None
+
+
+def _give_back(cursor: object, owner: object, is_running: bool) -> None:
+    (_running if is_running else _resting)[cursor] = owner
+    for old in list(_running)[:-_MOST_WITH_DECODER]:
+        if its_owner := _running.pop(old, None):
+            _native.rest(old)
+            _resting[old] = its_owner
+    for old in list(_resting)[:-_MOST_IDLE]:
+        _resting.pop(old, None)
+
+
+def _go_on() -> None:
+    """Lets Python see Ctrl-C."""
+
+
+def _run_at_once(tasks: Sequence[Callable[[Callable[[], None]], None]]) -> None:
+    """Each task calls its argument now and then, which raises once another has failed."""
+    failures: list[BaseException] = []
+
+    def check() -> None:
+        if failures:
+            raise InterruptedError
+
+    def run(task: Callable[[Callable[[], None]], None]) -> None:
+        try:
+            task(check)
+        except BaseException as error:
+            failures.append(error)
+
+    threads = [threading.Thread(target=run, args=[task], daemon=True) for task in tasks[1:]]
+    for thread in threads:
+        thread.start()
+    run(tasks[0])
+    for thread in threads:
+        run(lambda _: thread.join())
+    if failures:
+        raise failures[0]
+
+
+class IndexedVideo:
+    """times: those of all frames. rate: the one that the file names, or 0."""
+
+    def __init__(self, open_local: Callable[[], Local], output: Output) -> None:
+        self._open_local, self._owner = open_local, object()
+        self._n_threads: int = output.options.get("n_threads", 0)
+        self._last_number: int | None = None
+        cursor = self._new_cursor()
+        self._index, times, starts, self.rate, self._pixels = _native.make_index(
+            cursor, self._n_threads, _go_on)
+        self.times: Sequence[float] = array.array("d", times)
+        self._starts = array.array("I", starts)  # the first frame of each key
+        self.last_seconds = (self.times[-1] - self.times[-2] if len(self.times) > 1
+                             else 1 / (self.rate or 1))
+        _give_back(cursor, self._owner, False)
+
+    def _new_cursor(self) -> object:
+        local = self._open_local()
+        return _native.new_cursor(local.as_input())
+
+    def _fetch_part(self, wanted: Sequence[tuple[int, int]], output: Output, canvas: object,
+                    n_decoded: int, n_threads: int, goes_on: bool,
+                    check: Callable[[], None]) -> None:
+        cursor = _take(self._owner) or self._new_cursor()
+        numbers, slots = (array.array("I", each).tobytes() for each in zip(*wanted))
+        _native.fetch(cursor, self._index, output, canvas, numbers, slots, n_decoded, n_threads,
+                      goes_on, check)
+        _give_back(cursor, self._owner, goes_on)
+
+    def _costs(self, wanted: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+        """For each key that is needed: the end of its frames in `wanted`, and how many frames have
+        been decoded by then."""
+        costs, end, total = [], 0, 0
+        while end < len(wanted):
+            following = bisect.bisect(self._starts, wanted[end][0])
+            end = (bisect.bisect(wanted, (self._starts[following],))
+                   if following < len(self._starts) else len(wanted))
+            total += wanted[end - 1][0] + 1 - self._starts[following - 1]
+            costs.append((end, total))
+        return costs
+
+    def fetch(self, wanted: Sequence[tuple[int, int]], output: Output, canvas: object) -> None:
+        """Takes the number and the slot of each frame, sorted."""
+        last, self._last_number = self._last_number, wanted[-1][0]
+        costs, cores = self._costs(wanted), self._n_threads or len(os.sched_getaffinity(0))
+        total = costs[-1][1]
+        count = min(total * self._pixels // _LEAST_PIXELS_A_PART, len(costs),
+                    cores if output.device == ON_HOST else _MOST_PARTS_ON_GPU)
+        if count <= 1:
+            goes_on = last is not None and 0 < wanted[0][0] - last <= _NEAR_FRAMES
+            self._fetch_part(wanted, output, canvas, len(self.times) - wanted[0][0] if goes_on
+                             else total, self._n_threads, goes_on, _go_on)
+            return
+        # Each key goes to the part that its last frame falls in.
+        ends = {(decoded - 1) * count // total: end for end, decoded in costs}
+        _run_at_once([functools.partial(self._fetch_part, wanted[start:end], output, canvas, total,
+                                        max(cores // len(ends), 1), False)
+                      for start, end in itertools.pairwise([0, *ends.values()])])
+
+    def close(self) -> None:
+        while _take(self._owner):
+            continue
