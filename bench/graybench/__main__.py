@@ -10,13 +10,14 @@ import re
 from pathlib import Path
 
 from . import (arrays, batches, cpu, cuda, formats, kernels, model, native, pipelines, producers,
-               reading, report, resize, scene, sharing, tensors, view)
+               reading, report, resize, scene, seeking, sharing, tensors, view)
 from .measure import Case
 
 LEVELS = {"kernels": kernels.run, "pipelines": pipelines.run, "sharing": sharing.run,
           "cpu": cpu.run, "formats": formats.run, "resize": resize.run, "view": view.run,
           "model": model.run, "producers": producers.run, "arrays": arrays.run,
-          "tensors": tensors.run, "reading": reading.run, "batches": batches.run}
+          "tensors": tensors.run, "reading": reading.run, "batches": batches.run,
+          "seeking": seeking.on_cpu, "clips": seeking.on_gpu}
 
 
 def _hardware() -> str:
