@@ -89,8 +89,8 @@ def _repeat(path: Path, times: int, folder: Path) -> Path:
     """GStreamer does it, so that the benchmark on a GPU needs no FFmpeg program."""
     sources = " ".join(f"filesrc location={path.name} ! qtdemux ! join." for _ in range(times))
     name = f"{times}-{path.name}"
-    if subprocess.run(f"gst-launch-1.0 -q concat name=join ! mp4mux ! filesink location={name} "
-                      f"{sources}".split(), cwd=folder, check=False).returncode:
+    if subprocess.run(f"gst-launch-1.0 -q concat name=join ! video/x-h264 ! mp4mux ! filesink "
+                      f"location={name} {sources}".split(), cwd=folder, check=False).returncode:
         raise Absent("GStreamer cannot join videos")
     return folder / name
 

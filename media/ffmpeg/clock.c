@@ -27,7 +27,9 @@ cgs_clock_new (const CgsTrack *track)
 {
   AVFormatContext *demuxer = track->demuxer;
   const AVRational rate = av_guess_frame_rate (demuxer, track->stream, NULL);
-  CgsClock self = { .unit = track->stream->time_base,
+  CgsClock self = { .pts.last = AV_NOPTS_VALUE,
+    .dts.last = AV_NOPTS_VALUE,
+    .unit = track->stream->time_base,
     .may_jump = demuxer->iformat->flags & AVFMT_TS_DISCONT,
     .goes_by_arrival =
         track->is_live && demuxer->iformat->flags & AVFMT_NOTIMESTAMPS,
@@ -59,9 +61,31 @@ follow_stamp (CgsClock *self, gint64 stamp, gint64 expected)
   return stamp + self->offset;
 }
 
-gint64
-cgs_clock_next (CgsClock *clock, gint64 stamp)
+static void
+count_faults (CgsStamps *stamps, gint64 stamp, gint64 other)
 {
+  stamps->faults += stamp != AV_NOPTS_VALUE && stamp <= stamps->last;
+  if (stamp != AV_NOPTS_VALUE || other != AV_NOPTS_VALUE)
+    stamps->last = stamp == AV_NOPTS_VALUE ? other : stamp;
+}
+
+/* This is a frame's best_effort_timestamp. A decoder's own would still count
+ * the faults of the files that it has read before. */
+static gint64
+choose_stamp (CgsClock *self, gint64 pts, gint64 dts)
+{
+  count_faults (&self->pts, pts, dts);
+  count_faults (&self->dts, dts, pts);
+  return pts == AV_NOPTS_VALUE ||
+          (dts != AV_NOPTS_VALUE && self->pts.faults > self->dts.faults)
+      ? dts
+      : pts;
+}
+
+gint64
+cgs_clock_next (CgsClock *clock, gint64 pts, gint64 dts)
+{
+  const gint64 stamp = choose_stamp (clock, pts, dts);
   gint64 time = clock->last < 0 ? 0 : clock->last + clock->step;
 
   if (clock->goes_by_arrival)

@@ -6,8 +6,15 @@
 
 #include "media/ffmpeg/track.h"
 
+/* One of the two kinds of stamp that frames have. */
+typedef struct {
+  gint64 last;
+  guint64 faults; /* how often it has failed to rise */
+} CgsStamps;
+
 /* All its times are in nanoseconds. */
 typedef struct {
+  CgsStamps pts, dts;
   AVRational unit; /* of the stamps */
   gboolean may_jump; /* a gap of many seconds is a new start, and is closed */
   gboolean goes_by_arrival;
@@ -18,5 +25,5 @@ typedef struct {
 
 CgsClock cgs_clock_new (const CgsTrack *track);
 
-/* The time of the next frame, whose @stamp may be AV_NOPTS_VALUE. */
-gint64 cgs_clock_next (CgsClock *clock, gint64 stamp);
+/* The time of the next frame, whose stamps may be AV_NOPTS_VALUE. */
+gint64 cgs_clock_next (CgsClock *clock, gint64 pts, gint64 dts);

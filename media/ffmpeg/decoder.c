@@ -96,11 +96,10 @@ gint
 cgs_decoder_receive (CgsDecoder *decoder, AVFrame *frame)
 {
   CGS_LOG_TO (&decoder->log);
-  gint result = avcodec_receive_frame (decoder->codec, frame);
+  const gint result = avcodec_receive_frame (decoder->codec, frame);
 
-  if (result == 0 && decoder->is_nvdec &&
-      !cgs_nvdec_finish (decoder->codec, frame))
-    result = AVERROR_INPUT_CHANGED;
+  if (result == 0 && decoder->is_nvdec)
+    cgs_nvdec_finish (decoder->codec, frame);
   return note (decoder, result);
 }
 

@@ -173,7 +173,7 @@ number_frames (CgsIndex *self, const CgsTrack *track)
   for (guint i = 0; i < self->frames->len; i++) {
     CgsIndexedFrame *frame = CGS_INDEXED (self, Frame, frames, i);
 
-    frame->time = cgs_clock_next (&clock, frame->time);
+    frame->time = cgs_clock_next (&clock, frame->time, AV_NOPTS_VALUE);
     CGS_INDEXED (self, Packet, packets, frame->packet)->frame = (gint32) i;
   }
   return TRUE;

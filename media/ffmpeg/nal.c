@@ -73,42 +73,75 @@ flags_of_h265 (const guint8 *unit)
   return flags;
 }
 
+/* The bytes of the length before each unit, or 0 if start codes part them. */
+static gsize
+length_size_of (const AVCodecParameters *track)
+{
+  const gint at = track->codec_id == AV_CODEC_ID_H264 ? H264_LENGTH_SIZE_AT
+                                                      : H265_LENGTH_SIZE_AT;
+  const guint8 *extra = track->extradata;
+
+  return track->extradata_size > at && (extra[0] || extra[1] || extra[2] > 1)
+      ? (extra[at] & 3) + 1
+      : 0;
+}
+
+/* Returns the start of the unit after the next start code, or @end. */
+static const guint8 *
+after_start_code (const guint8 *from, const guint8 *end)
+{
+  const guint8 *code = memmem (from, end - from, "\0\0\1", 3);
+
+  return code ? code + 3 : end;
+}
+
+/* Zeros and a start code may follow the unit. */
+static guint
+hash_of (const guint8 *unit, const guint8 *end)
+{
+  guint hash = 0;
+
+  for (; unit < end; unit++)
+    hash = *unit > 1 ? hash * 31 + *unit : hash;
+  return hash;
+}
+
 /* A packet is padded, so the first bytes of a unit can always be read. */
 CgsNalFlags
-cgs_nal_scan (const AVCodecParameters *track, const guint8 *data, gsize size)
+cgs_nal_scan (
+    const AVCodecParameters *track, const guint8 *data, gsize size, guint *sps)
 {
-  const gboolean is_h264 = track->codec_id == AV_CODEC_ID_H264;
-  const gint at = is_h264 ? H264_LENGTH_SIZE_AT : H265_LENGTH_SIZE_AT;
-  const gsize length_size = track->extradata_size > at &&
-          (track->extradata[0] || track->extradata[1] ||
-              track->extradata[2] > 1)
-      ? (track->extradata[at] & 3) + 1
-      : 0;
-  CgsNalFlags flags = 0;
+  const gsize length_size = length_size_of (track);
+  const guint8 *const end = data + size;
+  const guint8 *next = length_size ? data : after_start_code (data, end);
+  CgsNalFlags all = 0;
 
-  for (gsize next = 0; next + length_size < size;) {
-    const guint8 *unit = data + next + length_size;
+  while ((gsize) (end - next) > length_size) {
+    const guint8 *unit = next + length_size;
+    const CgsNalFlags flags = track->codec_id == AV_CODEC_ID_H264
+        ? flags_of_h264 (unit)
+        : flags_of_h265 (unit);
     gsize length = 0;
 
-    for (gsize i = 0; i < length_size; i++)
-      length = length << 8 | data[next + i];
-    if (length_size == 0) {
-      if (!(unit = memmem (unit, size - next, "\0\0\1", 3)))
-        break;
-      unit += 3;
-    }
-    flags |= is_h264 ? flags_of_h264 (unit) : flags_of_h265 (unit);
-    next = unit - data + length;
+    while (next < unit)
+      length = length << 8 | *next++;
+    next = length_size ? unit + MIN (length, (gsize) (end - unit))
+                       : after_start_code (unit, end);
+    if (sps && flags & CGS_NAL_SPS)
+      *sps = hash_of (unit, next);
+    all |= flags;
   }
-  return flags;
+  return all;
 }
 
 gboolean
 cgs_h264_extradata_is_monochrome (const guint8 *data, gsize size)
 {
+  if (size == 0)
+    return FALSE;
   if (size > H264_FIRST_SPS_AT && data[0] == 1)
     return is_monochrome (data + H264_FIRST_SPS_AT);
   return (cgs_nal_scan (&(AVCodecParameters){ .codec_id = AV_CODEC_ID_H264 },
-              data, size) &
+              data, size, NULL) &
              CGS_NAL_MONOCHROME) != 0;
 }

@@ -25,7 +25,8 @@ typedef enum {
   CGS_NAL_END = 1 << 7,
 } CgsNalFlags;
 
+/* If there is an SPS, it sets @sps to a hash of the last. That may be NULL. */
 CgsNalFlags cgs_nal_scan (
-    const AVCodecParameters *track, const guint8 *data, gsize size);
+    const AVCodecParameters *track, const guint8 *data, gsize size, guint *sps);
 
 gboolean cgs_h264_extradata_is_monochrome (const guint8 *data, gsize size);

@@ -160,17 +160,14 @@ exchange_dts (Nvdec *self, gint64 dts)
   return self->runs_ahead ? held : dts;
 }
 
-gboolean
+void
 cgs_nvdec_finish (AVCodecContext *codec, AVFrame *frame)
 {
   Nvdec *self = codec->opaque;
 
-  if (frame->best_effort_timestamp == AV_NOPTS_VALUE && self->is_draining)
-    frame->best_effort_timestamp = exchange_dts (self, AV_NOPTS_VALUE);
+  if (self->is_draining && self->runs_ahead)
+    frame->pkt_dts = exchange_dts (self, AV_NOPTS_VALUE);
   self->is_draining = FALSE;
-  /* In FFmpeg 8, frames that are still on the GPU after a change to the CPU are
-   * wrong. */
-  return !(self->uses_cpu && frame->hw_frames_ctx);
 }
 
 void
@@ -191,7 +188,7 @@ cgs_nvdec_prepare (AVCodecContext *codec, AVPacket *packet)
   self->is_at_key_frame = packet->flags & AV_PKT_FLAG_KEY;
   if (codec->codec_id == AV_CODEC_ID_H264 &&
       ((self->is_at_key_frame &&
-           cgs_nal_scan (self->track, packet->data, packet->size) &
+           cgs_nal_scan (self->track, packet->data, packet->size, NULL) &
                CGS_NAL_MONOCHROME) ||
           cgs_h264_extradata_is_monochrome (own, own_size)))
     self->has_met_monochrome = TRUE;

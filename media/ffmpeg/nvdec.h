@@ -24,9 +24,9 @@ gboolean cgs_nvdec_stays_warm (enum AVCodecID codec);
 void cgs_nvdec_give_back (AVCodecContext *codec, gboolean is_sound);
 
 /* Call these with each packet or NULL before it is sent, and with each frame
- * that is received. A frame is of no use if the result is FALSE. */
+ * that is received. */
 void cgs_nvdec_prepare (AVCodecContext *codec, AVPacket *packet);
-gboolean cgs_nvdec_finish (AVCodecContext *codec, AVFrame *frame);
+void cgs_nvdec_finish (AVCodecContext *codec, AVFrame *frame);
 
 /* The CUDA stream that a frame in device memory comes on. */
 gpointer cgs_nvdec_stream (const AVFrame *frame);

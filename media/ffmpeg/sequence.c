@@ -143,6 +143,6 @@ cgs_sequence_next (CgsSequence *sequence)
       sequence->count++ == 0 ? cgs_describe_peak (sequence->track, frame)
                              : sequence->picture.peak_nits);
   sequence->time =
-      cgs_clock_next (&sequence->clock, frame->best_effort_timestamp);
+      cgs_clock_next (&sequence->clock, frame->pts, frame->pkt_dts);
   return TRUE;
 }

@@ -67,8 +67,9 @@ cgs_survey_add (
     CgsSurvey *survey, const CgsTrack *track, const AVPacket *packet)
 {
   const AVCodecParameters *codec = track->stream->codecpar;
+  const guint sps_before = survey->sps;
   const CgsNalFlags units = has_nal_units (codec)
-      ? cgs_nal_scan (codec, packet->data, packet->size)
+      ? cgs_nal_scan (codec, packet->data, packet->size, &survey->sps)
       : 0;
   const gboolean is_key = packet->flags & AV_PKT_FLAG_KEY;
 
@@ -76,6 +77,8 @@ cgs_survey_add (
       !gives_one_frame (survey, track, packet, units) ||
       has_lasting_state (packet))
     survey->is_doubtful = TRUE;
+  /* A decoder keeps the tags of one SPS that the next one lacks. */
+  survey->is_doubtful |= sps_before != 0 && survey->sps != sps_before;
   if (!(packet->flags & AV_PKT_FLAG_DISCARD)) {
     const gboolean goes_back =
         survey->has_shown && packet->pts <= survey->latest_pts;

@@ -18,6 +18,7 @@ typedef struct {
   gint64 latest_pts; /* of the packets that are shown */
   gboolean has_shown, is_reordered, is_doubtful;
   CgsNalFlags last_units;
+  guint sps; /* the hash of the last, or 0 */
 } CgsSurvey;
 
 /* Takes each packet in turn. Returns what its NAL units have, if it has any. */

@@ -202,6 +202,9 @@ cgs_track_new_codec (const CgsTrack *track, GError **error)
   codec->log_level_offset = CGS_LOG_SILENCE;
   codec->max_pixels = CGS_MAX_DECODED_PIXELS;
   codec->apply_cropping = FALSE;
+  /* FFmpeg 8 would give an untagged frame the range of a later one. */
+  if (id == AV_CODEC_ID_H264 && codec->color_range == AVCOL_RANGE_UNSPECIFIED)
+    codec->color_range = AVCOL_RANGE_MPEG;
   /* Adding their film grain is optional, and NVDEC never does. */
   if (id == AV_CODEC_ID_H264 || id == AV_CODEC_ID_HEVC)
     codec->export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;

@@ -69,6 +69,8 @@ RECIPES = {
     "monochrome.ts": f"{pattern()} {H264} -pix_fmt gray",
     "monochrome.mp4": "-i @monochrome.ts -c copy",
     "then-monochrome.ts": joined("plain.ts", "monochrome.ts"),
+    "full-range.ts": "-i @full-range.mp4 -c copy",
+    "then-untagged.ts": joined("full-range.ts", "later.ts"),
     "lossless.mp4": f"{pattern(frames=6)} -c:v libx264 -qp 0 -preset ultrafast",
     "full-range.mp4": f"{pattern()} {H264} -pix_fmt yuvj420p",
     "cropped.mp4": f"{pattern()} {H264}:crop-rect=6,4,2,8",

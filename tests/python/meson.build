@@ -9,7 +9,7 @@ python_suites = {
   'lifetimes': everywhere,
   'live': ['cpu', 'cuda'],
   'pictures': everywhere,
-  'seeking': ['cpu', 'cuda'],
+  'seeking': everywhere,
   'sources': everywhere,
   'torch-operator': ['cpu', 'cuda'],
   'videos': everywhere,

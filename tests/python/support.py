@@ -3,10 +3,10 @@
 
 import contextlib
 import ctypes
-import functools
 import re
 import subprocess
 import sys
+import threading
 import warnings
 from ctypes import byref, c_size_t, c_void_p
 
@@ -19,6 +19,8 @@ from cudagrayscale import frames
 DEVICE = "cpu" if BACKEND == "cpu" else "cuda"
 DTYPES = ("uint8", "uint16", "float16", "float32")
 DTYPE_CODE_AT, BFLOAT_CODE = 20, 4  # in DLPack's tensor
+
+_this_thread = threading.local()
 
 
 @contextlib.contextmanager
@@ -95,9 +97,14 @@ def _tensor_in(capsule):
         ("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
 
 
-@functools.cache
 def driver():
-    """Returns it with the primary context current."""
+    """Returns it with the primary context current on this thread."""
+    if not hasattr(_this_thread, "driver"):
+        _this_thread.driver = _open_driver()
+    return _this_thread.driver
+
+
+def _open_driver():
     cuda, context = ctypes.CDLL("libcuda.so.1"), c_void_p()
     assert not (cuda.cuInit(0) or cuda.cuDevicePrimaryCtxRetain(byref(context), 0)
                 or cuda.cuCtxPushCurrent_v2(context))
@@ -130,7 +137,7 @@ def pinned_like(frame):
 def copy_bits(frame, dtype):
     """The frame's memory, as an array of a dtype of the same size."""
     array = np.empty(frame.shape, dtype)
-    if frame.device == "cpu":
+    if frame.device == "cpu" or not array.size:
         ctypes.memmove(array.ctypes.data, address(frame), array.nbytes)
     else:
         queue_copy(array.ctypes.data, address(frame), array.nbytes, None)
