@@ -3,7 +3,7 @@
 #include "gst/memory/host-pool.h"
 
 #include "gst/memory/host-allocator.h"
-#include "gst/memory/idle-buffers.h"
+#include "gst/common/idle-buffers.h"
 
 #include <gst/video/video.h>
 

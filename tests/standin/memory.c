@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define USUAL_CAPACITY ((gsize) 80 << 30)
+
 typedef struct {
   guint8 *data;
   gsize size;
@@ -18,7 +20,8 @@ allocate (GSList **ranges, gsize *total, gsize size)
 {
   Range *range;
 
-  if (standin.capacity > 0 && *total + size > standin.capacity)
+  if (*total + size >
+      (standin.capacity > 0 ? standin.capacity : USUAL_CAPACITY))
     return NULL;
   range = g_new (Range, 1);
   *range = (Range){ memset (g_malloc (size), 0xdd, size), size };

@@ -12,7 +12,7 @@ typedef struct {
   gboolean paused; /* calls do not count towards that */
   const gchar *always_fail; /* the start of a call's name, or NULL */
   gint always_result;
-  gsize capacity; /* of the device and of pinned memory, each; 0 for no limit */
+  gsize capacity; /* of the device and of pinned memory, each; 0 for 80 GiB */
 
   /* Read by tests. */
   const gchar *failed_call;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gst/memory/idle-buffers.h"
+#include "gst/common/idle-buffers.h"
 
 static GstBufferPoolClass *
 base_class (void)
