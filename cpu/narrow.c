@@ -74,6 +74,8 @@ typedef struct {
   int32_t pitch; /* the pixels from one of them to the next */
   bool has_gaps; /* the input is read where it lies */
   ptrdiff_t pixel, out_pixel; /* in bytes */
+  uint8_t in[MAX_RUN_PIXELS * MAX_PIXEL_BYTES];
+  uint8_t out[MAX_RUN_PIXELS * sizeof (float)];
 } Runs;
 
 static void
@@ -108,23 +110,21 @@ convert_run (Runs *runs, const CgsJob *job, CgsOffsets at, int32_t y)
   const bool is_direct =
       runs->pitch == job->width && job->out_stride == out_bytes;
   uint8_t *const output = job->out + at.out + y * job->out_stride;
-  uint8_t in[MAX_RUN_PIXELS * MAX_PIXEL_BYTES],
-      out[MAX_RUN_PIXELS * sizeof (float)];
 
   for (int i = 0; i < cgs_shape_planes (job->plan.shape); i++) {
     const uint8_t *top = job->in[i].data + at.in +
         (job->top + y) * job->in[i].stride + job->left * runs->pixel;
-    uint8_t *copy = in + i * bytes * runs->rows;
+    uint8_t *copy = runs->in + i * bytes * runs->rows;
 
     if (!runs->has_gaps)
       copy_rows (copy, bytes, top, job->in[i].stride, bytes, runs->rows);
     runs->job.in[i].data = runs->has_gaps ? top : copy;
   }
-  runs->job.out = is_direct ? output : out;
+  runs->job.out = is_direct ? output : runs->out;
   cgs_convert_row (&runs->job, &runs->division, 0);
   if (!is_direct)
-    copy_rows (output, job->out_stride, out, runs->pitch * runs->out_pixel,
-        out_bytes, runs->rows);
+    copy_rows (output, job->out_stride, runs->out,
+        runs->pitch * runs->out_pixel, out_bytes, runs->rows);
 }
 
 /* The loops prefetch a fixed distance ahead of what they read. They do not read

@@ -103,26 +103,34 @@ is_worth_waking_for (const CgsFeed *self, const CgsItem *last)
       count * cgs_pixels_bytes (last->pixels) >= GATHERED_BYTES;
 }
 
+/* Returns what is to be dropped: nothing, @item, or the frame that it replaces.
+ */
+static CgsItem
+enqueue (CgsFeed *self, CgsItem item)
+{
+  CGS_LOCK (&self->lock);
+  CgsItem *last = g_queue_peek_tail (&self->items), replaced;
+
+  if (item.pixels && self->kind != CGS_FEED_NEWEST)
+    wait_for_room (self, item.pixels);
+  if (cgs_feed_is_stopped (self) || self->has_ended)
+    return item;
+  if (self->kind == CGS_FEED_NEWEST && item.pixels && last && last->pixels) {
+    replaced = *last;
+    *last = item;
+    return replaced;
+  }
+  g_queue_push_tail (&self->items, g_memdup2 (&item, sizeof (item)));
+  if (is_worth_waking_for (self, &item))
+    g_cond_signal (&self->has_items);
+  return (CgsItem){ 0 };
+}
+
 void
 cgs_feed_push (CgsFeed *feed, CgsItem item)
 {
-  g_auto (CgsItem) dropped = { 0 };
-  CGS_LOCK (&feed->lock);
-  CgsItem *last = g_queue_peek_tail (&feed->items);
-
-  if (item.pixels && feed->kind != CGS_FEED_NEWEST)
-    wait_for_room (feed, item.pixels);
-  if (cgs_feed_is_stopped (feed) || feed->has_ended) {
-    dropped = item;
-  } else if (feed->kind == CGS_FEED_NEWEST && item.pixels && last &&
-      last->pixels) {
-    dropped = *last;
-    *last = item;
-  } else {
-    g_queue_push_tail (&feed->items, g_memdup2 (&item, sizeof (item)));
-    if (is_worth_waking_for (feed, &item))
-      g_cond_signal (&feed->has_items);
-  }
+  item = enqueue (feed, item);
+  cgs_item_clear (&item);
 }
 
 void

@@ -40,7 +40,7 @@ free_memory (gpointer data)
 
   if (self->owner)
     self->release (self->owner);
-  else
+  else if (self->gpu)
     cgs_cuda_pool_give_back (
         self->gpu->context, self->parent.data, self->gpu->stream);
 }

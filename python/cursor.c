@@ -101,7 +101,10 @@ describe_index (CgsIndex *index, const AVCodecParameters *track)
   const guint count = index->frames->len;
   g_autofree gdouble *times = g_new (gdouble, count);
   g_autoptr (GArray) starts = g_array_new (FALSE, FALSE, sizeof (guint32));
+  guint digest = 0;
 
+  for (guint i = 0; i < index->packets->len; i++)
+    digest = digest * 31 + CGS_INDEXED (index, Packet, packets, i)->checksum;
   for (guint32 i = 0; i < count; i++) {
     const CgsIndexedFrame *frame = CGS_INDEXED (index, Frame, frames, i);
 
@@ -109,10 +112,10 @@ describe_index (CgsIndex *index, const AVCodecParameters *track)
     if (i == 0 || frame->key != frame[-1].key)
       g_array_append_val (starts, i);
   }
-  return Py_BuildValue ("Ny#y#dL", wrap_index (index), times,
+  return Py_BuildValue ("Ny#y#dLI", wrap_index (index), times,
       (Py_ssize_t) (count * sizeof (*times)), starts->data,
       (Py_ssize_t) (starts->len * sizeof (guint32)), index->rate,
-      (long long) track->width * track->height);
+      (long long) track->width * track->height, digest);
 }
 
 static PyObject *

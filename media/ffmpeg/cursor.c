@@ -12,6 +12,9 @@
 #define JOINED_PACKETS 8
 #define JOINED_PACKETS_IF_NVDEC_RESTARTS 64
 
+/* A key frame has come out once so many more packets have been sent. */
+#define LATE_KEY_PACKETS 32
+
 #define NO_FRAME G_MAXUINT32
 
 typedef enum {
@@ -135,7 +138,9 @@ judge_result (const Run *self, gint result)
       : DAMAGED;
 }
 
-/* Where packets tell the frames, a frame is known by its packet's number. */
+/* Where packets are regular, a frame is known by its packet's number.
+ * FFmpeg 5.1 drops frames if it is drained before a key frame that is no IDR
+ * has come out. */
 static Outcome
 send_packet (Run *self)
 {
@@ -149,7 +154,8 @@ send_packet (Run *self)
   if (cursor->is_draining)
     return MISSED;
   cursor->is_draining = n == self->index->packets->len ||
-      (n > self->last_packet && !self->goes_on);
+      (n > self->last_packet && !self->goes_on &&
+          (cursor->has_met_key || n > self->last_packet + LATE_KEY_PACKETS));
   if (!cursor->is_draining &&
       !(packet = cgs_seeker_read (&cursor->seeker, self->index, self->error)))
     return ABORTED;
@@ -191,6 +197,7 @@ take_by_checksum (Run *self, CgsPicture *picture)
   const guint64 checksum = cgs_picture_checksum (picture);
   Outcome outcome = GOING;
 
+  self->cursor->has_met_key |= cgs_frame_is_key (picture->frame);
   while (outcome == GOING && self->nth < self->end &&
       g_array_index (self->index->checksums, guint64,
           self->request->numbers[self->nth]) == checksum)
@@ -225,8 +232,8 @@ take_by_packet (Run *self, CgsPicture *picture)
   return outcome;
 }
 
-/* A run that is drained to its end shows damage in frames that are shown later
- * than the wanted ones, which refer to them. */
+/* It checks all frames to the end of the run, since a wanted frame may refer to
+ * a damaged one that comes out after it. */
 static Outcome
 decode_run (Run *self)
 {
@@ -296,6 +303,10 @@ start_at (Run *self, guint32 key, CgsDemand demand)
 
   if (!cgs_seeker_go_to (&cursor->seeker, self->index, key, self->error))
     return FALSE;
+  /* The first key may rely on parameter sets that later packets have replaced.
+   */
+  if (key == 0)
+    cgs_cursor_rest (cursor);
   if (cursor->decoder)
     cgs_decoder_flush (cursor->decoder);
   else
@@ -312,17 +323,18 @@ static Outcome
 retry (Run *self, gboolean from_start, guint32 keys_back)
 {
   const guint32 key = frame_at (self, MIN (self->nth, self->end - 1))->key;
+  Outcome outcome = ABORTED;
 
   cgs_cursor_rest (self->cursor);
   self->goes_on = FALSE;
   if (from_start && self->index->checksums)
     self->last_packet = self->index->packets->len;
-  return (!from_start ||
-             cgs_seeker_rewind (&self->cursor->seeker, self->error)) &&
-          start_at (self, from_start ? 0 : key - MIN (key, keys_back),
-              (CgsDemand){ .device = CGS_ON_HOST, .n_threads = 1 })
-      ? decode_run (self)
-      : ABORTED;
+  if ((!from_start || cgs_seeker_rewind (&self->cursor->seeker, self->error)) &&
+      start_at (self, from_start ? 0 : key - MIN (key, keys_back),
+          (CgsDemand){ .device = CGS_ON_HOST, .n_threads = 1 }))
+    outcome = decode_run (self);
+  cgs_cursor_rest (self->cursor);
+  return outcome;
 }
 
 /* The last resort is the start of the file, which is what defines the frames.
@@ -359,7 +371,8 @@ cgs_cursor_read (CgsCursor *cursor, CgsIndex *index, const CgsRequest *request,
   CgsDemand demand = request->demand;
   gboolean ok = TRUE;
 
-  /* A frame may come out before a damaged one that it refers to. */
+  /* A frame may come out before a damaged one that it refers to, so the damage
+   * must be reported with its packet. */
   demand.fails_early = !index->checksums;
   if (index->checksums)
     demand.device = CGS_ON_HOST;

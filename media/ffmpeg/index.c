@@ -105,16 +105,16 @@ read_packets (CgsIndex *self, CgsTrack *track, CgsSurvey *survey,
 
   while (!is_interrupted && cgs_track_read (track, packet, error) && !*error) {
     const guint32 n = self->packets->len;
-    const CgsNalFlags units = cgs_survey_add (survey, track, packet);
 
+    cgs_survey_add (survey, packet);
     g_array_append_vals (self->packets,
         &(CgsIndexedPacket){ cgs_packet_checksum (packet), -1 }, 1);
-    if (n == 0 || packet->flags & AV_PKT_FLAG_KEY) {
+    if (n == 0 || survey->is_key) {
       g_array_append_vals (self->keys,
           &(CgsIndexedKey){ packet->pos, packet->pts,
               packet->pts == AV_NOPTS_VALUE ? packet->dts : packet->pts, n },
           1);
-      g_array_append_vals (sets_of_keys, &units, 1);
+      g_array_append_vals (sets_of_keys, &survey->units, 1);
     }
     if (!(packet->flags & AV_PKT_FLAG_DISCARD))
       g_array_append_vals (
@@ -185,16 +185,16 @@ cgs_index_new (CgsTrack *track, AVIOInterruptCB interrupt, GError **error)
   g_autoptr (CgsIndex) self = g_new0 (CgsIndex, 1);
   const AVRational rate =
       av_guess_frame_rate (track->demuxer, track->stream, NULL);
-  CgsSurvey survey = { 0 };
+  g_auto (CgsSurvey) survey = { 0 };
 
+  cgs_survey_init (&survey, track);
   self->packets = g_array_new (FALSE, FALSE, sizeof (CgsIndexedPacket));
   self->keys = g_array_new (FALSE, FALSE, sizeof (CgsIndexedKey));
   self->frames = g_array_new (FALSE, FALSE, sizeof (CgsIndexedFrame));
   self->rate = rate.den > 0 ? av_q2d (rate) : 0;
   if (!read_packets (self, track, &survey, interrupt, error))
     return NULL;
-  if (cgs_survey_tells_frames (&survey, track) && find_keys (self) &&
-      number_frames (self, track))
+  if (survey.is_regular && find_keys (self) && number_frames (self, track))
     self->may_skip = survey.later_units & CGS_NAL_SLICE &&
         !(survey.later_units & CGS_NAL_UPPER_LAYER);
   else
@@ -204,8 +204,9 @@ cgs_index_new (CgsTrack *track, AVIOInterruptCB interrupt, GError **error)
 
 /* By decoding */
 
-/* The key that a key frame has come from. A guess that is too early only costs
- * time, and so does one that is too late, since a checksum then shows it. */
+/* Which of the keys, from @key on, the decoder's latest key frame has come
+ * from. A guess that is too early only costs time, and so does one that is too
+ * late, since a checksum then shows it. */
 static guint32
 guess_key (const CgsIndex *self, const CgsSequence *frames, guint32 key)
 {

@@ -4,8 +4,9 @@
  * when it comes. The frames and their times are those of a CgsSequence. Several
  * threads may read an index.
  *
- * Where the packets tell which frame each gives, they are all that is read.
- * Otherwise every frame is decoded once, and is later known by a checksum. */
+ * Where each packet gives exactly one frame, in the order of their pts, the
+ * packets are *regular*, and are all that is read. Otherwise every frame is
+ * decoded once, and is later known by a checksum. */
 
 #pragma once
 
@@ -32,7 +33,7 @@ typedef struct {
 
 typedef struct {
   GArray *packets, *keys, *frames;
-  GArray *checksums; /* a guint64 for each frame, or NULL if packets tell */
+  GArray *checksums; /* a guint64 for each frame, or NULL for regular packets */
   gboolean may_skip; /* no picture needs one that is marked as unreferenced */
   gdouble rate; /* that the track names, or 0 */
   guint peak_nits; /* the first read must be of frame 0, which sets this */
@@ -43,7 +44,7 @@ typedef struct {
   (&g_array_index ((index)->array, CgsIndexed##Type, n))
 
 /* Reads all packets of a @track that is at its start. The result has no frames
- * if the packets do not tell them. With an @interrupt it fails with no error.
+ * unless the packets are regular. With an @interrupt it fails with no error.
  */
 CgsIndex *cgs_index_new (
     CgsTrack *track, AVIOInterruptCB interrupt, GError **error);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-  H264_LAST_SLICE = 5,
+  H264_IDR = 5,
   H264_SPS = 7,
   H264_PPS
 };
@@ -50,7 +50,9 @@ flags_of_h264 (const guint8 *unit)
     return CGS_NAL_SPS | (is_monochrome (unit) ? CGS_NAL_MONOCHROME : 0);
   if (type == H264_PPS)
     return CGS_NAL_PPS;
-  return type > 0 && type <= H264_LAST_SLICE ? CGS_NAL_SLICE : 0;
+  if (type == H264_IDR)
+    return CGS_NAL_SLICE | CGS_NAL_IDR;
+  return type > 0 && type < H264_IDR ? CGS_NAL_SLICE : 0;
 }
 
 /* The second bit of a key frame's slice is no_output_of_prior_pics_flag. */
@@ -66,6 +68,8 @@ flags_of_h265 (const guint8 *unit)
     return type == H265_END || type == H265_END_OF_ALL ? CGS_NAL_END : 0;
   if ((unit[1] & 7) > 1)
     flags |= CGS_NAL_UPPER_LAYER;
+  if (type >= H265_IDR && type < H265_CRA)
+    flags |= CGS_NAL_IDR;
   if (type == H265_CRA)
     flags |= CGS_NAL_OPEN_GOP;
   else if (type >= H265_BLA && (type < H265_IDR || unit[2] & 0x40))

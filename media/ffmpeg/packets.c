@@ -10,7 +10,7 @@
 #define UNKNOWN_AVI_FRAMES (1 << 30)
 
 /* A server's recording may end so many microseconds before it said. */
-#define EARLY_END (2 * AV_TIME_BASE)
+#define EARLY_END 2000000
 
 /* Where transport streams are joined, a whole packet is marked as corrupt. A
  * key frame then follows within so many packets. */

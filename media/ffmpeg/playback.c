@@ -96,7 +96,7 @@ push_picked (
 }
 
 /* Decodes only what every nth frame needs. Returns FALSE if frames are left,
- * since the packets do not tell them or something has failed. */
+ * since the packets are not regular or something has failed. */
 static gboolean
 play_picked (Job *self)
 {

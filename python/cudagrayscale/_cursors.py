@@ -10,41 +10,24 @@ import threading
 from collections.abc import Callable, Sequence
 
 from . import _native
+from ._idle import Idle
 from ._output import ON_HOST, Output
 from ._sources import Local
 
 # An idle cursor has an open file. Only the last few that read in order have a decoder too.
-_MOST_IDLE, _MOST_WITH_DECODER = 128, 8
+_resting: Idle[object] = Idle(128)
+_running: Idle[object] = Idle(8)
 # A request that starts within so many frames after the last one is taken for reading in order.
 _NEAR_FRAMES = 32
 # Decoding fewer pixels is not worth another cursor.
 _LEAST_PIXELS_A_PART = 150_000_000
 _MOST_PARTS_ON_GPU = 8
 
-# The owner of each idle cursor, the oldest first. Whoever pops a cursor has it, so there is no
-# lock that the garbage collector or a fork could find taken.
-_resting: dict[object, object] = {}
-_running: dict[object, object] = {}
-os.register_at_fork(after_in_child=_resting.clear)
-os.register_at_fork(after_in_child=_running.clear)
 
-
-def _take(owner: object) -> object | None:
-    for idle in _running, _resting:
-        for cursor, its_owner in reversed(idle.copy().items()):
-            if its_owner is owner and idle.pop(cursor, None):
-                return cursor
-    return None
-
-
-def _give_back(cursor: object, owner: object, is_running: bool) -> None:
-    (_running if is_running else _resting)[cursor] = owner
-    for old in list(_running)[:-_MOST_WITH_DECODER]:
-        if its_owner := _running.pop(old, None):
-            _native.rest(old)
-            _resting[old] = its_owner
-    for old in list(_resting)[:-_MOST_IDLE]:
-        _resting.pop(old, None)
+def _give_back(cursor: object, owner: object, has_decoder: bool) -> None:
+    for old, its_owner in _running.put(cursor, owner) if has_decoder else [(cursor, owner)]:
+        _native.rest(old)
+        _resting.put(old, its_owner)
 
 
 def _go_on() -> None:
@@ -76,14 +59,18 @@ def _run_at_once(tasks: Sequence[Callable[[Callable[[], None]], None]]) -> None:
 
 
 class IndexedVideo:
-    """times: those of all frames. rate: the one that the file names, or 0."""
+    """times: those of all frames.
+    last_seconds: how long the last is shown.
+    rate: the one that the file names, or 0.
+    signature: is the same whenever this file is indexed, unless it has changed.
+    """
 
     def __init__(self, open_local: Callable[[], Local], output: Output) -> None:
         self._open_local, self._owner = open_local, object()
         self._n_threads: int = output.options.get("n_threads", 0)
-        self._last_number: int | None = None
+        self._last_number = 0  # Opening reads frame 0, which says nothing of what follows.
         cursor = self._new_cursor()
-        self._index, times, starts, self.rate, self._pixels = _native.make_index(
+        self._index, times, starts, self.rate, self._pixels, self.signature = _native.make_index(
             cursor, self._n_threads, _go_on)
         self.times: Sequence[float] = array.array("d", times)
         self._starts = array.array("I", starts)  # the first frame of each key
@@ -98,7 +85,7 @@ class IndexedVideo:
     def _fetch_part(self, wanted: Sequence[tuple[int, int]], output: Output, canvas: object,
                     n_decoded: int, n_threads: int, goes_on: bool,
                     check: Callable[[], None]) -> None:
-        cursor = _take(self._owner) or self._new_cursor()
+        cursor = _running.take(self._owner) or _resting.take(self._owner) or self._new_cursor()
         numbers, slots = (array.array("I", each).tobytes() for each in zip(*wanted))
         _native.fetch(cursor, self._index, output, canvas, numbers, slots, n_decoded, n_threads,
                       goes_on, check)
@@ -124,7 +111,7 @@ class IndexedVideo:
         count = min(total * self._pixels // _LEAST_PIXELS_A_PART, len(costs),
                     cores if output.device == ON_HOST else _MOST_PARTS_ON_GPU)
         if count <= 1:
-            goes_on = last is not None and 0 < wanted[0][0] - last <= _NEAR_FRAMES
+            goes_on = 0 < last < wanted[0][0] <= last + _NEAR_FRAMES
             self._fetch_part(wanted, output, canvas, len(self.times) - wanted[0][0] if goes_on
                              else total, self._n_threads, goes_on, _go_on)
             return
@@ -135,5 +122,5 @@ class IndexedVideo:
                       for start, end in itertools.pairwise([0, *ends.values()])])
 
     def close(self) -> None:
-        while _take(self._owner):
-            continue
+        _running.drop(self._owner)
+        _resting.drop(self._owner)

@@ -70,10 +70,10 @@ def rest(cursor: object, /) -> None: ...
 
 
 def make_index(cursor: object, n_threads: int, check: Callable[[], None],
-               /) -> tuple[object, bytes, bytes, float, int]:
+               /) -> tuple[object, bytes, bytes, float, int, int]:
     """Returns the index, the times as doubles, the first frame of each key as 32 bits, the rate
-    that the track names, and the pixels of a frame. `check` is called now and then, and may raise.
-    """
+    that the track names, the pixels of a frame, and a checksum of all packets. `check` is called
+    now and then, and may raise."""
 
 
 def fetch(cursor: object, index: object, output: Output, canvas: object, numbers: bytes,

@@ -7,6 +7,7 @@ from typing import Any
 
 from . import _native, _stills
 from ._frame import Frame
+from ._idle import Idle
 from ._output import Output
 from ._sources import Local
 from ._streams import Settings, play_video
@@ -91,24 +92,35 @@ class Picture:
             raise _native.VideoError("It is cut short")
 
 
+# Those with frames left, for reading in order.
+_idle: Idle[Picture] = Idle(8)
+
+
 class IndexedPictures:
-    """The same for a Video, with the calls of _cursors.IndexedVideo. Each read opens the file anew,
-    since Pillow draws a frame over those before it."""
+    """The frames of a picture for a Video, with the members of _cursors.IndexedVideo."""
 
     rate = 0.0
     last_seconds: float
 
     def __init__(self, picture: Picture, open_local: Callable[[], Local]) -> None:
-        self._open_local = open_local
+        self._open_local, self._owner = open_local, object()
+        self.signature = hash(picture._local.state())
         self.times = [round(time * 1e9) / 1e9 for _, time in picture._walk()]
         with _explained(picture._local):
             self.last_seconds = _stills.seconds_shown(picture._image)
 
+    def _picture_before(self, number: int) -> Picture:
+        """Pillow draws a frame over those before it, so going back takes a new start."""
+        picture = _idle.take(self._owner)
+        if not picture or picture._image.tell() >= number:
+            picture = Picture.open(self._open_local())
+        if not picture:
+            raise _native.VideoError("It has changed since it was opened")
+        return picture
+
     def fetch(self, wanted: Sequence[tuple[int, int]], output: Output, canvas: object) -> None:
-        picture, frame = Picture.open(self._open_local()), None
+        picture, frame = self._picture_before(wanted[0][0]), None
         for number, slot in wanted:
-            if not picture:
-                raise _native.VideoError("It has changed since it was opened")
             if not frame or frame.number != number:
                 with _explained(picture._local):
                     _stills.seek(picture._image, number)
@@ -116,9 +128,11 @@ class IndexedPictures:
             if picture._is_cut_short:
                 raise _native.VideoError("It is cut short")
             _native.paste(canvas, slot, frame)
+        if wanted[-1][0] + 1 < len(self.times):
+            _idle.put(picture, self._owner)
 
     def close(self) -> None:
-        pass
+        _idle.drop(self._owner)
 
 
 @contextlib.contextmanager

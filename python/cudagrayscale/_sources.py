@@ -26,7 +26,7 @@ _PASSWORD = re.compile(r"(?<=://)(?:[^?]*:[^?]*|[^/?]*|[^/:?]*:(?!\d+[/?])[^@]*)
 _POLL_MS = 50
 # A file object has one position, however often it is a source.
 _locks: "weakref.WeakValueDictionary[int, Any]" = weakref.WeakValueDictionary()
-os.register_at_fork(after_in_child=_locks.clear)
+os.register_at_fork(after_in_child=lambda: [lock._at_fork_reinit() for lock in _locks.values()])
 
 
 class Place(NamedTuple):

@@ -5,7 +5,6 @@ import bisect
 import contextlib
 import functools
 import operator
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, SupportsIndex, overload
 
@@ -17,7 +16,6 @@ from ._sources import Local, Place, Source, hide_passwords, locate, state_of
 
 # Times are known to a microsecond.
 _ROUNDING = 6e-7
-_SAMPLED_BYTES = 1 << 16
 
 
 def _is_many(value: object) -> bool:
@@ -37,8 +35,6 @@ class _Contents:
         def open_local() -> Local:
             return kept or Local(place)
 
-        self.signature = local.size, *(zlib.crc32(local.read_at(at, _SAMPLED_BYTES) or b"")
-                                       for at in (0, max(local.size - _SAMPLED_BYTES, 0)))
         self.frames: IndexedVideo | IndexedPictures
         with self._explained():
             picture = Picture.open(local)
@@ -117,9 +113,9 @@ class Video:
             return contents
         _native.open_output(self._output)
         contents = _Contents(self._place, self._output)
-        if self._signature not in (None, contents.signature):
+        if self._signature not in (None, contents.frames.signature):
             raise _native.VideoError(f"{self._place.name}: It has changed since it was opened")
-        self._contents, self._signature = contents, contents.signature
+        self._contents, self._signature = contents, contents.frames.signature
         return contents
 
     def __len__(self) -> int:

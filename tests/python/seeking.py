@@ -70,10 +70,10 @@ def expect_the_frames(source, **keywords):
             assert os.waitpid(child, 0)[1] == 0
 
 
-def animation(kind):
+def animation(kind, every=4):
     image, file = common.need_module("PIL.Image"), io.BytesIO()
     first, *others = (image.fromarray(np.asarray(frame)).convert("RGB")
-                      for frame in frames(clips.path("plain.mp4"), every=4, size=(36, 64)))
+                      for frame in frames(clips.path("plain.mp4"), every=every, size=(36, 64)))
     first.save(file, kind, save_all=True, append_images=others, duration=70)
     return file
 
@@ -105,9 +105,10 @@ def test_a_long_request_is_split():
 
 
 class Counting(io.BytesIO):
-    count = 0
+    count = starts = 0
 
     def read(self, size):
+        self.starts += self.tell() < 99
         self.count += len(data := super().read(size))
         return data
 
@@ -122,6 +123,27 @@ def test_a_late_frame_reads_little_of_the_file():
             file.count = 0
             assert video[number].number == number
             assert file.count < len(file.getvalue()) / 5, (suffix, number, file.count)
+
+
+def test_the_first_key_frame_after_other_parameter_sets():
+    """The first part has its own only in the file's header."""
+    first, second = (clips.path(f"crf-{crf}.mp4", f"{clips.pattern()} {clips.H264}:repeat-headers="
+                                f"{int(crf > 30)} -profile:v baseline -crf {crf}")
+                     for crf in (23, 37))
+    listing = clips.path("list.txt", lambda: f"file {first.name}\nfile {second.name}".encode())
+    path = clips.path("two-pps.mp4", f"-f concat -auto_convert 0 -i @{listing.name} -c copy")
+    video, whole = Video(path, device=DEVICE), list(frames(path))
+    for number in 60, 61, 62, 5:
+        expect_same([video[number]], [whole[number]])
+
+
+def test_reading_in_order_decodes_each_frame_once():
+    for file in Counting(animation("GIF", 1).getvalue()), Counting(clips.path(
+            "long-refresh.mp4", "-stream_loop 9 -i @intra-refresh.mp4 -c copy").read_bytes()):
+        video = Video(file, device=DEVICE)
+        file.starts = 0
+        assert len(list(video)) == len(video) >= 48
+        assert file.starts < 9, file.starts
 
 
 def test_times_and_the_rate():
@@ -211,6 +233,16 @@ def test_damage_spoils_only_the_frames_that_need_it():
         except VideoError:
             failures += 1
     assert 0 < failures <= 12, failures
+
+
+def test_a_pickle_notices_a_change_in_the_middle_of_its_file():
+    data = bytearray(clips.path("mono.y4m").read_bytes())
+    Path("a.y4m").write_bytes(data)
+    pickled = pickle.dumps(Video("a.y4m"))
+    data[len(data) // 2 + 99] ^= 1
+    Path("a.y4m").write_bytes(data)
+    with raises(VideoError, "It has changed"):
+        pickle.loads(pickled)[0]
 
 
 def test_many_videos_hold_few_files():
