@@ -12,9 +12,6 @@
 #define JOINED_PACKETS 8
 #define JOINED_PACKETS_IF_NVDEC_RESTARTS 64
 
-/* A key frame has come out once so many more packets have been sent. */
-#define LATE_KEY_PACKETS 32
-
 #define NO_FRAME G_MAXUINT32
 
 typedef enum {
@@ -139,8 +136,8 @@ judge_result (const Run *self, gint result)
 }
 
 /* Where packets are regular, a frame is known by its packet's number.
- * FFmpeg 5.1 drops frames if it is drained before a key frame that is no IDR
- * has come out. */
+ * FFmpeg 5.1 must be told to show all, or a drain soon after a key frame that
+ * is no IDR would drop frames. */
 static Outcome
 send_packet (Run *self)
 {
@@ -151,17 +148,16 @@ send_packet (Run *self)
 
   if (interrupt->callback (interrupt->opaque))
     return ABORTED;
-  if (cursor->is_draining)
+  if (cursor->decoder->is_draining)
     return MISSED;
-  cursor->is_draining = n == self->index->packets->len ||
-      (n > self->last_packet && !self->goes_on &&
-          (cursor->has_met_key || n > self->last_packet + LATE_KEY_PACKETS));
-  if (!cursor->is_draining &&
+  if (n < self->index->packets->len &&
+      (n <= self->last_packet || self->goes_on) &&
       !(packet = cgs_seeker_read (&cursor->seeker, self->index, self->error)))
     return ABORTED;
   if (packet && !self->index->checksums) {
     packet->pts = packet->dts = n;
     packet->flags &= ~AV_PKT_FLAG_DISCARD;
+    cursor->decoder->codec->flags2 |= AV_CODEC_FLAG2_SHOW_ALL;
     cursor->decoder->codec->skip_frame =
         self->index->may_skip && !may_be_wanted (self, n) ? AVDISCARD_NONREF
                                                           : AVDISCARD_DEFAULT;
@@ -197,7 +193,6 @@ take_by_checksum (Run *self, CgsPicture *picture)
   const guint64 checksum = cgs_picture_checksum (picture);
   Outcome outcome = GOING;
 
-  self->cursor->has_met_key |= cgs_frame_is_key (picture->frame);
   while (outcome == GOING && self->nth < self->end &&
       g_array_index (self->index->checksums, guint64,
           self->request->numbers[self->nth]) == checksum)
@@ -313,7 +308,7 @@ start_at (Run *self, guint32 key, CgsDemand demand)
     cursor->decoder =
         cgs_decoder_new (cursor->seeker.track, demand, self->error);
   cursor->key = key;
-  cursor->has_met_key = cursor->is_draining = FALSE;
+  cursor->has_met_key = FALSE;
   return cursor->decoder != NULL;
 }
 
@@ -373,7 +368,7 @@ cgs_cursor_read (CgsCursor *cursor, CgsIndex *index, const CgsRequest *request,
 
   /* A frame may come out before a damaged one that it refers to, so the damage
    * must be reported with its packet. */
-  demand.fails_early = !index->checksums;
+  demand.fails_early = !index->checksums && !index->starts_with_flaws;
   if (index->checksums)
     demand.device = CGS_ON_HOST;
   while (ok && run.nth < request->count)

@@ -28,7 +28,7 @@ typedef struct {
   AVFrame *frame;
   guint32 key; /* that the decoder has started at */
   guint32 next_frame; /* the first that it can still give, or G_MAXUINT32 */
-  gboolean has_met_key, is_draining;
+  gboolean has_met_key;
 } CgsCursor;
 
 CgsCursor *cgs_cursor_new (CgsInput *input);

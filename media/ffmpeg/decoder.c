@@ -8,6 +8,9 @@
 /* A thread is not worth its start and its frame of memory for fewer pixels. */
 #define PIXELS_PER_THREAD 4000000
 
+/* With threads, FFmpeg 8 may fail for ever where it should end. */
+#define MOST_FAILURES_IN_DRAIN 64
+
 static gint n_on_cpu;
 
 /* Threads cost CPU time, so decoders that run at once share the processors. */
@@ -87,6 +90,7 @@ cgs_decoder_send (CgsDecoder *decoder, AVPacket *packet)
 {
   CGS_LOG_TO (&decoder->log);
 
+  decoder->is_draining = !packet;
   if (decoder->is_nvdec)
     cgs_nvdec_prepare (decoder->codec, packet);
   return note (decoder, avcodec_send_packet (decoder->codec, packet));
@@ -100,6 +104,9 @@ cgs_decoder_receive (CgsDecoder *decoder, AVFrame *frame)
 
   if (result == 0 && decoder->is_nvdec)
     cgs_nvdec_finish (decoder->codec, frame);
+  if (result < 0 && decoder->is_draining &&
+      ++decoder->failures_in_drain > MOST_FAILURES_IN_DRAIN)
+    return AVERROR_EOF;
   return note (decoder, result);
 }
 
@@ -109,6 +116,8 @@ cgs_decoder_flush (CgsDecoder *decoder)
   CGS_LOG_TO (&decoder->log);
 
   avcodec_flush_buffers (decoder->codec);
+  decoder->is_draining = FALSE;
+  decoder->failures_in_drain = 0;
 }
 
 gboolean

@@ -19,6 +19,8 @@ typedef struct {
   AVCodecContext *codec;
   gboolean is_nvdec;
   gboolean has_failed; /* on any packet */
+  gboolean is_draining;
+  guint failures_in_drain;
   CgsLog log;
 } CgsDecoder;
 

@@ -141,6 +141,7 @@ begin_track (AVCodecContext *codec, const CgsTrack *track)
 
   codec->pkt_timebase = track->stream->time_base;
   codec->skip_frame = AVDISCARD_DEFAULT;
+  codec->flags2 &= ~AV_CODEC_FLAG2_SHOW_ALL;
   self->is_new_to_track = TRUE;
   self->has_met_monochrome = FALSE;
   self->runs_ahead = codec->codec_id == AV_CODEC_ID_H264 && !track->is_live &&

@@ -74,10 +74,8 @@ feed_decoder (CgsSequence *self)
   const gboolean has_packet =
       cgs_track_read (self->track, self->packet, &self->damage);
 
-  if (!has_packet || (self->damage && !self->tolerant)) {
-    self->is_draining = TRUE;
+  if (!has_packet || (self->damage && !self->tolerant))
     return cgs_decoder_send (self->decoder, NULL);
-  }
   if (self->n_packets == 0) {
     if (self->track->is_live && !(self->packet->flags & AV_PKT_FLAG_KEY))
       return 0;
@@ -97,7 +95,7 @@ decode (CgsSequence *self, gboolean *has_frame)
 
   while ((result = cgs_decoder_receive (self->decoder, frame)) ==
       AVERROR (EAGAIN)) {
-    result = self->is_draining ? AVERROR_EOF : feed_decoder (self);
+    result = self->decoder->is_draining ? AVERROR_EOF : feed_decoder (self);
     if (result < 0)
       break;
   }

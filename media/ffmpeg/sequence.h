@@ -25,7 +25,6 @@ typedef struct {
   CgsClock clock;
   AVPacket *packet;
   gboolean may_lack_references; /* no key frame has come out yet */
-  gboolean is_draining;
 } CgsSequence;
 
 /* @track must be at its start, and outlive the result. With @tolerant, damage

@@ -52,7 +52,8 @@ RECIPES = {
                             r"setts=pts=PTS:dts=DTS:duration=if(eq(N\,47)\,0\,DURATION)",
     "trimmed.mp4": "-ss 2.15 -i @plain.mp4 -c copy",
     "open-gop.mp4": f"{pattern()} {H264}:open-gop=1",
-    "trimmed-open-gop.mp4": "-ss 0.45 -i @open-gop.mp4 -t 1.5 -c copy",
+    "deep-open-gop.mp4": f"{pattern('64x48', 60)} -c:v libx264 -x264-params keyint=12:open-gop=1",
+    "trimmed-open-gop.mp4": "-ss 1.15 -i @deep-open-gop.mp4 -t 3.5 -c copy",
     "times-out-of-order.mp4": "-i @plain.mp4 -c copy -bsf:v "
                               r"setts=pts=PTS+if(eq(mod(N\,12)\,3)\,1400\,0):dts=DTS",
     "from-open-gop.mkv": "-i @open-gop.mp4 -ss 0.9 -c copy",
