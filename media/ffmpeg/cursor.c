@@ -212,6 +212,9 @@ take_by_packet (Run *self, CgsPicture *picture)
       : -1;
   Outcome outcome = GOING;
 
+  if (cgs_decoder_has_concealed (cursor->decoder) &&
+      !may_lack_references (self))
+    return DAMAGED;
   if (packet == packet_of_key (self, cursor->key)) {
     if (cursor->key > 0 && !cgs_frame_is_key (picture->frame))
       return MISSED;

@@ -36,6 +36,7 @@ open_on_cpu (CgsDecoder *self, const CgsTrack *track, CgsDemand demand,
   self->codec = cgs_track_new_codec (track, error);
   if (!self->codec)
     return FALSE;
+  self->codec->opaque = &self->has_concealed;
   self->codec->thread_count = count_threads (demand, pixels, n_decoders);
   self->codec->err_recognition = demand.fails_early ? AV_EF_EXPLODE : 0;
   /* Each thread that takes whole frames delays them by one. */
@@ -118,6 +119,13 @@ cgs_decoder_flush (CgsDecoder *decoder)
   avcodec_flush_buffers (decoder->codec);
   decoder->is_draining = FALSE;
   decoder->failures_in_drain = 0;
+}
+
+gboolean
+cgs_decoder_has_concealed (CgsDecoder *decoder)
+{
+  return g_atomic_int_compare_and_exchange (
+      &decoder->has_concealed, TRUE, FALSE);
 }
 
 gboolean

@@ -19,6 +19,7 @@ typedef struct {
   AVCodecContext *codec;
   gboolean is_nvdec;
   gboolean has_failed; /* on any packet */
+  gint has_concealed; /* set atomically by its threads */
   gboolean is_draining;
   guint failures_in_drain;
   CgsLog log;
@@ -35,6 +36,10 @@ gint cgs_decoder_receive (CgsDecoder *decoder, AVFrame *frame);
 
 /* Makes it ready for a packet from another place. */
 void cgs_decoder_flush (CgsDecoder *decoder);
+
+/* Whether its threads have made up a part of any frame since the last call.
+ * That frame may come out later. */
+gboolean cgs_decoder_has_concealed (CgsDecoder *decoder);
 
 gboolean cgs_frame_is_key (const AVFrame *frame);
 

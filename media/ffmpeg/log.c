@@ -2,6 +2,8 @@
 
 #include "media/ffmpeg/log.h"
 
+#include <libavcodec/avcodec.h>
+
 static _Thread_local CgsLog *current;
 
 /* HLS only warns of a part that it leaves out. */
@@ -12,6 +14,17 @@ is_error (int level, const char *format)
       g_str_has_prefix (format, "Failed to open segment");
 }
 
+static void
+note_concealment (void *context, const char *format)
+{
+  const AVCodecContext *codec = context;
+
+  if (context && g_str_has_prefix (format, "concealing ") &&
+      codec->av_class == avcodec_get_class () &&
+      codec->log_level_offset == CGS_LOG_SILENCE && codec->thread_count > 1)
+    g_atomic_int_set ((gint *) codec->opaque, TRUE);
+}
+
 G_GNUC_PRINTF (3, 0)
 static void
 take_message (void *context, int level, const char *format, va_list arguments)
@@ -19,6 +32,7 @@ take_message (void *context, int level, const char *format, va_list arguments)
   CgsLog *log = current;
   gchar text[sizeof (log->cause)];
 
+  note_concealment (context, format);
   if (!log)
     av_log_default_callback (context, level, format, arguments);
   if (!log || !is_error (level, format))

@@ -20,7 +20,9 @@ typedef struct {
 } CgsLog;
 
 /* The threads of a decoder are outside any scope, so its context needs this as
- * its log_level_offset. */
+ * its log_level_offset. If it has threads, its opaque must point to a gint,
+ * which is set when one of them conceals damage. FFmpeg 5.1 may lose the flag
+ * that says so on the frame. */
 #define CGS_LOG_SILENCE 128
 
 /* Sends this thread's messages to @log, until the end of the scope. */

@@ -71,7 +71,7 @@ def test_no_frame_is_made_up():
     data = bytearray(clips.path("phone-size.mp4").read_bytes())
     data[len(data) // 2:len(data) // 2 + 99] = bytes(range(99))
     Path("video.mp4").write_bytes(data)
-    for n_threads in 1, 4:
+    for n_threads in 1, *[4] * 20:
         found = []
         with raises(VideoError, "damaged"):
             found.extend(frames("video.mp4", n_threads=n_threads))
