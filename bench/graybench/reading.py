@@ -20,14 +20,15 @@ FRAMES, PHOTOS = 240, 300
 
 
 def make_video(path: Path, size: str, frames: int, speed: int = 3) -> Path:
-    """H.264 with B-frames and a key frame every 120: bars that move, with a patch of noise."""
+    """H.264 of bars that move, with a patch of noise. It has three B-frames in four, which x264
+    would not choose for such a picture, and a key frame every 120."""
     width, height, rate = SIZES[size]
     with open(path, "wb") as file:
         if subprocess.run(
                 f"gst-launch-1.0 -q videotestsrc num-buffers={frames} horizontal-speed={speed} ! "
                 f"video/x-raw,format=I420,width={width},height={height} ! x264enc bitrate={rate} "
-                "speed-preset=veryfast bframes=3 b-pyramid=true key-int-max=120 ! mp4mux ! "
-                "fdsink".split(), stdout=file, check=False).returncode:
+                "speed-preset=veryfast bframes=3 b-adapt=false b-pyramid=true key-int-max=120 ! "
+                "mp4mux ! fdsink".split(), stdout=file, check=False).returncode:
             raise Absent("GStreamer has no x264enc to make videos with")
     return path
 

@@ -2,9 +2,9 @@
 """Clips at random places and whole files through Video, beside other readers."""
 
 import concurrent.futures
+import ctypes
 import itertools
 import random
-import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import Any
 
 from . import cuda
 from .measure import OURS, Case, Timer, wall_timer
-from .native import Absent, WrongOutput
+from .native import BUILD, Absent, WrongOutput
 from .reading import SIZES, count_of, cpu_timer, make_video
 from .scene import optional_module
 
@@ -71,7 +71,7 @@ def _open_and_read(package: Any, path: Path, size: str) -> Case:
 
     case = Case(LEVEL, f"open a {size} file and read {LENGTH} frames at some place; CPU time").run({
         OURS: timer(lambda: lambda path, start: package.Video(path)[start:start + LENGTH]),
-        "OpenCV": timer(_opencv), "torchcodec": timer(_torchcodec), "PyAV": timer(_pyav)}, 0, 9)
+        "OpenCV": timer(_opencv), "torchcodec": timer(_torchcodec), "PyAV": timer(_pyav)}, 0, 0)
     for peer, limit in ("OpenCV", 0.6), ("torchcodec", 1), ("PyAV", 1):
         case.within(peer, limit)
     return case
@@ -80,24 +80,20 @@ def _open_and_read(package: Any, path: Path, size: str) -> Case:
 def _every_nth(package: Any, path: Path, size: str) -> Case:
     case = Case(LEVEL, f"every {EVERY}th of {FRAMES} {size} frames; CPU time").run({
         OURS: cpu_timer(lambda: count_of(package.frames(path, every=EVERY)) * EVERY // FRAMES, 1),
-        "all frames": cpu_timer(lambda: count_of(package.frames(path)) // FRAMES, 1)}, 0, 4)
+        "all frames": cpu_timer(lambda: count_of(package.frames(path)) // FRAMES, 1)}, 0, 0)
     case.within("all frames", 0.65)
     return case
 
 
-def _repeat(path: Path, times: int, folder: Path) -> Path:
-    """GStreamer does it, so that the benchmark on a GPU needs no FFmpeg program."""
-    sources = " ".join(f"filesrc location={path.name} ! qtdemux ! join." for _ in range(times))
-    name = f"{times}-{path.name}"
-    if subprocess.run(f"gst-launch-1.0 -q concat name=join ! video/x-h264 ! mp4mux ! filesink "
-                      f"location={name} {sources}".split(), cwd=folder, check=False).returncode:
-        raise Absent("GStreamer cannot join videos")
-    return folder / name
+def _repeat(path: Path, times: int) -> Path:
+    longer = path.with_stem(f"{path.stem}-{times}")
+    if ctypes.CDLL(str(BUILD / "libdecode.so")).bench_repeat(bytes(path), bytes(longer), times):
+        raise Absent("FFmpeg cannot write a long video")
+    return longer
 
 
-def _long_index(package: Any, path: Path, folder: Path) -> Case:
-    shorter = _repeat(path, 60, folder)
-    longer = _repeat(shorter, 10, folder)
+def _long_index(package: Any, path: Path) -> Case:
+    shorter, longer = _repeat(path, 60), _repeat(path, 600)
     case = Case(LEVEL, "open a 456x256 file of two hours; CPU time a frame").run({
         OURS: cpu_timer(lambda: len(package.Video(longer)), 600 * FRAMES),
         "a tenth of it": cpu_timer(lambda: len(package.Video(shorter)), 60 * FRAMES)}, 0)
@@ -133,7 +129,7 @@ def _random_clips(package: Any, path: Path, size: str) -> Case:
             for gray in _from_capture(cv2, captures[n], start)])).cuda())
 
     case = Case(LEVEL, f"random clips from {FILES} {size} files on {THREADS} threads to the GPU")
-    case.run({OURS: ours, "OpenCV": opencv}, 0, 3)
+    case.run({OURS: ours, "OpenCV": opencv}, 0, 0)
     case.ahead_of("OpenCV", 2)
     return case
 
@@ -165,7 +161,7 @@ def on_cpu(_: Path | None) -> Iterator[Case]:
             path = make_video(Path(name, f"{size}.mp4"), size, FRAMES)
             yield _open_and_read(package, path, size)
             yield _every_nth(package, path, size)
-        yield _long_index(package, Path(name, "456x256.mp4"), Path(name))
+        yield _long_index(package, Path(name, "456x256.mp4"))
 
 
 def on_gpu(_: Path | None) -> Iterator[Case]:
@@ -175,4 +171,4 @@ def on_gpu(_: Path | None) -> Iterator[Case]:
         for size in SIZES:
             path = make_video(Path(name, f"{size}.mp4"), size, FRAMES)
             yield _random_clips(package, path, size)
-        yield _whole_file(package, _repeat(path, 15, Path(name)))
+        yield _whole_file(package, _repeat(path, 15))
