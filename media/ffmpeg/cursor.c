@@ -289,7 +289,8 @@ can_go_on (const Run *self)
 {
   const CgsCursor *cursor = self->cursor;
 
-  return cursor->next_frame <= self->request->numbers[self->nth] &&
+  return cursor->decoder &&
+      cursor->next_frame <= self->request->numbers[self->nth] &&
       packet_of_key (self, frame_at (self, self->nth)->key) <=
       cursor->seeker.next + joined_packets (cursor);
 }
