@@ -28,7 +28,8 @@ def make_video(path: Path, size: str, frames: int, speed: int = 3) -> Path:
                 f"gst-launch-1.0 -q videotestsrc num-buffers={frames} horizontal-speed={speed} ! "
                 f"video/x-raw,format=I420,width={width},height={height} ! x264enc bitrate={rate} "
                 "speed-preset=veryfast bframes=3 b-adapt=false b-pyramid=true key-int-max=120 "
-                "option-string=scenecut=0 ! mp4mux ! fdsink".split(), stdout=file, check=False).returncode:
+                "option-string=scenecut=0 ! mp4mux ! fdsink".split(),
+                stdout=file, check=False).returncode:
             raise Absent("GStreamer has no x264enc to make videos with")
     return path
 
