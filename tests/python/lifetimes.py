@@ -153,6 +153,8 @@ def dropped_frames_are_used_again():
 def gpu_memory():
     """Bytes in use. Other tests share a real GPU, so there it takes a run by itself."""
     if BACKEND == "standin":
+        frames([]).close()  # The last reader to end releases the frames that have been dropped.
+        assert not support.driver().cuCtxSynchronize()
         return (ctypes.c_size_t * 7).in_dll(support.driver(), "standin")[6]
     free, total = ctypes.c_size_t(), ctypes.c_size_t()
     if BACKEND == "cuda":
@@ -210,7 +212,8 @@ def test_a_long_list_leaves_nothing():
             while (frame := next(reader)).source < source:
                 support.address(frame)
 
-        expect_no_growth(lambda: read_to(250), lambda: read_to(5250))
+        # Up to 64 of these small frames are under way, either read ahead or just dropped.
+        expect_no_growth(lambda: read_to(250), lambda: read_to(5250), 64 * 192 * 96)
 
 
 def test_a_kept_frame_holds_only_its_own_memory():
