@@ -21,6 +21,10 @@ MOVING = MEDIA / "moving.mp4"
 BALL = "videotestsrc pattern=ball num-buffers={} ! video/x-raw,format={},width={},height=32"
 SILENT = "appsrc is-live=true caps=video/x-raw,format=RGB,width=8,height=8"
 
+# malloc_trim cannot give back the end of a thread's own arena, which would count as growth.
+M_ARENA_MAX = -8
+ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+
 
 def copies(source):
     return [np.array(frame) for frame in frames(pipeline=source)]
