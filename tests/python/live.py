@@ -5,7 +5,6 @@ import contextlib
 import http.server
 import io
 import itertools
-import signal
 import socket
 import struct
 import subprocess
@@ -19,7 +18,7 @@ import clips
 import common
 from common import MEDIA, need_elements
 from cudagrayscale import VideoError, frames
-from support import DEVICE, expect_same, raises, read, read_frames, run_program, to_numpy
+from support import DEVICE, expect_ctrl_c_to_end, expect_same, raises, read, read_frames, to_numpy
 
 
 @contextlib.contextmanager
@@ -139,14 +138,9 @@ def test_ctrl_c_ends_a_wait():
     may_end = threading.Event()
     with server(lambda handler: may_end.wait(60)) as place:
         for source in f"'rtsp://{place}/'", "pipeline='appsrc is-live=true ! video/x-raw'":
-            with run_program(
-                    f"reader = cudagrayscale.frames({source}, device=DEVICE, timeout=None)\n"
-                    "print(flush=True); next(reader)",
-                    preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as program:
-                program.stdout.readline()
-                time.sleep(0.3)
-                program.send_signal(signal.SIGINT)
-                assert program.communicate(timeout=20)[0].endswith("KeyboardInterrupt\n")
+            expect_ctrl_c_to_end(
+                f"reader = cudagrayscale.frames({source}, device=DEVICE, timeout=None)\n"
+                "print(flush=True); next(reader)", delay=0.3)
         may_end.set()
 
 

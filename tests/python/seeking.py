@@ -9,10 +9,8 @@ import pickle
 import random
 import resource
 import shutil
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +19,7 @@ import clips
 import common
 from common import MEDIA, SOURCE
 from cudagrayscale import Clip, Video, VideoError, _cursors, _native, frames
-from support import DEVICE, expect_same, raises, run_program, to_numpy
+from support import DEVICE, expect_ctrl_c_to_end, expect_same, raises, to_numpy
 
 PICTURES = ("TIFF", "GIF", "PNG", "WEBP")
 
@@ -256,13 +254,9 @@ def test_many_videos_hold_few_files():
 
 def test_ctrl_c_ends_a_long_request():
     path = clips.path("long.mp4", "-stream_loop 11 -i @phone-size.mp4 -c:v copy")
-    with run_program(f"video = cudagrayscale.Video({str(path)!r}, size=(9, 9), device=DEVICE)\n"
-                     "numbers = list(range(960)) * 500; print(flush=True); video[numbers]",
-                     preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as program:
-        program.stdout.readline()
-        time.sleep(1)
-        program.send_signal(signal.SIGINT)
-        assert program.communicate(timeout=20)[0].endswith("KeyboardInterrupt\n")
+    expect_ctrl_c_to_end(
+        f"video = cudagrayscale.Video({str(path)!r}, size=(9, 9), device=DEVICE)\n"
+        "numbers = list(range(960)) * 500; print(flush=True); video[numbers]", delay=1)
 
 
 def test_the_example():

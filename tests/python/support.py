@@ -4,9 +4,11 @@
 import contextlib
 import ctypes
 import re
+import signal
 import subprocess
 import sys
 import threading
+import time
 import warnings
 from ctypes import byref, c_size_t, c_void_p
 
@@ -47,6 +49,16 @@ def run_program(body, **options):
     return subprocess.Popen(
         [sys.executable, "-c", f"import os, cudagrayscale\nDEVICE = {DEVICE!r}\n{body}"],
         stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
+
+
+def expect_ctrl_c_to_end(body, delay):
+    """Runs a program, and sends it Ctrl-C `delay` seconds after it prints its first line."""
+    with run_program(
+            body, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as program:
+        program.stdout.readline()
+        time.sleep(delay)
+        program.send_signal(signal.SIGINT)
+        assert program.communicate(timeout=20)[0].endswith("KeyboardInterrupt\n")
 
 
 def white(dtype):
