@@ -8,9 +8,14 @@
 /* A thread that sleeps may wake this much too late. */
 #define WAKE_US 200
 
-/* Then it asks now and again, and in the end it sleeps on an event. That comes
- * last, since an event on a blocking stream waits for the legacy stream too.
- * But it must come, since a stream that is kept busy is never seen idle. */
+/* Until then it sleeps in pieces. After a longer sleep a core wakes late, and
+ * with cold caches. */
+#define LONGEST_SLEEP_US 100
+
+/* After the spin it asks now and again, and in the end it sleeps on an event.
+ * That comes last, since an event on a blocking stream waits for the legacy
+ * stream too. But it must come, since a stream that is kept busy is never seen
+ * idle. */
 #define NAP_US 50
 #define POLLING_US 2000
 
@@ -45,7 +50,7 @@ wait_until_idle (CUstream stream, gint64 due, gint64 *took, GError **error)
     *took = g_get_monotonic_time () - start;
     slept_early = *took + NAP_US < due - WAKE_US;
     if (slept_early)
-      g_usleep (due - WAKE_US - *took);
+      g_usleep (MIN (due - WAKE_US - *took, LONGEST_SLEEP_US));
     else if (*took > due + POLLING_US)
       return cgs_wait_asleep (stream, error);
     else if (*took > due + SPIN_US)
