@@ -91,6 +91,13 @@ slide (Floats before, Floats floats)
   return (Floats) vextq_f32 ((float32x4_t) before, (float32x4_t) floats, 3);
 }
 
+CGS_INLINE void
+zip_lanes (Floats a, Floats b, Floats *two)
+{
+  two[0] = a;
+  two[1] = b;
+}
+
 CGS_INLINE Bytes
 collate (Bytes vector, ptrdiff_t bytes)
 {

@@ -114,9 +114,19 @@ CGS_INLINE void
 store_floats (ptrdiff_t run, uint8_t *to, Batch levels)
 {
   prefetch_output (CGS_F32, to);
+  /* Each round halves the runs, until whole vectors can be stored. */
+#pragma GCC unroll 2
+  for (ptrdiff_t left = run; left > 4; left /= 2) {
+    const Batch before = levels;
+
+#pragma GCC unroll 2
+    for (ptrdiff_t i = 0; i < 2; i++)
+      zip_lanes (before.part[run == 8 ? 2 * i : i],
+          before.part[run == 8 ? 2 * i + 1 : i + 2], &levels.part[2 * i]);
+  }
 #pragma GCC unroll 4
   for (ptrdiff_t i = 0; i < PARTS; i++)
-    store_lanes (to + 4 * start_of (run, i), 4 * run, (Bytes) levels.part[i]);
+    store_lanes (to + 4 * start_of (4, i), LANE_BYTES, (Bytes) levels.part[i]);
 }
 
 /* It chooses the store for every batch. The processor foresees those branches,

@@ -102,6 +102,21 @@ slide (Floats before, Floats floats)
 #endif
 }
 
+/* Makes @two vectors of the lanes of @a and @b in turn. */
+CGS_INLINE void
+zip_lanes (Floats a, Floats b, Floats *two)
+{
+#if LANES == 2
+  two[0] = _mm256_permute2f128_ps (a, b, 0x20);
+  two[1] = _mm256_permute2f128_ps (a, b, 0x31);
+#else
+  const Ints order = INDICES / 8 * 4 + INDICES / 4 % 2 * 16 + INDICES % 4;
+
+  two[0] = _mm512_permutex2var_ps (a, (Native) order, b);
+  two[1] = _mm512_permutex2var_ps (a, (Native) (order + 8), b);
+#endif
+}
+
 /* Cuts each lane into pieces of @bytes, which is 4, 8 or 16. Returns the first
  * piece of every lane, then the second of every lane, and so on. */
 CGS_INLINE Bytes
