@@ -7,9 +7,6 @@
 
 #include "core/pixel.h"
 
-/* A tile has this many bytes in a row, and is square. */
-#define CGS_TILE_BYTES 8
-
 typedef struct {
   int32_t left, top, width, height;
 } CgsRectangle;
@@ -66,82 +63,6 @@ cgs_placed_pixel (const CgsPlacement *job, ptrdiff_t x, ptrdiff_t y)
 {
   return job->in + x * job->across + y * job->down;
 }
-
-/* Turning. Pixels have @size bytes, and the tile starts at @x and @y. */
-
-CGS_INLINE void
-cgs_turn_pixel (int size, const CgsPlacement *job, ptrdiff_t x, ptrdiff_t y)
-{
-  uint64_t pixel = 0;
-
-  memcpy (&pixel, cgs_placed_pixel (job, x, y), size);
-  if (size == 2 && job->narrowing.limit)
-    pixel = cgs_narrow (job->narrowing, pixel);
-  memcpy (job->out + y * job->out_stride + x * size, &pixel, size);
-}
-
-/* Where the bytes of row @i of a tile start in the input. */
-CGS_INLINE const uint8_t *
-cgs_tile_in (int size, bool transposes, const CgsPlacement *job, ptrdiff_t x,
-    ptrdiff_t y, int i)
-{
-  const int last = CGS_TILE_BYTES / size - 1;
-
-  if (transposes)
-    return cgs_placed_pixel (job, x + i, job->down > 0 ? y : y + last);
-  return cgs_placed_pixel (job, job->across > 0 ? x : x + last, y + i);
-}
-
-/* Where row @i of a tile goes, after cgs_turn_tile (). */
-CGS_INLINE uint8_t *
-cgs_tile_out (int size, bool transposes, const CgsPlacement *job, ptrdiff_t x,
-    ptrdiff_t y, int i)
-{
-  const int row =
-      transposes && job->down < 0 ? CGS_TILE_BYTES / size - 1 - i : i;
-
-  return job->out + (y + row) * job->out_stride + x * size;
-}
-
-/* The lower one of every two runs of @bytes, in eight. */
-CGS_INLINE uint64_t
-cgs_lower_runs (int bytes)
-{
-  return UINT64_MAX / (((uint64_t) 1 << 8 * bytes) + 1);
-}
-
-/* Transposing and mirroring both swap ever longer runs of pixels. */
-CGS_INLINE void
-cgs_turn_tile (
-    int size, bool transposes, const CgsPlacement *job, uint64_t *rows)
-{
-  const int side = CGS_TILE_BYTES / size;
-
-  CGS_UNROLL
-  for (int bytes = size; bytes < CGS_TILE_BYTES; bytes *= 2) {
-    const uint64_t lower = cgs_lower_runs (bytes);
-    const int apart = bytes / size, bits = 8 * bytes;
-
-    CGS_UNROLL
-    for (int i = 0; i < side; i++) {
-      if (transposes && !(i & apart)) {
-        const uint64_t change = (rows[i] >> bits ^ rows[i + apart]) & lower;
-
-        rows[i] ^= change << bits;
-        rows[i + apart] ^= change;
-      } else if (!transposes && job->across < 0) {
-        rows[i] = (rows[i] >> bits & lower) | (rows[i] & lower) << bits;
-      }
-    }
-  }
-  CGS_UNROLL
-  for (int i = 0; i < side; i++) {
-    if (size == 2 && job->narrowing.limit)
-      rows[i] = cgs_narrow (job->narrowing, rows[i]);
-  }
-}
-
-/* Enlarging */
 
 /* The two input pixels that an output pixel lies between, along one axis. */
 typedef struct {

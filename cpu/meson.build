@@ -17,7 +17,7 @@ endforeach
 
 cpu_dep = declare_dependency(
   link_with: static_library('cgs-cpu', 'backend.c', 'narrow.c', 'portable.c', 'resize.c', 'rows.c',
-    'sets.c', 'step.c', 'tone.c',
+    'sets.c', 'step.c', 'tone.c', 'turn.c',
     c_args: portable_args,
     link_with: set_libs,
     dependencies: core_dep,

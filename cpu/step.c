@@ -5,66 +5,7 @@
 #include "cpu/narrow.h"
 #include "cpu/resize.h"
 #include "cpu/tone.h"
-
-CGS_INLINE void
-turn_tile (int size, bool transposes, const CgsPlacement *job, ptrdiff_t x,
-    ptrdiff_t y)
-{
-  const int side = CGS_TILE_BYTES / size;
-  uint64_t rows[CGS_TILE_BYTES];
-
-  CGS_UNROLL
-  for (int i = 0; i < side; i++)
-    memcpy (
-        &rows[i], cgs_tile_in (size, transposes, job, x, y, i), CGS_TILE_BYTES);
-  cgs_turn_tile (size, transposes, job, rows);
-  CGS_UNROLL
-  for (int i = 0; i < side; i++)
-    memcpy (cgs_tile_out (size, transposes, job, x, y, i), &rows[i],
-        CGS_TILE_BYTES);
-}
-
-/* A transposition takes so many rows at a time that it uses whole lines of the
- * input while they are in the cache. */
-CGS_INLINE void
-turn_as (int size, bool transposes, CgsPlacement job, const CgsBand *band)
-{
-  const int32_t side = CGS_TILE_BYTES / size,
-                at_once = transposes ? CGS_CACHE_LINE / size : side;
-  const int32_t width = job.width - job.width % side;
-  const int32_t end = band->end - (band->end - band->first) % side;
-
-  for (int32_t top = band->first; top < end; top += at_once) {
-    for (int32_t x = 0; x < width; x += side) {
-      for (int32_t y = top; y < top + at_once && y < end; y += side)
-        turn_tile (size, transposes, &job, x, y);
-    }
-  }
-  for (int32_t y = band->first; y < band->end; y++) {
-    for (int32_t x = y < end ? width : 0; x < job.width; x++)
-      cgs_turn_pixel (size, &job, x, y);
-  }
-}
-
-#define TURN_CASE(size)                  \
-  case size:                             \
-    if (job->transposes)                 \
-      turn_as (size, true, *job, band);  \
-    else                                 \
-      turn_as (size, false, *job, band); \
-    break;
-
-static void
-turn (const CgsPlacement *job, const CgsBand *band)
-{
-  switch (cgs_sample_bytes (job->store.out)) {
-    TURN_CASE (1)
-    TURN_CASE (2)
-    TURN_CASE (4)
-    default:
-      break;
-  }
-}
+#include "cpu/turn.h"
 
 /* An input row that has been enlarged across. */
 typedef struct {
@@ -161,7 +102,7 @@ cgs_step_run (const CgsStep *step, const CgsBand *band, CgsCpuFlags flags)
       cgs_tone_run (&step->job, &step->tone, band, flags);
       break;
     case CGS_STEP_TURN:
-      turn (&step->placement, band);
+      cgs_turn_run (&step->placement, band);
       break;
     case CGS_STEP_ENLARGE:
       enlarge (&step->placement, band, flags);

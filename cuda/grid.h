@@ -120,6 +120,9 @@ cgs_group_rows (CgsShape shape, CgsSample in)
   return cgs_macropixel_samples (in) > 1 ? 4 : 2;
 }
 
+/* A tile of a kernel that turns has this many bytes in a row, and is square. */
+#define CGS_TILE_BYTES 8
+
 /* The tiles in a row of a block that turns. */
 CGS_CONSTEXPR int
 cgs_turn_tiles_across (bool transposes)

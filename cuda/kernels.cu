@@ -12,6 +12,7 @@
 #include "cuda/resize.cuh"
 #include "cuda/shortcuts.cuh"
 #include "cuda/tone.cuh"
+#include "cuda/turn.cuh"
 
 template <CgsShape SHAPE, CgsSample IN, CgsSample OUT>
 CGS_INLINE void

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The kernels that turn, enlarge and add borders. */
+/* The kernels that enlarge and add borders. */
 
 #pragma once
 
@@ -15,79 +15,6 @@ placement_of_block (CgsPlacement job, const CgsBatch &batch)
   job.in += picture.in;
   job.out += picture.out;
   return job;
-}
-
-/* A thread takes one tile. In a transposition the tiles of a warp lie four down
- * and eight across, so its loads and its stores fill whole sectors. */
-template <int SIZE, bool TRANSPOSES>
-CGS_INLINE void
-turn_as (const CgsPlacement &job)
-{
-  constexpr int side = CGS_TILE_BYTES / SIZE;
-  constexpr int across = cgs_turn_tiles_across (TRANSPOSES);
-  const int32_t x = (blockIdx.x * across + threadIdx.x % across) * side;
-  const int32_t y =
-      (blockIdx.y * (CGS_BLOCK_THREADS / across) + threadIdx.x / across) * side;
-  uint64_t rows[side];
-  uint32_t regs[2];
-
-  if (__builtin_expect (x + side > job.width || y + side > job.height, 0)) {
-#pragma unroll 1
-    for (int32_t i = y; i < min (y + side, job.height); i++) {
-#pragma unroll 1
-      for (int32_t j = x; j < min (x + side, job.width); j++)
-        cgs_turn_pixel (SIZE, &job, j, i);
-    }
-    return;
-  }
-
-  /* The input's rows are aligned, so all of a tile's have one skew. */
-  if (reinterpret_cast<uintptr_t> (
-          cgs_tile_in (SIZE, TRANSPOSES, &job, x, y, 0)) %
-          CGS_TILE_BYTES ==
-      0) {
-#pragma unroll
-    for (int i = 0; i < side; i++) {
-      load_bytes<CGS_TILE_BYTES, true> (
-          regs, cgs_tile_in (SIZE, TRANSPOSES, &job, x, y, i));
-      memcpy (&rows[i], regs, CGS_TILE_BYTES);
-    }
-  } else {
-#pragma unroll
-    for (int i = 0; i < side; i++) {
-      load_bytes<CGS_TILE_BYTES, false> (
-          regs, cgs_tile_in (SIZE, TRANSPOSES, &job, x, y, i));
-      memcpy (&rows[i], regs, CGS_TILE_BYTES);
-    }
-  }
-  cgs_turn_tile (SIZE, TRANSPOSES, &job, rows);
-#pragma unroll
-  for (int i = 0; i < side; i++) {
-    memcpy (regs, &rows[i], CGS_TILE_BYTES);
-    store_bytes<CGS_TILE_BYTES> (
-        cgs_tile_out (SIZE, TRANSPOSES, &job, x, y, i), regs);
-  }
-}
-
-template <int SIZE>
-CGS_INLINE void
-turn_size (const CgsPlacement &job)
-{
-  if (job.transposes)
-    turn_as<SIZE, true> (job);
-  else
-    turn_as<SIZE, false> (job);
-}
-
-CGS_INLINE void
-turn (const CgsPlacement &job)
-{
-  if (job.store.out == CGS_U8)
-    turn_size<1> (job);
-  else if (cgs_sample_bytes (job.store.out) == 2)
-    turn_size<2> (job);
-  else
-    turn_size<4> (job);
 }
 
 /* A thread takes some pixels of one column, which share their taps across. Taps
