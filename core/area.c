@@ -11,6 +11,12 @@
 /* So many pixels along each side of a pass keep a GPU busy. */
 #define ENOUGH_PIXELS 64
 
+/* A tone step decodes a row twice if two of its means share it. That pays once
+ * a mean has the first of these many rows. With more than the second, a GPU
+ * would have too few threads. */
+#define LEAST_DECODED_ROWS 4
+#define MOST_DECODED_ROWS 10
+
 static CgsAxis
 axis_of (uint32_t in_pixels, uint32_t out_pixels)
 {
@@ -116,6 +122,14 @@ cgs_area_first_size (CgsSize source, CgsSize out, bool interlaced)
   return (CgsSize){ first_side (source.width, out.width),
     interlaced && out.height % 2 ? out.height
                                  : first_side (source.height, out.height) };
+}
+
+int32_t
+cgs_area_decoded_rows (int32_t source, int32_t out)
+{
+  if (source % out != 0 && source < LEAST_DECODED_ROWS * out)
+    return source;
+  return ((source - 1) / (MOST_DECODED_ROWS * out) + 1) * out;
 }
 
 CgsArea

@@ -110,6 +110,11 @@ bool cgs_area_is_possible (CgsSize source, CgsSize out, bool interlaced);
  * multiple of @out, and a second pass takes the means of its means. */
 CgsSize cgs_area_first_size (CgsSize source, CgsSize out, bool interlaced);
 
+/* The rows that a tone step makes of @source rows that it decodes, if the pass
+ * after it makes @out. They are all of those, or a multiple of @out, which
+ * spares writing every pixel as a float and reading it again. */
+int32_t cgs_area_decoded_rows (int32_t source, int32_t out);
+
 /* The largest power of two that keeps in range the sums of an integer loader,
  * and @other too. */
 float cgs_fixed_factor (const CgsPlan *plan, float other);

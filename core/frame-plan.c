@@ -41,6 +41,8 @@ plan_channels (CgsFramePlan *self, const CgsImageInfo *in, CgsValues values)
     memset (values.custom, 0, sizeof (values.custom));
     values.custom[i] = CGS_CUSTOM_UNIT;
     cgs_plan_init (&self->channel[i], in, &gray, &values);
+    /* A tone step takes means of floats. */
+    self->channel[i].to_fixed = 1;
   }
 }
 
@@ -91,7 +93,8 @@ cgs_frame_plan_init (CgsFramePlan *self, const CgsImageInfo *in,
     .offset = values->offset };
   CgsValues unscaled = resolved;
 
-  *self = (CgsFramePlan){ .light = light };
+  *self =
+      (CgsFramePlan){ .light = light, .auto_contrast = values->auto_contrast };
   unscaled.gain = 1;
   unscaled.offset = 0;
   if (!cgs_plan_init (&self->direct, in, out, &resolved))
@@ -102,7 +105,8 @@ cgs_frame_plan_init (CgsFramePlan *self, const CgsImageInfo *in,
 
   if (light && light->decodes)
     plan_channels (self, in, unscaled);
-  if (light && (light->decodes || light->to_curve[CGS_CURVE_ENCODE] > 0))
+  if (self->auto_contrast ||
+      (light && (light->decodes || light->to_curve[CGS_CURVE_ENCODE] > 0)))
     self->direct.unchanged = false;
   if (in->format.alpha.depth > 0 && values->background != CGS_BACKGROUND_NONE &&
       (self->channels > 0 || self->direct.shape != CGS_ALPHA4))

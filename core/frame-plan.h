@@ -20,6 +20,7 @@ typedef struct {
   CgsAlpha alpha; /* that no loader flattens; it has no pointer yet */
   int alpha_plane; /* among the format's planes, or 0 */
 
+  bool auto_contrast;
   CgsNarrowing narrowing;
   uint16_t neutral; /* the output's chroma, as two bytes of it */
 } CgsFramePlan;
@@ -29,7 +30,7 @@ typedef struct {
 bool cgs_frame_plan_init (CgsFramePlan *plan, const CgsImageInfo *in,
     const CgsImageInfo *out, const CgsValues *values, const CgsLight *light);
 
-/* Whether a tone step reads the input. */
+/* Whether a tone step reads the input, whatever its size. */
 static inline bool
 cgs_frame_plan_starts_with_tone (const CgsFramePlan *plan)
 {

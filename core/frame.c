@@ -26,10 +26,15 @@ cgs_frame_shrunk_size (const CgsFrame *frame)
 CgsSize
 cgs_frame_first_size (const CgsFrame *frame)
 {
-  return cgs_frame_plan_starts_with_tone (frame->plan)
-      ? source_size (frame)
-      : cgs_area_first_size (source_size (frame), cgs_frame_shrunk_size (frame),
-            frame->interlaced);
+  const CgsSize source = source_size (frame);
+  const CgsSize of_pass = cgs_area_first_size (
+      source, cgs_frame_shrunk_size (frame), frame->interlaced);
+
+  if (frame->plan->channels > 0 && !frame->interlaced) {
+    return (CgsSize){ source.width,
+      cgs_area_decoded_rows (source.height, of_pass.height) };
+  }
+  return cgs_frame_plan_starts_with_tone (frame->plan) ? source : of_pass;
 }
 
 static gboolean

@@ -83,10 +83,9 @@ CGS_INLINE float
 cgs_decode (const CgsSegment *table, float place)
 {
 #ifdef __CUDACC__
-  /* In floats of this size, a segment is the last bit. */
-  const float origin = (float) (1 << 23) / CGS_DECODE_SEGMENTS;
-  const CgsSegment segment = table[__float_as_uint (__fadd_rd (place, origin)) -
-      __float_as_uint (origin)];
+  /* The bits of a subnormal float are its multiple of 2^-149. */
+  const CgsSegment segment = table[__float_as_uint (
+      __fmul_rz (place, CGS_DECODE_SEGMENTS * 0x1p-149F))];
 #else
   const CgsSegment segment = table[(int32_t) (place * CGS_DECODE_SEGMENTS)];
 #endif
@@ -107,7 +106,8 @@ cgs_curve (const CgsSegment *table, float place)
   uint32_t bits;
 
   memcpy (&bits, &place, sizeof (bits));
-  segment = table[(bits - CGS_ONE_BITS) >> CGS_CURVE_SHIFT];
+  segment = table[(int32_t) (bits >> CGS_CURVE_SHIFT) -
+      (CGS_ONE_BITS >> CGS_CURVE_SHIFT)];
   return segment.base + segment.slope * place;
 }
 

@@ -390,11 +390,9 @@ cgs_colour (float level)
 }
 
 CGS_INLINE void
-cgs_store (CgsSample sample, const CgsPlan *plan, uint8_t *line, ptrdiff_t x,
-    float sum)
+cgs_store_level (CgsSample sample, const CgsPlan *plan, uint8_t *line,
+    ptrdiff_t x, float level)
 {
-  const float level = cgs_level (plan, sum);
-
   if (sample == CGS_U8) {
     line[x] = (uint8_t) cgs_saturate (level, 255);
   } else if (sample == CGS_U16) {
@@ -416,6 +414,13 @@ cgs_store (CgsSample sample, const CgsPlan *plan, uint8_t *line, ptrdiff_t x,
   } else {
     memcpy (line + 4 * x, &level, sizeof (level));
   }
+}
+
+CGS_INLINE void
+cgs_store (CgsSample sample, const CgsPlan *plan, uint8_t *line, ptrdiff_t x,
+    float sum)
+{
+  cgs_store_level (sample, plan, line, x, cgs_level (plan, sum));
 }
 
 /* Converts any one pixel of a row, the first and the last included. @x is its

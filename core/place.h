@@ -23,7 +23,7 @@ typedef struct {
 } CgsNarrowing;
 
 /* Gray that goes to a rectangle of the output. A step that turns it copies
- * finished pixels. One that enlarges it reads floats, and stores them. */
+ * finished pixels. One that enlarges it reads floats or bytes. */
 typedef struct {
   const uint8_t *in; /* the top left pixel, once upright */
   ptrdiff_t across, down; /* to the next pixel, in bytes */
@@ -32,6 +32,8 @@ typedef struct {
   ptrdiff_t out_stride;
   int32_t width, height;
   bool transposes, interlaced;
+  bool reads_bytes;
+  CgsLevel of_bytes; /* takes them to gray from 0 to 1 */
   CgsNarrowing narrowing;
   CgsPlan store; /* only its level and its store count */
 } CgsPlacement;
@@ -97,19 +99,17 @@ cgs_row_taps (const CgsPlacement *job, int32_t y)
   return taps;
 }
 
+/* Pixels are interpolated across a row first, and then between two rows. */
 CGS_INLINE float
 cgs_between (float first, float second, float share)
 {
   return first + (second - first) * share;
 }
 
-/* Pixels are interpolated across row @y first, and then between two rows. */
 CGS_INLINE float
-cgs_enlarge_across (const CgsPlacement *job, CgsTaps columns, int32_t y)
+cgs_gray_of_byte (const CgsPlacement *job, uint8_t byte)
 {
-  return cgs_between (*(const float *) cgs_placed_pixel (job, columns.first, y),
-      *(const float *) cgs_placed_pixel (job, columns.second, y),
-      columns.share);
+  return (float) (int32_t) byte * job->of_bytes.scale + job->of_bytes.offset;
 }
 
 /* Narrows a sample that has been stored. */
@@ -119,6 +119,6 @@ cgs_narrow_stored (CgsNarrowing how, uint8_t *line, ptrdiff_t x)
   uint16_t sample;
 
   memcpy (&sample, line + 2 * x, sizeof (sample));
-  sample = (uint16_t) cgs_narrow (how, sample);
+  sample = (uint16_t) ((sample < how.limit ? sample : how.limit) << how.shift);
   memcpy (line + 2 * x, &sample, sizeof (sample));
 }

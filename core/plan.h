@@ -48,6 +48,7 @@ typedef struct {
   CgsRange input_range;
   double gain, offset; /* applied to gray that runs from 0 to 1 */
   CgsBackground background;
+  int auto_contrast; /* a boolean */
 } CgsValues;
 
 /* Where one sample of a packed macropixel is. Two of its bytes make a 16-bit
@@ -64,6 +65,11 @@ typedef struct {
   int16_t from, to, factor;
   bool is_exact; /* it gives the plan's own result for every luma */
 } CgsStretch;
+
+/* The part of a plan that takes a sum to its level. */
+typedef struct {
+  float scale, offset;
+} CgsLevel;
 
 /* How the sum of a pixel with alpha is laid over the background. */
 typedef struct {

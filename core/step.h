@@ -12,6 +12,7 @@
 typedef enum {
   CGS_STEP_PASS, /* weighs, flattens packed alpha, shrinks and stores */
   CGS_STEP_TONE,
+  CGS_STEP_PERCENTILES,
   CGS_STEP_TURN,
   CGS_STEP_ENLARGE,
   CGS_STEP_BORDERS,
@@ -19,12 +20,14 @@ typedef enum {
 
 typedef struct {
   CgsStepKind kind;
+  bool reads_input; /* of the frame, and not the gray of another step */
   CgsBatch batch; /* the pointers below are those of its picture 0 */
   union {
     struct {
       CgsJob job; /* of a pass or a tone step */
       CgsTone tone;
     };
+    CgsPercentiles percentiles;
     CgsPlacement placement;
     CgsBorders borders;
   };
@@ -36,16 +39,35 @@ cgs_step_rows (const CgsStep *step)
 {
   if (step->kind == CGS_STEP_BORDERS)
     return step->borders.bar[1].height;
+  if (step->kind == CGS_STEP_PERCENTILES)
+    return 1;
   return step->kind <= CGS_STEP_TONE ? step->job.height
                                      : step->placement.height;
 }
 
-/* Moves the pointers of @step, as from one picture to another. */
+static inline bool
+cgs_step_finds_spots (const CgsStep *step)
+{
+  return step->kind == CGS_STEP_TONE && step->tone.spotted_width > 0;
+}
+
+/* Whether the rows of a step can be made as the rows of its input come. */
+static inline bool
+cgs_step_follows_bands (const CgsStep *step)
+{
+  return step->kind <= CGS_STEP_TONE && !cgs_step_finds_spots (step);
+}
+
+/* Moves the pointers of @step, as from one picture to another that uses the
+ * same contrast. */
 static inline void
 cgs_step_move (CgsStep *step, CgsOffsets by)
 {
   if (step->kind == CGS_STEP_BORDERS) {
     step->borders.out += by.out;
+  } else if (step->kind == CGS_STEP_PERCENTILES) {
+    step->percentiles.spots += by.in;
+    step->percentiles.out += by.out;
   } else if (step->kind > CGS_STEP_TONE) {
     step->placement.in += by.in;
     step->placement.out += by.out;

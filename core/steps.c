@@ -6,6 +6,11 @@
  * that many bytes past the last row. */
 #define ROW_ALIGNMENT 16
 
+/* With a stride that is a multiple of the first, a whole column would fall into
+ * one set of a cache. Such rows get the second as padding. */
+#define CACHE_WAY 2048
+#define CACHE_SKEW 64
+
 /* An image of gray. */
 typedef struct {
   guint8 *data;
@@ -35,12 +40,35 @@ destination_of (const CgsFrame *frame)
     out->stride, { to->width, to->height }, FALSE };
 }
 
+/* Whether the input is bytes of gray or luma that need only their level. The
+ * step that enlarges can read those where they lie. */
+static gboolean
+is_plain_bytes (const CgsFrame *frame)
+{
+  const CgsFramePlan *plan = frame->plan;
+
+  return plan->to_gray.shape == CGS_MONO && plan->to_gray.in == CGS_U8 &&
+      !cgs_frame_plan_starts_with_tone (plan) && !plan->auto_contrast &&
+      !frame->unpacker.func;
+}
+
+static Gray
+source_of (const CgsFrame *frame)
+{
+  const CgsPlane *in = &frame->in.plane[0];
+  const CgsRectangle *from = &frame->source;
+
+  return (Gray){ in->data + from->top * in->stride + from->left, in->stride,
+    { from->width, from->height }, FALSE };
+}
+
 static Gray
 new_scratch_image (Builder *self, CgsSize size, CgsSample sample)
 {
-  const gssize stride =
+  const gssize bytes =
       (size.width * cgs_sample_bytes (sample) + ROW_ALIGNMENT - 1) /
       ROW_ALIGNMENT * ROW_ALIGNMENT;
+  const gssize stride = bytes % CACHE_WAY == 0 ? bytes + CACHE_SKEW : bytes;
   const Gray image = { (guint8 *) ((guintptr) self->scratch +
                            self->steps->scratch_bytes),
     stride, size, TRUE };
@@ -51,24 +79,30 @@ new_scratch_image (Builder *self, CgsSize size, CgsSample sample)
   return image;
 }
 
-static CgsStep *
-add_step (Builder *self, CgsStepKind kind, const Gray *out)
+/* From one picture to the next in scratch memory. Where that has room for only
+ * one, all take turns with it. */
+static void
+find_strides (CgsBatch *batch, const Gray *in, const Gray *out)
 {
-  CgsStep *step = &self->steps->step[self->steps->count++];
-  const Gray *in = &self->last;
-  CgsBatch *batch = &step->batch;
-  /* From one picture to the next in scratch memory. Where that has room for
-   * only one, all take turns with it. */
-  gssize pictures = cgs_batch_count (&self->frame->batch) > 1;
+  gssize pictures = cgs_batch_count (batch) > 1;
 
-  step->kind = kind;
-  *batch = self->frame->batch;
   for (guint i = 0; i < batch->n_axes; pictures *= batch->axis[i++].size) {
     if (in->is_scratch)
       batch->axis[i].stride.in = pictures * in->stride * in->size.height;
     if (out->is_scratch)
       batch->axis[i].stride.out = pictures * out->stride * out->size.height;
   }
+}
+
+static CgsStep *
+add_step (Builder *self, CgsStepKind kind, const Gray *out)
+{
+  CgsStep *step = &self->steps->step[self->steps->count++];
+
+  step->kind = kind;
+  step->reads_input = self->steps->count == 1;
+  step->batch = self->frame->batch;
+  find_strides (&step->batch, &self->last, out);
   return step;
 }
 
@@ -114,12 +148,6 @@ add_job (Builder *self, CgsStepKind kind, const CgsPlan *plan, CgsSize size,
   return step;
 }
 
-static void
-add_pass (Builder *self, const CgsPlan *plan, gboolean finishes)
-{
-  add_job (self, CGS_STEP_PASS, plan, self->pass_size, plan->out, finishes);
-}
-
 static CgsTone *
 add_tone (Builder *self, const CgsPlan *plan, CgsSize size,
     const CgsPlan *store, gboolean finishes)
@@ -127,8 +155,38 @@ add_tone (Builder *self, const CgsPlan *plan, CgsSize size,
   CgsTone *tone =
       &add_job (self, CGS_STEP_TONE, plan, size, store->out, finishes)->tone;
 
-  *tone = (CgsTone){ .channels = 1, .store = *store };
+  *tone = (CgsTone){ .channels = 1, .store = *store, .channel = { *plan } };
   return tone;
+}
+
+/* The two halves of a @plan. One makes its sums as floats, and the other goes
+ * on from those. */
+static CgsPlan
+up_to_sums (const Builder *self, const CgsPlan *plan)
+{
+  return cgs_plan_with_store (plan, &self->frame->plan->keep_gray);
+}
+
+static CgsPlan
+from_sums (const Builder *self, const CgsPlan *plan)
+{
+  return cgs_plan_with_store (&self->frame->plan->keep_gray, plan);
+}
+
+/* With automatic contrast, only a tone step can finish the gray. */
+static void
+add_pass (Builder *self, const CgsPlan *plan, gboolean finishes)
+{
+  const CgsFramePlan *frame_plan = self->frame->plan;
+
+  if (finishes && frame_plan->auto_contrast) {
+    const CgsPlan sums = up_to_sums (self, plan), rest = from_sums (self, plan);
+
+    add_job (self, CGS_STEP_PASS, &sums, self->pass_size, CGS_F32, FALSE);
+    add_tone (self, &frame_plan->keep_gray, self->pass_size, &rest, TRUE);
+  } else {
+    add_job (self, CGS_STEP_PASS, plan, self->pass_size, plan->out, finishes);
+  }
 }
 
 static void
@@ -170,13 +228,13 @@ add_decoding (Builder *self, CgsCurve curve, const CgsPlan *plan,
   tone->decode = self->tables->decode;
   tone->channels = frame_plan->channels;
   memcpy (tone->weight, frame_plan->weight, sizeof (tone->weight));
-  memcpy (tone->others, frame_plan->channel + 1, sizeof (tone->others));
+  memcpy (tone->channel, frame_plan->channel, sizeof (tone->channel));
   set_curve (self, tone, curve);
   if (shrinks)
     add_pass (self, plan, finishes);
 }
 
-/* Makes @plan read the fixed point that cgs_store_fixed () has written. */
+/* Makes @plan read the fixed point that cgs_as_fixed () has made. */
 static void
 read_fixed (CgsPlan *plan, float to_fixed)
 {
@@ -190,15 +248,15 @@ read_fixed (CgsPlan *plan, float to_fixed)
   plan->to_fixed = to_fixed;
 }
 
-/* Flattens the sums of @plan, which then goes on with them. They are shrunk in
- * the fixed point that it would use, so opaque pixels give the same bytes. */
+/* Flattens any alpha of the sums of @plan, which then goes on with them. They
+ * are shrunk in the fixed point that it would use, so opaque pixels give the
+ * same bytes. */
 static void
 add_flattening (
     Builder *self, const CgsPlan *plan, gboolean shrinks, gboolean finishes)
 {
   const CgsFramePlan *frame_plan = self->frame->plan;
-  CgsPlan sums = cgs_plan_with_store (plan, &frame_plan->keep_gray);
-  CgsPlan rest = cgs_plan_with_store (&frame_plan->keep_gray, plan);
+  CgsPlan sums = up_to_sums (self, plan), rest = from_sums (self, plan);
   CgsTone *tone = add_first_tone (self, &sums,
       shrinks ? &frame_plan->keep_gray : &rest, finishes && !shrinks);
 
@@ -222,11 +280,52 @@ add_first_steps (Builder *self, gboolean at_once, gboolean shrinks,
     add_decoding (self, at_once ? CGS_CURVE_BOTH : CGS_CURVE_DISPLAY,
         stays_gray ? &frame_plan->keep_gray : &frame_plan->from_gray, shrinks,
         finishes);
-  } else if (frame_plan->alpha.step > 0) {
+  } else if (frame_plan->alpha.step > 0 ||
+      (frame_plan->auto_contrast && finishes && !shrinks)) {
     add_flattening (self, plan, shrinks, finishes);
   } else {
     add_pass (self, plan, finishes);
   }
+}
+
+/* Makes the last step, which is a tone step, stretch its gray as @stretched
+ * then stores it. Ahead of it go a copy that finds the spots, and their
+ * percentiles. They are those of the values ahead of its level, so a flat
+ * picture can take that level and keep its bytes. */
+static void
+add_contrast (Builder *self, const CgsPlan *stretched)
+{
+  const CgsPlan *keep_gray = &self->frame->plan->keep_gray;
+  const Gray picture = self->last;
+  const gint count =
+      MIN (picture.size.width * picture.size.height, CGS_MAX_SPOTS);
+  const Gray spots = new_scratch_image (self, (CgsSize){ count, 1 }, CGS_F32);
+  const Gray contrast =
+      new_scratch_image (self, (CgsSize){ sizeof (CgsContrast), 1 }, CGS_U8);
+  CgsStep *const finding = &self->steps->step[self->steps->count - 1];
+  CgsStep *const stretching = finding + 2;
+  CgsPlan *const store = &stretching->tone.store;
+
+  *stretching = *finding;
+  finding->job.out = spots.data;
+  finding->job.width = count;
+  finding->job.height = 1;
+  finding->tone.spotted_width = picture.size.width;
+  finding->tone.spotted_height = picture.size.height;
+  finding->tone.store = *keep_gray;
+  find_strides (&finding->batch, &(Gray){ 0 }, &spots);
+
+  self->last = spots;
+  add_step (self, CGS_STEP_PERCENTILES, &contrast)->percentiles =
+      (CgsPercentiles){ spots.data, contrast.data, count,
+        { stretched->scale, stretched->offset },
+        { store->scale, store->offset } };
+
+  stretching->tone.contrast = (const CgsContrast *) contrast.data;
+  store->scale = keep_gray->scale;
+  store->offset = keep_gray->offset;
+  self->steps->count++;
+  self->last = picture;
 }
 
 static void
@@ -235,8 +334,8 @@ add_placement (Builder *self, gboolean enlarges)
   const CgsFrame *frame = self->frame;
   const CgsOrientation turn = frame->orientation;
   const Gray in = self->last, out = destination_of (frame);
-  const gssize pixel =
-      cgs_sample_bytes (enlarges ? CGS_F32 : frame->plan->direct.out);
+  const gssize pixel = cgs_sample_bytes (
+      enlarges ? (in.is_scratch ? CGS_F32 : CGS_U8) : frame->plan->direct.out);
   const gssize across = turn.transposes ? in.stride : pixel;
   const gssize down = turn.transposes ? pixel : in.stride;
   const CgsSize size = cgs_size_turned (in.size, turn);
@@ -257,6 +356,8 @@ add_placement (Builder *self, gboolean enlarges)
         .height = out.size.height,
         .transposes = turn.transposes,
         .interlaced = frame->interlaced && size.height > 1,
+        .reads_bytes = !in.is_scratch,
+        .of_bytes = { frame->plan->to_gray.scale, frame->plan->to_gray.offset },
         .narrowing = frame->plan->narrowing,
         .store = frame->plan->from_gray };
 }
@@ -312,6 +413,9 @@ cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer scratch,
       first.width != shrunk.width || first.height != shrunk.height;
   const gboolean finishes = !curves && !shrinks_twice;
   const gboolean stays_gray = !finishes || enlarges;
+  /* It takes float gray to what the last step before the placement makes. */
+  const CgsPlan *finishing =
+      enlarges ? &frame_plan->keep_gray : &frame_plan->from_gray;
   Builder self = { steps, frame, scratch, tables,
     .places = enlarges || cgs_orientation_turns (frame->orientation) ||
         frame_plan->narrowing.limit,
@@ -319,19 +423,21 @@ cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer scratch,
 
   steps->count = 0;
   steps->scratch_bytes = 0;
-  add_first_steps (&self, at_once, shrinks, stays_gray, finishes);
+  if (enlarges && !shrinks && !curves && is_plain_bytes (frame))
+    self.last = source_of (frame);
+  else
+    add_first_steps (&self, at_once, shrinks, stays_gray, finishes);
   if (shrinks_twice) {
     self.pass_size = shrunk;
-    add_pass (&self,
-        curves || enlarges ? &frame_plan->keep_gray : &frame_plan->from_gray,
-        !curves);
+    add_pass (&self, curves ? &frame_plan->keep_gray : finishing, !curves);
   }
   if (curves) {
     set_curve (&self,
-        add_tone (&self, &frame_plan->keep_gray, shrunk,
-            enlarges ? &frame_plan->keep_gray : &frame_plan->from_gray, TRUE),
+        add_tone (&self, &frame_plan->keep_gray, shrunk, finishing, TRUE),
         CGS_CURVE_ENCODE);
   }
+  if (frame_plan->auto_contrast)
+    add_contrast (&self, finishing);
   if (self.places)
     add_placement (&self, enlarges);
   if (to->width < frame->out.width || to->height < frame->out.height)

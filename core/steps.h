@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* The steps that convert a frame. Opaque, upright SDR video takes only the
- * pass, unless it grows, becomes tiny, or gets borders or 10 bits. Any other
- * leaves out those that would do nothing:
+ * pass, unless it grows, becomes tiny, or gets borders, automatic contrast or
+ * 10 bits. Any other leaves out those that would do nothing:
  *
- *   tone -> pass -> pass -> tone (the curve) -> turn or enlarge -> borders
+ *   tone -> pass -> pass -> tone (the spots) -> percentiles
+ *     -> tone (the curve and the contrast) -> turn or enlarge -> borders
  *
  * Between two steps, gray lies in scratch memory that the back end provides. */
 
@@ -12,7 +13,7 @@
 
 #include "core/frame.h"
 
-#define CGS_MAX_STEPS 6
+#define CGS_MAX_STEPS 8
 
 typedef struct {
   guint count;

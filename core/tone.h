@@ -1,15 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* The arithmetic of a tone step, for the CPU and the GPU alike. It does what
- * needs a curve, or alpha that no loader flattens:
+ * needs a curve, alpha that no loader flattens, or automatic contrast:
  *
- *   level of each channel -> decode -> weigh -> curve -> flatten -> store
+ *   level of each channel -> decode -> weigh -> curve -> flatten
+ *     -> mean of rows -> contrast -> store
  *
  * A channel is what the input's own loader gives with other weights, so the
  * step reads every format. Each part of it may be left out. */
 
 #pragma once
 
+#include "core/contrast.h"
 #include "core/light.h"
 #include "core/pixel.h"
 
@@ -24,17 +26,34 @@ typedef struct {
   float background;
 } CgsAlpha;
 
-/* It goes with a job, whose plan reads the first channel. */
+/* It goes with a job, whose plan is that of the first channel. If the job
+ * resizes, it is progressive and keeps its width. The rows of each mean then
+ * go, times their shares, into a float that starts at 0, from the top down. */
 typedef struct {
   const CgsSegment *decode, *curve; /* or NULL */
+  const CgsContrast *contrast; /* of each picture of the batch, or NULL */
+  /* If not 0, the job makes one row: the spots of a source of this size. */
+  int32_t spotted_width, spotted_height;
   float to_curve;
   float to_fixed; /* if not 0, fixed point takes the place of the store */
   int32_t channels;
   float weight[3]; /* of the decoded channels */
-  CgsPlan store; /* only its level and its store count */
-  CgsPlan others[2];
   CgsAlpha alpha;
+  CgsPlan store; /* only its level and its store count */
+  CgsPlan channel[3];
 } CgsTone;
+
+/* Finds spot @i in the input. */
+CGS_INLINE void
+cgs_find_spot (
+    const CgsJob *job, const CgsTone *tone, uint32_t i, int32_t *x, int32_t *y)
+{
+  const uint32_t width = tone->spotted_width;
+  const uint32_t pixel = cgs_spot_pixel (width * tone->spotted_height, i);
+
+  *x = job->left + (int32_t) (pixel % width);
+  *y = job->top + (int32_t) (pixel / width);
+}
 
 /* The row of alpha for row @y of the input. */
 CGS_INLINE const uint8_t *
@@ -62,22 +81,21 @@ cgs_load_alpha (const CgsAlpha *alpha, const uint8_t *row, ptrdiff_t x)
       alpha->unit;
 }
 
-/* Adds channel @i, decoded and weighted, to those before it. */
+/* Takes the first row off a @span, and returns its share of the mean. */
 CGS_INLINE float
-cgs_tone_add (
-    const CgsSegment *decode, float weight, int i, float before, float place)
+cgs_take_row_share (const CgsField *field, CgsSpan *span)
 {
-  const float term = cgs_decode (decode, place) * weight;
-
-  return i == 0 ? term : before + term;
+  return (float) cgs_span_take (&field->rows, span) * field->to_mean_float;
 }
 
-/* The next step reads this as two fields of 16 bits, without a sign. */
-CGS_INLINE void
-cgs_store_fixed (const CgsTone *tone, uint8_t *line, ptrdiff_t x, float value)
-{
-  const uint32_t stored =
-      (uint32_t) (int32_t) (value * tone->to_fixed) ^ 0x80000000;
+/* Decoded channels are weighted and added to this, which changes no number. */
+#define CGS_NO_LIGHT (-0.0F)
 
-  memcpy (line + 4 * x, &stored, sizeof (stored));
+/* The result only carries bits. The next step reads them as two fields of 16
+ * bits, without a sign. */
+CGS_INLINE float
+cgs_as_fixed (const CgsTone *tone, float value)
+{
+  return cgs_bits_float (
+      (uint32_t) (int32_t) (value * tone->to_fixed) ^ 0x80000000);
 }

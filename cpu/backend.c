@@ -22,8 +22,7 @@ typedef struct {
   guint8 *scratch; /* for the gray between steps; it only grows */
   gsize scratch_bytes;
 
-  /* What the workers are on. Of the steps in bands, only the first has a frame.
-   */
+  /* What the workers are on. */
   const CgsStep *step;
   const CgsFrame *frame;
   guint count; /* of its pictures */
@@ -51,8 +50,9 @@ convert_band (gconstpointer data, guint band, guint n_bands)
   const CpuBackend *self = data;
   const CgsFrame *frame = self->frame;
   const gint64 height = cgs_step_rows (self->step);
-  g_autofree guint8 *unpacked =
-      frame && frame->unpacker.func ? cgs_frame_new_row (frame) : NULL;
+  g_autofree guint8 *unpacked = self->step->reads_input && frame->unpacker.func
+      ? cgs_frame_new_row (frame)
+      : NULL;
   Unpacking unpacking = { frame, unpacked };
   g_autofree gpointer scratch = g_malloc (cgs_step_scratch (self->step));
   const CgsBand rows = { .first = (gint) (height * band / n_bands),
@@ -66,15 +66,17 @@ convert_band (gconstpointer data, guint band, guint n_bands)
 
 /* The chroma is filled while any helpers start on the first step. */
 static void
-run_step (CpuBackend *self, const CgsRoute *route)
+run_step (CpuBackend *self, gboolean is_first)
 {
-  const gboolean is_shared = route->n_bands > 1;
+  const CgsRoute *route = &self->frame->route;
+  const gboolean is_shared =
+      route->n_bands > 1 && cgs_step_rows (self->step) > 1;
 
   if (is_shared) {
     cgs_workers_start (
         self->workers, route->n_threads, route->n_bands, convert_band, self);
   }
-  if (self->frame)
+  if (is_first)
     cgs_frame_fill_chroma (self->frame);
   if (is_shared)
     cgs_workers_wait (self->workers, route->n_bands);
@@ -119,12 +121,12 @@ go_to_picture (CgsStep *step, guint picture, gboolean follows)
 static void
 convert_in_bands (CpuBackend *self, const CgsFrame *frame, CgsSteps *steps)
 {
+  self->frame = frame;
   for (guint picture = 0; picture < self->count; picture++) {
     for (guint i = 0; i < steps->count; i++) {
       go_to_picture (&steps->step[i], picture, picture > 0);
       self->step = &steps->step[i];
-      self->frame = i == 0 ? frame : NULL;
-      run_step (self, &frame->route);
+      run_step (self, i == 0);
     }
   }
   self->step = NULL;

@@ -138,6 +138,14 @@ cgs_portable_convert (
   }
 }
 
+float
+cgs_portable_level (const CgsJob *job, int32_t x, int32_t y)
+{
+  const CgsPlan *plan = &job->plan;
+
+  return cgs_level (plan, loaders[plan->shape][plan->in].sum_pixel (job, y, x));
+}
+
 /* Whole sums of bytes need no floats, which would round the largest. */
 CGS_INLINE void
 add_bytes (CgsShape shape, const CgsJob *job, int32_t y, CgsColumns columns,

@@ -11,6 +11,9 @@
 void cgs_portable_convert (
     const CgsJob *job, int32_t y, CgsColumns columns, uint8_t *line);
 
+/* The level of one pixel. */
+float cgs_portable_level (const CgsJob *job, int32_t x, int32_t y);
+
 /* Adds the pixels, times @weight, to the totals of the source's columns. */
 void cgs_portable_add (const CgsJob *job, int32_t y, CgsColumns columns,
     int32_t weight, double *totals);

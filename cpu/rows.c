@@ -81,22 +81,49 @@ cgs_divide_strip (CgsDivision division, CgsColumns strip)
   return division;
 }
 
+/* Converts what the vector loops leave of output row @y. */
+CGS_INLINE void
+convert_ends (const CgsJob *job, CgsColumns all, CgsColumns inner, int32_t y)
+{
+  uint8_t *line = job->out + y * job->out_stride;
+
+  if (all.first < inner.first)
+    cgs_portable_convert (
+        job, job->top + y, (CgsColumns){ all.first, inner.first }, line);
+  if (inner.end < all.end)
+    cgs_portable_convert (
+        job, job->top + y, (CgsColumns){ inner.end, all.end }, line);
+}
+
 void
 cgs_convert_row (const CgsJob *job, const CgsDivision *division, int32_t y)
 {
   const int32_t in_y = job->top + y;
   const CgsColumns all = division->all, inner = division->inner[in_y & 1];
-  const ptrdiff_t size = cgs_sample_bytes (job->plan.out);
-  uint8_t *line = job->out + y * job->out_stride;
 
   if (inner.first < inner.end)
-    division->loops->convert (
-        job, in_y, inner, line + (inner.first - all.first) * size);
-  if (all.first < inner.first)
-    cgs_portable_convert (
-        job, in_y, (CgsColumns){ all.first, inner.first }, line);
-  if (inner.end < all.end)
-    cgs_portable_convert (job, in_y, (CgsColumns){ inner.end, all.end }, line);
+    division->loops->convert (job, in_y, inner,
+        job->out + y * job->out_stride +
+            (inner.first - all.first) * cgs_sample_bytes (job->plan.out));
+  convert_ends (job, all, inner, y);
+}
+
+void
+cgs_convert_channels (
+    const CgsJob *jobs, int count, const CgsDivision *division, int32_t y)
+{
+  const CgsColumns inner = division->inner[(jobs->top + y) & 1];
+  const bool together =
+      count == 3 && inner.first < inner.end && division->loops->convert_three;
+
+  if (together)
+    division->loops->convert_three (jobs, jobs->top + y, inner);
+  for (int i = 0; i < count; i++) {
+    if (together)
+      convert_ends (&jobs[i], division->all, inner, y);
+    else
+      cgs_convert_row (&jobs[i], division, y);
+  }
 }
 
 /* Whether each row goes straight on into the next, in input and output. */

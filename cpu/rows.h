@@ -34,6 +34,11 @@ CgsDivision cgs_divide_strip (CgsDivision division, CgsColumns strip);
 void cgs_convert_row (
     const CgsJob *job, const CgsDivision *division, int32_t y);
 
+/* The same for one or three @jobs, which store floats and differ only in their
+ * weights. */
+void cgs_convert_channels (
+    const CgsJob *jobs, int count, const CgsDivision *division, int32_t y);
+
 /* Makes a @band of a job that does not resize. */
 void cgs_convert_rows (const CgsBand *band, CgsJob job, CgsCpuFlags flags);
 

@@ -10,13 +10,13 @@
 static const struct {
   CgsCpuFlags needs;
   const char *name;
-  const CgsLoopTable *loops;
+  const CgsSet *set;
 } sets[] = {
 #ifdef __x86_64__
-  { CGS_CPU_AVX512, "AVX-512", &cgs_avx512_loops },
-  { CGS_CPU_AVX2, "AVX2", &cgs_avx2_loops },
+  { CGS_CPU_AVX512, "AVX-512", &cgs_avx512_set },
+  { CGS_CPU_AVX2, "AVX2", &cgs_avx2_set },
 #elif defined __aarch64__
-  { CGS_CPU_NEON, "NEON", &cgs_neon_loops },
+  { CGS_CPU_NEON, "NEON", &cgs_neon_set },
 #endif
   { 0, "portable", NULL },
 };
@@ -42,14 +42,28 @@ cgs_cpu_flags (void)
   return flags;
 }
 
-const char *
-cgs_cpu_name (CgsCpuFlags flags)
+static size_t
+best_of (CgsCpuFlags flags)
 {
   size_t i = 0;
 
   while (sets[i].needs & ~flags)
     i++;
-  return sets[i].name;
+  return i;
+}
+
+const char *
+cgs_cpu_name (CgsCpuFlags flags)
+{
+  return sets[best_of (flags)].name;
+}
+
+const CgsToneLoops *
+cgs_cpu_tone_loops (CgsCpuFlags flags)
+{
+  const CgsSet *set = sets[best_of (flags)].set;
+
+  return set ? &set->tone : NULL;
 }
 
 const CgsLoops *
@@ -60,8 +74,9 @@ cgs_cpu_loops (const CgsJob *job, CgsCpuFlags flags)
   /* The vector stores trust that integer input gives levels within 32 bits. */
   if (job->plan.extreme && !resizes)
     return NULL;
-  for (size_t i = 0; sets[i].loops; i++) {
-    const CgsLoops *loops = &(*sets[i].loops)[job->plan.shape][job->plan.in];
+  for (size_t i = 0; sets[i].set; i++) {
+    const CgsLoops *loops =
+        &sets[i].set->loaders[job->plan.shape][job->plan.in];
 
     if (sets[i].needs & flags && (resizes ? !!loops->add : !!loops->convert))
       return loops;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/mean.h"
+#include "core/tone.h"
 
 #define CGS_CACHE_LINE 64
 
@@ -66,6 +67,9 @@ typedef struct {
   /* Converts input row @y. @to is the output of the first column. */
   void (*convert) (
       const CgsJob *job, int32_t y, CgsColumns columns, uint8_t *to);
+  /* The same for three @jobs that store floats and differ only in their
+   * weights. Only the loaders of video's colours have it. */
+  void (*convert_three) (const CgsJob *jobs, int32_t y, CgsColumns columns);
   /* Adds whole batches to @totals, which start with the first column. Unless
    * cgs_sum_is_whole (), the stack must be one row. */
   void (*add) (const CgsJob *job, const CgsStack *stack, CgsColumns columns,
@@ -77,10 +81,27 @@ typedef struct {
   void (*halve) (const CgsJob *job, int32_t y);
 } CgsLoops;
 
-/* An entry is all zeros where a set leaves the loader to the next best. */
-typedef CgsLoops CgsLoopTable[CGS_N_SHAPES][CGS_N_SAMPLES];
+/* The loops of a tone step, on floats. They may go on past @count, up to the
+ * end of a batch. Those with a table take at most a strip. */
+#define CGS_TONE_BATCH 16
+#define CGS_TONE_STRIP 512
+typedef struct {
+  /* Adds a decoded and weighted channel to @light, or else @starts that. It may
+   * overwrite the @levels. */
+  void (*decode) (const CgsSegment *table, float weight, bool starts,
+      float *levels, float *light, ptrdiff_t count);
+  void (*curve) (
+      const CgsSegment *table, float to_curve, float *values, ptrdiff_t count);
+  void (*contrast) (CgsContrast contrast, float *values, ptrdiff_t count);
+} CgsToneLoops;
 
-extern const CgsLoopTable cgs_avx2_loops, cgs_avx512_loops, cgs_neon_loops;
+typedef struct {
+  /* An entry is all zeros where a set leaves the loader to the next best. */
+  CgsLoops loaders[CGS_N_SHAPES][CGS_N_SAMPLES];
+  CgsToneLoops tone;
+} CgsSet;
+
+extern const CgsSet cgs_avx2_set, cgs_avx512_set, cgs_neon_set;
 
 /* The instruction sets that this processor has. */
 CgsCpuFlags cgs_cpu_flags (void);
@@ -91,3 +112,4 @@ const char *cgs_cpu_name (CgsCpuFlags flags);
 /* The fastest loops for @job that use no more than @flags, or NULL if only the
  * portable ones serve. */
 const CgsLoops *cgs_cpu_loops (const CgsJob *job, CgsCpuFlags flags);
+const CgsToneLoops *cgs_cpu_tone_loops (CgsCpuFlags flags);

@@ -3,6 +3,7 @@
 #include "cpu/step.h"
 
 #include "cpu/narrow.h"
+#include "cpu/percentiles.h"
 #include "cpu/resize.h"
 #include "cpu/tone.h"
 #include "cpu/turn.h"
@@ -16,14 +17,34 @@ typedef struct {
 /* Each field keeps its last two rows, which many output rows lie between. */
 #define WIDE_ROWS 4
 
+CGS_INLINE void
+read_bytes (const CgsPlacement *job, const uint8_t *line, ptrdiff_t across,
+    float *restrict grays)
+{
+  for (ptrdiff_t x = 0; x < job->in_width; x++)
+    grays[x] = cgs_gray_of_byte (job, line[x * across]);
+}
+
+/* @grays is scratch memory for a row. */
 static const float *
-wide_row (
-    WideRow *kept, const CgsPlacement *job, const CgsTaps *columns, int32_t y)
+wide_row (WideRow *kept, const CgsPlacement *job, const CgsTaps *columns,
+    int32_t y, float *grays)
 {
   WideRow *row = &kept[y % WIDE_ROWS];
+  const uint8_t *in = cgs_placed_pixel (job, 0, y);
+  const float *line = job->reads_bytes ? grays : (const float *) in;
+  const ptrdiff_t across =
+      job->reads_bytes ? 1 : job->across / (ptrdiff_t) sizeof (float);
 
-  for (int32_t x = 0; row->y != y && x < job->width; x++)
-    row->values[x] = cgs_enlarge_across (job, columns[x], y);
+  if (row->y == y)
+    return row->values;
+  if (job->reads_bytes && job->across == 1)
+    read_bytes (job, in, 1, grays);
+  else if (job->reads_bytes)
+    read_bytes (job, in, job->across, grays);
+  for (int32_t x = 0; x < job->width; x++)
+    row->values[x] = cgs_between (line[columns[x].first * across],
+        line[columns[x].second * across], columns[x].share);
   row->y = y;
   return row->values;
 }
@@ -45,8 +66,8 @@ enlarge (const CgsPlacement *job, const CgsBand *band, CgsCpuFlags flags)
     columns[x] = cgs_taps (job->in_width, job->width, x);
   for (int32_t y = band->first; y < band->end; y++) {
     const CgsTaps rows = cgs_row_taps (job, y);
-    const float *first = wide_row (kept, job, columns, rows.first);
-    const float *second = wide_row (kept, job, columns, rows.second);
+    const float *first = wide_row (kept, job, columns, rows.first, values);
+    const float *second = wide_row (kept, job, columns, rows.second, values);
 
     for (ptrdiff_t x = 0; x < width; x++)
       values[x] = cgs_between (first[x], second[x], rows.share);
@@ -100,6 +121,9 @@ cgs_step_run (const CgsStep *step, const CgsBand *band, CgsCpuFlags flags)
       break;
     case CGS_STEP_TONE:
       cgs_tone_run (&step->job, &step->tone, band, flags);
+      break;
+    case CGS_STEP_PERCENTILES:
+      cgs_percentiles_run (&step->percentiles);
       break;
     case CGS_STEP_TURN:
       cgs_turn_run (&step->placement, band);

@@ -9,7 +9,8 @@
  *
  * Only pageable input is staged, and a frame on the device is one band. The
  * last bands may be direct: their kernels write to the host, with no download.
- * Of a frame with several steps, only the first goes band by band.
+ * Of a frame with several steps, only the first goes band by band, and not even
+ * that if it needs the whole input.
  */
 
 #include "cuda/backend.h"
@@ -138,7 +139,8 @@ prepare (
           copies->stream, self->pending, error))
     return FALSE;
   facts.memory = frame->in.memory;
-  if (frame->out.memory != CGS_MEMORY_DEVICE && copies->steps->count == 1) {
+  if (frame->out.memory != CGS_MEMORY_DEVICE && copies->steps->count == 1 &&
+      cgs_step_follows_bands (copies->steps->step)) {
     facts.downloaded = cgs_image_bytes (&copies->device.out);
     facts.can_write_host = find_direct_out (copies);
   }
@@ -205,7 +207,7 @@ queue_band (CudaBackend *self, const Copies *copies, guint band, GError **error)
   if (frame->in.memory != CGS_MEMORY_DEVICE &&
       !upload_band (self, copies, band, error))
     return FALSE;
-  if (first == end)
+  if (first == end || !cgs_step_follows_bands (copies->steps->step))
     return TRUE;
   if (band + frame->route.n_direct >= frame->route.n_bands)
     return cgs_kernels_run (
@@ -218,13 +220,15 @@ queue_band (CudaBackend *self, const Copies *copies, guint band, GError **error)
 static gboolean
 queue_frame (CudaBackend *self, const Copies *copies, GError **error)
 {
+  const guint done = cgs_step_follows_bands (copies->steps->step) ? 1 : 0;
+
   for (guint band = 0; band < copies->frame->route.n_bands; band++) {
     if (!queue_band (self, copies, band, error))
       return FALSE;
   }
-  return copies->steps->count == 1 ||
+  return copies->steps->count == done ||
       (cgs_kernels_run_steps (
-           &self->kernels, copies->steps, 1, copies->stream, error) &&
+           &self->kernels, copies->steps, done, copies->stream, error) &&
           download_rows (copies, 0, copies->frame->out.height, error));
 }
 

@@ -92,26 +92,23 @@ deal_threads (CgsGrid *grid, uint32_t pixels, uint32_t groups)
   }
 }
 
+static int32_t
+first_period (const CgsJob *job)
+{
+  const int period = cgs_period (job->plan.shape, job->plan.in);
+
+  return (job->left + period - 1) / period * period;
+}
+
+/* A picture has so many @rows of groups. */
 static void
-deal_groups (CgsGrid *grid, int pixels)
+deal_groups (CgsGrid *grid, int pixels, uint32_t rows, bool aligned)
 {
   const CgsJob *job = &grid->job;
-  const int rows = cgs_group_rows (job->plan.shape, job->plan.in);
-  const int period = cgs_period (job->plan.shape, job->plan.in);
-  const int32_t first_x = (job->left + period - 1) / period * period;
-  int groups = (job->left + job->width - first_x) / pixels;
-  bool aligned = column_is_aligned (grid, first_x);
-  int lead = 0;
+  int groups = (job->left + job->width - first_period (job)) / pixels;
 
-  grid->first_x = first_x;
-
+  grid->first_x = first_period (job);
   grid->block_rows = grid->layers = 1;
-  if (job->plan.shape == CGS_BAYER) {
-    aligned = bayer_is_aligned (job, first_x, pixels);
-    grid->mosaic =
-        cgs_mosaic (job, grid->first_y, grid->first_y + grid->rows - 1);
-    lead = grid->mosaic.lead;
-  }
   /* An unaligned load reaches into the groups on either side. */
   if (aligned) {
     grid->flags |= CGS_GRID_ALIGNED;
@@ -120,11 +117,31 @@ deal_groups (CgsGrid *grid, int pixels)
     groups = groups > 2 ? groups - 2 : 0;
   }
   grid->groups_per_row = groups;
-  deal_threads (grid, (job->width - groups * pixels) * grid->rows,
-      groups * cgs_divide_up (lead + grid->rows, rows));
+  deal_threads (
+      grid, (job->width - groups * pixels) * grid->rows, groups * rows);
   /* Exact for 2^28 groups in rows of 2^15, which no picture exceeds. */
   if (groups > 0)
     grid->reciprocal = ((uint64_t) 1 << CGS_RECIPROCAL_BITS) / groups + 1;
+}
+
+static void
+deal_pass (CgsGrid *grid)
+{
+  const CgsJob *job = &grid->job;
+  const CgsPlan *plan = &job->plan;
+  const int pixels = cgs_group_pixels (plan->shape, plan->in, plan->out);
+
+  if (plan->shape != CGS_BAYER) {
+    deal_groups (
+        grid, pixels, grid->rows, column_is_aligned (grid, first_period (job)));
+    return;
+  }
+  grid->mosaic =
+      cgs_mosaic (job, grid->first_y, grid->first_y + grid->rows - 1);
+  deal_groups (grid, pixels,
+      cgs_divide_up (
+          grid->mosaic.lead + grid->rows, cgs_group_rows (CGS_BAYER, plan->in)),
+      bayer_is_aligned (job, first_period (job), pixels));
 }
 
 /* Chooses the width of a tile, and how its threads add across. */
@@ -301,8 +318,7 @@ cgs_grid_deal (CgsGrid *grid, const CgsJob *job, const CgsBatch *batch,
   if (cgs_job_resizes (job))
     deal_tiles (grid, first_row, end_row);
   else
-    deal_groups (
-        grid, cgs_group_pixels (job->plan.shape, job->plan.in, job->plan.out));
+    deal_pass (grid);
 }
 
 void
@@ -311,7 +327,8 @@ cgs_grid_deal_tone (CgsGrid *grid, const CgsJob *job, const CgsBatch *batch,
 {
   begin_grid (grid, job, batch, first_row, end_row);
   if (in_groups)
-    deal_groups (grid, CGS_TONE_PIXELS);
+    deal_groups (grid, CGS_TONE_PIXELS, grid->rows,
+        column_is_aligned (grid, first_period (job)));
   else
     deal_threads (grid, job->width * grid->rows, 0);
 }

@@ -28,21 +28,28 @@ cgs_divide_up (uint32_t a, uint32_t b)
   return (a + b - 1) / b;
 }
 
-/* A tone step has groups only for these loaders, which take video's YUV and the
- * gray between two steps. Its blocks are larger, and only a few stay on each
+/* Two kernels of the tone step read any loader. These have their own: the gray
+ * between two steps, video's luma, and video's colours if they are decoded.
+ * Where there are tables, its blocks are larger, and only a few stay on each
  * multiprocessor. */
 #define CGS_FOR_EACH_TONE_LOADER(X) \
-  X (MONO, F32) X (PLANAR_HALF, U16) X (SEMIPLANAR, U8) X (SEMIPLANAR, U16)
+  X (MONO, F32)                     \
+  X (MONO, U8)                      \
+  X (FIELDS, U32) X (PLANAR_HALF, U16) X (SEMIPLANAR, U8) X (SEMIPLANAR, U16)
 #define CGS_TONE_PIXELS 8
-#define CGS_TONE_THREADS 512
+#define CGS_TONE_THREADS 384
+#define CGS_TONE_LEAST_THREADS 256 /* of a block that has tables */
 #define CGS_TONE_BLOCKS 2
 
 /* The loaders that have a kernel for shrinking batches of narrow pictures. */
 #define CGS_FOR_EACH_NARROW_LOADER(X) \
   X (MONO, U8) X (PACKED3, U8) X (PLANAR, U8)
 
-/* The rows of a thread that enlarges: no more than a warp has threads. */
-#define CGS_ENLARGED_ROWS 16
+/* The rows of a block that enlarges: no more than a warp has threads. */
+#define CGS_ENLARGED_ROWS 32
+
+/* The spots of a thread that finds percentiles. */
+#define CGS_THREAD_SPOTS 16
 
 #define CGS_GRID_ALIGNED \
   1U /* groups start on a vector; for Bayer, output too */
@@ -61,6 +68,7 @@ typedef struct {
   uint32_t flags;
   CgsJob job;
   int32_t rows; /* of the output */
+  int32_t rows_ahead; /* of its own, that a group may prefetch */
   uint32_t blocks, block_rows, layers; /* of the whole launch */
   union {
     CgsTiling tiling; /* takes the place of the groups if the job resizes */
@@ -135,6 +143,7 @@ typedef struct {
   uint32_t x;
   int32_t y;
   CgsOffsets picture;
+  uint32_t nth; /* picture of the launch */
 } CgsPoint;
 
 CGS_INLINE bool
@@ -162,11 +171,12 @@ cgs_grid_find_picture (
   const bool is_group = thread >= first_grouped;
   uint32_t nth;
 
-  point->picture.in = point->picture.out = 0;
+  point->picture.in = point->picture.out = point->nth = 0;
   if (!cgs_grid_is_batched (grid, shape))
     return thread;
   nth = cgs_quotient (thread - (is_group ? first_grouped : 0),
       grid->per_picture[is_group].reciprocal);
+  point->nth = nth;
   point->picture = cgs_batch_offsets (&grid->batch, nth);
   return nth < cgs_batch_count (&grid->batch)
       ? thread - nth * grid->per_picture[is_group].threads

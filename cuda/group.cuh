@@ -200,6 +200,20 @@ struct Group {
     }
   }
 
+  /* Asks early for about the group that lies so many @rows below @start. */
+  CGS_INLINE void prefetch_below (
+      const CgsJob &job, CgsPoint start, int32_t rows)
+  {
+#pragma unroll
+    for (int i = 0; i < cgs_shape_planes (SHAPE); i++) {
+      prefetch (rows_below (job.in[i].data + start.picture.in +
+              (i == 0 ? offset<first_bytes> (start.x)
+                      : offset<other_bytes> (start.x)),
+          (start.y + rows) >> (i > 0 && job.plan.half_height),
+          job.in[i].stride));
+    }
+  }
+
   /* Where a column of groups starts in the top row of each plane. */
   struct Origin {
     const uint8_t *top[CGS_MAX_PLANES];

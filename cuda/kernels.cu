@@ -8,6 +8,7 @@
 #include "cuda/group.cuh"
 #include "cuda/narrow.cuh"
 #include "cuda/pack.cuh"
+#include "cuda/percentiles.cuh"
 #include "cuda/place.cuh"
 #include "cuda/resize.cuh"
 #include "cuda/shortcuts.cuh"
@@ -136,21 +137,27 @@ __launch_bounds__ (CGS_BLOCK_THREADS, 8)
   }
 CGS_FOR_EACH_NARROW_LOADER (DEFINE_NARROW_KERNEL)
 
-#define DEFINE_TONE_KERNEL(shape, in)                                \
-  extern "C" __global__ void __launch_bounds__ (                     \
-      CGS_TONE_THREADS, CGS_TONE_BLOCKS)                             \
-      cgs_tone_##shape##_##in (const __grid_constant__ CgsGrid grid, \
-          const __grid_constant__ CgsTone tone)                      \
-  {                                                                  \
-    tone_groups<CGS_##shape, CGS_##in> (grid, tone);                 \
+/* Decoding takes more registers than 1024 threads would leave. */
+#define DEFINE_TONE_KERNEL(name, ...)                                 \
+  extern "C" __global__ void __launch_bounds__ (                      \
+      __VA_ARGS__::decodes ? CGS_TONE_THREADS : 512, CGS_TONE_BLOCKS) \
+      name (const __grid_constant__ CgsGrid grid,                     \
+          const __grid_constant__ CgsTone tone)                       \
+  {                                                                   \
+    tone_blocks<__VA_ARGS__> (grid, tone);                            \
   }
-CGS_FOR_EACH_TONE_LOADER (DEFINE_TONE_KERNEL)
+#define DEFINE_OWN_TONE_KERNEL(shape, in) \
+  DEFINE_TONE_KERNEL (cgs_tone_##shape##_##in, OneReader<CGS_##shape, CGS_##in>)
+CGS_FOR_EACH_TONE_LOADER (DEFINE_OWN_TONE_KERNEL)
+DEFINE_TONE_KERNEL (cgs_tone, AnyReader<false>)
+DEFINE_TONE_KERNEL (cgs_tone_decoding, AnyReader<true>)
 
 extern "C" __global__ void
-__launch_bounds__ (CGS_BLOCK_THREADS, 8) cgs_tone (
-    const __grid_constant__ CgsGrid grid, const __grid_constant__ CgsTone tone)
+__launch_bounds__ (CGS_MAX_SPOTS / CGS_THREAD_SPOTS)
+    cgs_percentiles (const __grid_constant__ CgsPercentiles job,
+        const __grid_constant__ CgsBatch batch)
 {
-  tone_any (grid, tone);
+  find_contrast (job, batch);
 }
 
 extern "C" __global__ void

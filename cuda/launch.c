@@ -2,6 +2,9 @@
 
 #include "cuda/launch.h"
 
+/* About so many threads run at once on a multiprocessor. */
+#define RESIDENT_THREADS 1024
+
 /* Generated from kernels.cu. */
 extern const unsigned long long cgs_fatbin[];
 
@@ -46,6 +49,8 @@ find_functions (CgsKernels *kernels, GError **error)
     { &kernels->shortcut[CGS_SHORTCUT_ENDS], "cgs_subtract_ends" },
     { &kernels->shrink_luma, "cgs_shrink_luma" },
     { &kernels->step[CGS_STEP_TONE], "cgs_tone" },
+    { &kernels->decode, "cgs_tone_decoding" },
+    { &kernels->step[CGS_STEP_PERCENTILES], "cgs_percentiles" },
     { &kernels->step[CGS_STEP_TURN], "cgs_turn" },
     { &kernels->step[CGS_STEP_ENLARGE], "cgs_enlarge" },
     { &kernels->step[CGS_STEP_BORDERS], "cgs_borders" },
@@ -104,28 +109,65 @@ queue (const CgsKernels *kernels, const Launch *launch, CUstream stream,
       blocks[1], blocks[2], launch->threads, 1, 1, 0, stream, arguments, NULL);
 }
 
-/* The kernels with groups decode YUV or give gray a curve, and know no alpha.
- */
+/* The rows of groups that so many @threads on each multiprocessor take. */
+static gint
+rows_at_once (const CgsKernels *kernels, const CgsGrid *grid, guint threads)
+{
+  return (gint) (kernels->multiprocessors * threads /
+      MAX (grid->groups_per_row, 1));
+}
+
+static Launch
+plan_pass (const CgsKernels *kernels, const CgsStep *step,
+    const CgsBatch *batch, CgsGrid *grid, gint first_row, gint end_row)
+{
+  cgs_grid_deal (grid, &step->job, batch, first_row, end_row);
+  if (step->job.plan.shape == CGS_BAYER) {
+    grid->rows_ahead = cgs_group_rows (CGS_BAYER, step->job.plan.in) *
+        rows_at_once (kernels, grid, RESIDENT_THREADS);
+  }
+  return (Launch){ function_of (kernels, grid),
+    { grid->blocks, grid->block_rows, grid->layers }, CGS_BLOCK_THREADS,
+    { grid } };
+}
+
+static guint
+whole_warps (guint threads, guint least)
+{
+  return MAX (
+      cgs_divide_up (threads, CGS_WARP_THREADS) * CGS_WARP_THREADS, least);
+}
+
+/* With tables, all blocks run at once, and their threads go several rounds.
+ * They have only as many threads as make the last round a full one. */
 static Launch
 plan_tone (const CgsKernels *kernels, const CgsStep *step,
     const CgsBatch *batch, CgsGrid *grid, gint first_row, gint end_row)
 {
   const CgsPlan *plan = &step->job.plan;
-  CUfunction function = kernels->tone[plan->shape][plan->in];
-  const gboolean in_groups = function && step->tone.alpha.step == 0 &&
-      (plan->shape == CGS_MONO) == !step->tone.decode;
-  Launch launch = { kernels->step[CGS_STEP_TONE], { 1, 1, 1 },
-    CGS_BLOCK_THREADS, { grid, &step->tone } };
+  const CgsTone *tone = &step->tone;
+  CUfunction own = kernels->tone[plan->shape][plan->in];
+  CUfunction any =
+      tone->decode ? kernels->decode : kernels->step[CGS_STEP_TONE];
+  Launch launch = { own && (plan->shape == CGS_MONO) == !tone->decode ? own
+                                                                      : any,
+    { 1, 1, 1 }, CGS_BLOCK_THREADS, { grid, tone } };
 
-  cgs_grid_deal_tone (grid, &step->job, batch, in_groups, first_row, end_row);
+  cgs_grid_deal_tone (grid, &step->job, batch, !cgs_step_finds_spots (step),
+      first_row, end_row);
   launch.blocks[0] = grid->blocks;
-  if (in_groups) {
-    launch.function = function;
-    launch.threads = CGS_TONE_THREADS;
-    launch.blocks[0] =
-        MIN (cgs_divide_up (grid->blocks, CGS_TONE_THREADS / CGS_BLOCK_THREADS),
-            (guint) kernels->multiprocessors * CGS_TONE_BLOCKS);
+  if (grid->groups > 0 && (tone->decode || tone->curve)) {
+    const guint threads = grid->blocks * CGS_BLOCK_THREADS;
+    const guint blocks = kernels->multiprocessors * CGS_TONE_BLOCKS;
+    const guint rounds = cgs_divide_up (threads, blocks * CGS_TONE_THREADS);
+
+    launch.threads = whole_warps (
+        cgs_divide_up (threads, rounds * blocks), CGS_TONE_LEAST_THREADS);
+    launch.blocks[0] = MIN (cgs_divide_up (threads, launch.threads), blocks);
   }
+  grid->rows_ahead = cgs_job_resizes (&step->job)
+      ? 1
+      : rows_at_once (kernels, grid, RESIDENT_THREADS);
   return launch;
 }
 
@@ -147,7 +189,9 @@ plan_placing (
         cgs_divide_up (job->height, side * CGS_BLOCK_THREADS / across);
   } else if (step->kind == CGS_STEP_ENLARGE) {
     launch.blocks[0] = cgs_divide_up (job->width, CGS_BLOCK_THREADS);
-    launch.blocks[1] = cgs_divide_up (job->height, CGS_ENLARGED_ROWS);
+    launch.blocks[1] =
+        cgs_divide_up (job->height, CGS_ENLARGED_ROWS << job->interlaced)
+        << job->interlaced;
   } else {
     const CgsRectangle *bar = &step->borders.bar[1];
 
@@ -167,7 +211,7 @@ most_pictures (const CgsStep *step)
 {
   if (step->kind > CGS_STEP_TONE)
     return CGS_MAX_LAYERS >> (step->kind == CGS_STEP_BORDERS);
-  return cgs_job_resizes (&step->job)
+  return step->kind == CGS_STEP_PASS && cgs_job_resizes (&step->job)
       ? CGS_MAX_LAYERS
       : CGS_MAX_LAUNCH_PIXELS / ((guint) step->job.width * step->job.height);
 }
@@ -186,12 +230,15 @@ cgs_kernels_run (const CgsKernels *kernels, const CgsStep *step, gint first_row,
 
     part.last = MIN (part.first + (most - 1), step->batch.last);
     if (step->kind == CGS_STEP_PASS) {
-      cgs_grid_deal (&grid, &step->job, &part, first_row, end_row);
-      launch = (Launch){ function_of (kernels, &grid),
-        { grid.blocks, grid.block_rows, grid.layers }, CGS_BLOCK_THREADS,
-        { &grid } };
+      launch = plan_pass (kernels, step, &part, &grid, first_row, end_row);
     } else if (step->kind == CGS_STEP_TONE) {
       launch = plan_tone (kernels, step, &part, &grid, first_row, end_row);
+    } else if (step->kind == CGS_STEP_PERCENTILES) {
+      launch = (Launch){ kernels->step[step->kind],
+        { cgs_batch_count (&part), 1, 1 },
+        whole_warps (cgs_divide_up (step->percentiles.count, CGS_THREAD_SPOTS),
+            2 * CGS_WARP_THREADS),
+        { &step->percentiles, &part } };
     } else {
       launch = plan_placing (kernels, step, &part);
     }

@@ -18,6 +18,7 @@ typedef struct _CgsKernels {
   CUfunction narrow[CGS_N_SHAPES]; /* for bytes */
   CUfunction step[CGS_STEP_BORDERS + 1]; /* those that serve every format */
   CUfunction tone[CGS_N_SHAPES][CGS_N_SAMPLES]; /* NULL for most loaders */
+  CUfunction decode; /* the tone step for any loader, if it decodes */
   gint multiprocessors;
 } CgsKernels;
 

@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "cuda/grid.h"
+#include "cuda/vector.cuh"
 
 CGS_INLINE uint8_t *
 output_row (const CgsJob &job, CgsPoint point)
@@ -110,4 +110,23 @@ pack (const CgsPlan &plan, const float *level, uint32_t *regs)
   else if constexpr (OUT == CGS_U16)
     (plan.out == CGS_F16 ? pack_regs<CGS_F16, PIXELS> (plan, level, regs)
                          : pack_regs<CGS_BF16, PIXELS> (plan, level, regs));
+}
+
+/* Stores PIXELS levels at any address, a vector at a time. */
+template <CgsSample OUT, int PIXELS>
+CGS_INLINE void
+store_levels (const CgsPlan &plan, const float *levels, uint8_t *to,
+    CgsNarrowing narrowing = {})
+{
+  constexpr int bytes = PIXELS * cgs_sample_bytes (OUT);
+  constexpr int piece = cgs_access_bytes (bytes);
+  uint32_t regs[bytes / 4];
+
+  pack<OUT, PIXELS> (plan, levels, regs);
+#pragma unroll
+  for (int i = 0; OUT == CGS_U16 && narrowing.limit && i < bytes / 4; i++)
+    regs[i] = cgs_narrow (narrowing, regs[i]);
+#pragma unroll
+  for (int i = 0; i < bytes; i += piece)
+    store_bytes<piece> (to + i, regs + i / 4);
 }

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "cuda/vector.cuh"
+#include "cuda/pack.cuh"
 
 /* Each picture has a layer of blocks. */
 CGS_INLINE CgsPlacement
@@ -17,42 +17,137 @@ placement_of_block (CgsPlacement job, const CgsBatch &batch)
   return job;
 }
 
-/* A thread takes some pixels of one column, which share their taps across. Taps
- * take divisions, so each thread of a warp finds those of one row for all. */
+/* The input rows that a thread has in flight when it enlarges. */
+#define WIDE_BATCH 9
+
+/* An input row of a block's tile, once it has been enlarged across. A gap after
+ * every 16 values keeps threads from meeting in one bank of shared memory. */
+struct __align__ (16) WideRow
+{
+  float values[CGS_BLOCK_THREADS / 4 * 5];
+
+  __device__ __forceinline__ float *at (uint32_t x)
+  {
+    return values + x + x / 16 * 4;
+  }
+};
+
+/* Makes a thread's column of the @wide rows up to @last, from the input's @row
+ * down. Past the last, a batch takes that one again. */
+template <typename Pixel>
+CGS_INLINE void
+enlarge_across (const CgsPlacement &job, WideRow *wide, CgsTaps columns,
+    const uint8_t *row, int32_t last)
+{
+  const uint8_t *left = opaque (rows_below (row, columns.first, job.across));
+  const uint8_t *right = opaque (rows_below (row, columns.second, job.across));
+  const auto load = [&] (const uint8_t *top, int32_t i) -> float {
+    const Pixel pixel = __ldg (reinterpret_cast<const Pixel *> (
+        rows_below (top, min (i, last) << job.interlaced, job.down)));
+
+    if constexpr (sizeof (Pixel) == 1)
+      return cgs_gray_of_byte (&job, pixel);
+    else
+      return pixel;
+  };
+
+#pragma unroll 1
+  for (int32_t i = 0; i <= last; i += WIDE_BATCH) {
+#pragma unroll
+    for (int n = 0; n < WIDE_BATCH; n++)
+      *wide[i + n].at (threadIdx.x) =
+          cgs_between (load (left, i + n), load (right, i + n), columns.share);
+  }
+}
+
+/* Makes the @count rows of a tile from @line down, a vector for each thread.
+ * Thread n of each warp has the taps of row n among the @wide ones. */
+template <CgsSample OUT>
+CGS_INLINE void
+enlarge_down (const CgsPlacement &job, WideRow *wide, CgsTaps own,
+    uint8_t *line, ptrdiff_t stride, int32_t count)
+{
+  constexpr int pixels = CGS_VECTOR_BYTES / cgs_sample_bytes (OUT);
+  constexpr int per_row = CGS_BLOCK_THREADS / pixels;
+  const int32_t column = threadIdx.x % per_row * pixels;
+  const int32_t x = blockIdx.x * CGS_BLOCK_THREADS + column;
+
+#pragma unroll 1
+  for (int32_t i = threadIdx.x / per_row; i < CGS_ENLARGED_ROWS; i += pixels) {
+    const float share = __shfl_sync (ALL_LANES, own.share, i);
+    const float *first =
+        wide[__shfl_sync (ALL_LANES, own.first, i)].at (column);
+    const float *second =
+        wide[__shfl_sync (ALL_LANES, own.second, i)].at (column);
+    uint8_t *to = rows_below (line + x * cgs_sample_bytes (OUT), i, stride);
+    const auto level = [&] (float upper, float lower) {
+      return cgs_level (&job.store, cgs_between (upper, lower, share));
+    };
+
+    if (__builtin_expect (i < count && x + pixels <= job.width, 1)) {
+      float levels[pixels];
+
+#pragma unroll
+      for (int n = 0; n < pixels; n += 4) {
+        const float4 upper = *reinterpret_cast<const float4 *> (first + n);
+        const float4 lower = *reinterpret_cast<const float4 *> (second + n);
+
+#pragma unroll
+        for (int k = 0; k < 4; k++)
+          levels[n + k] = level ((&upper.x)[k], (&lower.x)[k]);
+      }
+      store_levels<OUT, pixels> (job.store, levels, to, job.narrowing);
+      continue;
+    }
+#pragma unroll 1
+    for (int n = 0; i < count && x + n < job.width; n++) {
+      cgs_store_level (store_like<OUT> (job.store), &job.store, to, n,
+          level (first[n], second[n]));
+      if (OUT == CGS_U16 && job.narrowing.limit)
+        cgs_narrow_stored (job.narrowing, to, n);
+    }
+  }
+}
+
+/* A block makes a tile of one field, with a column for each thread. It enlarges
+ * each input row across once, and then interpolates between those. */
 CGS_INLINE void
 enlarge (const CgsPlacement &job)
 {
-  const int32_t x = blockIdx.x * CGS_BLOCK_THREADS + threadIdx.x;
-  const int32_t top = blockIdx.y * CGS_ENLARGED_ROWS;
-  const int32_t count = min (job.height - top, CGS_ENLARGED_ROWS);
-  const CgsTaps columns =
-      cgs_taps (job.in_width, job.width, min (x, job.width - 1));
-  const CgsTaps own = cgs_row_taps (&job, top + threadIdx.x % WARP);
-  int32_t first_row = -1, last_row = -1;
-  float first = 0, second = 0;
+  __shared__ WideRow wide[(CGS_ENLARGED_ROWS / WIDE_BATCH + 1) * WIDE_BATCH];
+  const int32_t fields = job.interlaced, step = 1 + fields;
+  const int32_t field = blockIdx.y & fields;
+  const int32_t height = (job.height - field + fields) >> fields;
+  const int32_t top = (blockIdx.y >> fields) * CGS_ENLARGED_ROWS;
+  const int32_t count = min (height - top, CGS_ENLARGED_ROWS);
 
-#pragma unroll 1
-  for (int32_t i = 0; i < count; i++) {
-    const CgsTaps rows = { __shfl_sync (ALL_LANES, own.first, i),
-      __shfl_sync (ALL_LANES, own.second, i),
-      __shfl_sync (ALL_LANES, own.share, i) };
-    uint8_t *line = job.out + (top + i) * job.out_stride;
+  if (count <= 0)
+    return;
 
-    if (rows.first != first_row)
-      first = rows.first == last_row
-          ? second
-          : cgs_enlarge_across (&job, columns, rows.first);
-    if (rows.second != last_row)
-      second = cgs_enlarge_across (&job, columns, rows.second);
-    first_row = rows.first;
-    last_row = rows.second;
-    if (x >= job.width)
-      continue;
-    cgs_store (job.store.out, &job.store, line, x,
-        cgs_between (first, second, rows.share));
-    if (job.narrowing.limit)
-      cgs_narrow_stored (job.narrowing, line, x);
-  }
+  const CgsTaps columns = cgs_taps (job.in_width, job.width,
+      min (blockIdx.x * CGS_BLOCK_THREADS + threadIdx.x, job.width - 1));
+  CgsTaps own = cgs_taps ((job.in_height - field + fields) >> fields, height,
+      top + min (threadIdx.x % WARP, count - 1));
+  const int32_t first = __shfl_sync (ALL_LANES, own.first, 0);
+  const int32_t last = __shfl_sync (ALL_LANES, own.second, WARP - 1);
+  const uint8_t *row = rows_below (job.in, first * step + field, job.down);
+
+  if (job.reads_bytes)
+    enlarge_across<uint8_t> (job, wide, columns, row, last - first);
+  else
+    enlarge_across<float> (job, wide, columns, row, last - first);
+  __syncthreads ();
+
+  uint8_t *line = job.out + (top * step + field) * job.out_stride;
+
+  own.first -= first;
+  own.second -= first;
+  if (job.store.out == CGS_U8)
+    enlarge_down<CGS_U8> (job, wide, own, line, step * job.out_stride, count);
+  else if (cgs_sample_bytes (job.store.out) == 2)
+    enlarge_down<CGS_U16> (job, wide, own, line, step * job.out_stride, count);
+  else
+    enlarge_down<CGS_F32> (job, wide, own, line, step * job.out_stride, count);
 }
 
 /* A warp takes a part of a row, and each of its threads a vector. Each picture

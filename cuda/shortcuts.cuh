@@ -56,13 +56,7 @@ fill_running (ByteStrip &strip, int32_t *totals)
 #pragma unroll
   for (int i = 0; i < pixels; i++)
     own[i] = (i > 0 ? own[i - 1] : 0) + totals[i];
-  running = own[pixels - 1];
-#pragma unroll
-  for (uint32_t apart = 1; apart < WARP; apart *= 2) {
-    const uint32_t before = __shfl_up_sync (ALL_LANES, running, apart);
-
-    running += lane >= apart ? before : 0;
-  }
+  running = running_total (own[pixels - 1]);
 #pragma unroll
   for (int i = 0; i < pixels; i++)
     (&strip[lane * pixels])[i] = running - own[pixels - 1] + own[i];

@@ -1,197 +1,407 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The kernels of a tone step. One reads any format, a pixel at a time. The
- * others take the groups of the loaders in CGS_FOR_EACH_TONE_LOADER, and keep
- * the tables in shared memory. */
+/* The kernels of a tone step. They differ only in their reader, which gives the
+ * weighed gray of a group or of a single pixel. Groups find the tables in
+ * shared memory. */
 
 #pragma once
 
 #include "cuda/group.cuh"
 #include "cuda/pack.cuh"
 
-#define SUM_CASE(shape, in)                                              \
-  case CGS_##shape *CGS_N_SAMPLES + CGS_##in: {                          \
-    const CgsRow row = cgs_row_in (CGS_##shape, &job, picture, point.y); \
-                                                                         \
-    return cgs_sum (CGS_##shape, CGS_##in, &plan, &row, left, x, right); \
-  }
+struct Tables {
+  const CgsSegment *decode, *curve;
+};
 
-CGS_INLINE float
-sum_of_any (const CgsJob &job, const CgsPlan &plan, CgsPoint point)
+template <CgsShape SHAPE, CgsSample IN>
+CGS_INLINE Group<SHAPE, IN, CGS_TONE_PIXELS>
+load_tone_group (const CgsGrid &grid, CgsPoint point)
 {
-  const ptrdiff_t x = point.x, picture = point.picture.in;
-  const ptrdiff_t left = cgs_before (x), right = cgs_after (x, job.in_width);
+  Group<SHAPE, IN, CGS_TONE_PIXELS> group;
 
-  switch (plan.shape * CGS_N_SAMPLES + plan.in) {
-    CGS_FOR_EACH_LOADER (SUM_CASE)
-  }
-  return 0;
-}
-
-/* @sum gives the sum of the pixel for a plan. */
-template <typename Sum>
-CGS_INLINE void
-tone_pixel (const CgsJob &job, const CgsTone &tone, CgsPoint point, Sum sum)
-{
-  uint8_t *line = output_row (job, point);
-  float value = 0;
-
-#pragma unroll 1
-  for (int i = 0; i < tone.channels; i++) {
-    const CgsPlan &plan = i == 0 ? job.plan : tone.others[i - 1];
-    const float level = cgs_level (&plan, sum (plan));
-
-    value = tone.decode ? cgs_tone_add (tone.decode, tone.weight[i], i, value,
-                              cgs_decode_place (level))
-                        : level;
-  }
-  if (tone.curve)
-    value = cgs_curve (tone.curve, cgs_curve_place (tone.to_curve, value));
-  if (tone.alpha.step > 0) {
-    value = cgs_flatten (value,
-        cgs_load_alpha (&tone.alpha,
-            cgs_alpha_row (&tone.alpha, &job, point.y) + point.picture.in,
-            point.x),
-        tone.alpha.background);
-  }
-  if (tone.to_fixed > 0)
-    cgs_store_fixed (&tone, line, point.x - job.left, value);
+  if (__builtin_expect (cgs_grid_is_aligned (&grid, SHAPE), 1))
+    group.template load<true> (grid.job, point);
   else
-    cgs_store (tone.store.out, &tone.store, line, point.x - job.left, value);
+    group.template load<false> (grid.job, point);
+  if (point.y + grid.rows_ahead < grid.job.in_height)
+    group.prefetch_below (grid.job, point, grid.rows_ahead);
+  group.finish (grid.job.plan);
+  return group;
 }
 
+/* A group of v210 may start at any of the three samples of a word, and always
+ * ends in the sixth. Its samples are moved to where those of a row start. */
 CGS_INLINE void
-tone_any (const CgsGrid &grid, const CgsTone &tone)
+sum_v210_group (
+    const CgsGrid &grid, const CgsPlan &plan, CgsPoint point, float *sums)
 {
-  CgsPoint point;
-  /* Any shape that takes batches will do. */
-  const uint32_t thread = cgs_grid_find_picture (
-      &grid, CGS_MONO, blockIdx.x * CGS_BLOCK_THREADS + threadIdx.x, &point);
+  constexpr int count = 6;
+  const uint8_t *from =
+      cgs_row (CGS_V210, &grid.job, point.y).line[0] + 2 * point.x / 3 * 4;
+  const uint32_t skipped = 2 * point.x % 3 * 10;
+  uint32_t words[count + 1] = {};
 
-  if (cgs_grid_edge (&grid, thread, 0, &point)) {
-    tone_pixel (grid.job, tone, point, [&] (const CgsPlan &plan) {
-      return sum_of_any (grid.job, plan, point);
-    });
-  }
-}
-
-template <CgsSample OUT>
-CGS_INLINE void
-store_tone_group (
-    const CgsPlan &store, const float *levels, uint8_t *line, uint32_t x)
-{
-  constexpr int bytes = CGS_TONE_PIXELS * cgs_sample_bytes (OUT);
-  constexpr int piece = cgs_access_bytes (bytes);
-  uint32_t regs[bytes / 4];
-
-  pack<OUT, CGS_TONE_PIXELS> (store, levels, regs);
+  if (cgs_grid_is_aligned (&grid, CGS_V210))
+    load_aligned<4, 4 * count> (words, from);
+  else
+    load_unaligned<4, 4 * count> (words, from);
 #pragma unroll
-  for (int i = 0; i < bytes; i += piece)
-    store_bytes<piece> (line + x * cgs_sample_bytes (OUT) + i, regs + i / 4);
-}
-
-/* The channels of YUV differ only in the weights of chroma. Saying so lets the
- * compiler do the rest once. */
-template <typename Pixels>
-CGS_INLINE float
-channel_level (const Pixels &group, const CgsJob &job, const CgsTone &tone,
-    int channel, int x)
-{
-  const CgsPlan &own =
-      channel == 0 ? job.plan : tone.others[channel > 0 ? channel - 1 : 0];
-  CgsPlan plan = job.plan;
-
-  plan.weight[0] = 1;
-  plan.weight[1] = own.weight[1];
-  plan.weight[2] = own.weight[2];
-  return cgs_level (&plan, group.sum (plan, x));
+  for (int i = 0; i < count; i++)
+    words[i] = __funnelshift_r (words[i] << 2, words[i + 1], skipped + 2);
+#pragma unroll
+  for (int x = 0; x < CGS_TONE_PIXELS; x++)
+    sums[x] = cgs_sum_v210 (&plan, reinterpret_cast<uint8_t *> (words), x);
 }
 
 template <CgsShape SHAPE, CgsSample IN>
-CGS_INLINE void
-tone_group (const CgsGrid &grid, const CgsTone &tone, const CgsSegment *decode,
-    const CgsSegment *curve, CgsPoint point)
+CGS_INLINE float
+sum_of_pixel (const CgsJob &job, const CgsPlan &plan, CgsPoint point)
 {
-  const CgsJob &job = grid.job;
-  uint8_t *line = output_row (job, point);
-  Group<SHAPE, IN, CGS_TONE_PIXELS> group;
-  float values[CGS_TONE_PIXELS] = {};
+  const CgsRow row = cgs_row_in (SHAPE, &job, point.picture.in, point.y);
 
-  if (__builtin_expect (cgs_grid_is_aligned (&grid, SHAPE), 1))
-    group.template load<true> (job, point);
-  else
-    group.template load<false> (job, point);
-  group.finish (job.plan);
+  return cgs_sum (SHAPE, IN, &plan, &row, cgs_before (point.x), point.x,
+      cgs_after (point.x, job.in_width));
+}
+
+/* Reads one loader: gray as it is, or colours that are decoded. */
+template <CgsShape SHAPE, CgsSample IN>
+struct OneReader {
+  static constexpr bool decodes = SHAPE != CGS_MONO;
+  static constexpr CgsShape shape = SHAPE;
+
+  CGS_INLINE float sum (const CgsJob &job, const CgsPlan &plan, CgsPoint point)
+  {
+    return sum_of_pixel<SHAPE, IN> (job, plan, point);
+  }
+
+  /* The channels differ only in their weights, and not in that of luma. Saying
+   * so lets the compiler do the rest once. */
+  CGS_INLINE void read (const CgsGrid &grid, const CgsTone &tone,
+      const CgsSegment *decode, CgsPoint point, float *values)
+  {
+    const auto group = load_tone_group<SHAPE, IN> (grid, point);
+    CgsPlan plan = grid.job.plan;
 
 #pragma unroll
-  for (int x = 0; x < CGS_TONE_PIXELS; x++) {
-    if constexpr (SHAPE == CGS_MONO) {
-      values[x] = cgs_level (&job.plan, group.sum (job.plan, x));
-    } else {
+    for (int x = 0; x < CGS_TONE_PIXELS; x++) {
+      values[x] =
+          decodes ? CGS_NO_LIGHT : cgs_level (&plan, group.sum (plan, x));
 #pragma unroll
-      for (int i = 0; i < 3; i++)
-        values[x] = cgs_tone_add (decode, tone.weight[i], i, values[x],
-            cgs_decode_place (channel_level (group, job, tone, i, x)));
+      for (int i = 0; decodes && i < 3; i++) {
+        plan.weight[0] = SHAPE == CGS_FIELDS ? tone.channel[i].weight[0] : 1;
+        plan.weight[1] = tone.channel[i].weight[1];
+        plan.weight[2] = tone.channel[i].weight[2];
+        values[x] += tone.weight[i] *
+            cgs_decode (decode,
+                cgs_decode_place (cgs_level (&plan, group.sum (plan, x))));
+      }
     }
   }
-  if (tone.curve) {
+};
+
+/* The sums of a group for any loader, with @plan. */
+template <CgsShape SHAPE, CgsSample IN>
+CGS_INLINE void
+sum_group (
+    const CgsGrid &grid, const CgsPlan &plan, CgsPoint point, float *sums)
+{
+  if constexpr (SHAPE == CGS_V210) {
+    sum_v210_group (grid, plan, point, sums);
+  } else {
+    const auto group = load_tone_group<SHAPE, IN> (grid, point);
+
 #pragma unroll
     for (int x = 0; x < CGS_TONE_PIXELS; x++)
-      values[x] = cgs_curve (curve, cgs_curve_place (tone.to_curve, values[x]));
+      sums[x] = group.sum (plan, x);
   }
-#pragma unroll
-  for (int x = 0; x < CGS_TONE_PIXELS; x++)
-    values[x] = cgs_level (&tone.store, values[x]);
+}
 
-  if (tone.store.out == CGS_U8)
-    store_tone_group<CGS_U8> (tone.store, values, line, point.x - job.left);
-  else if (cgs_sample_bytes (tone.store.out) == 2)
-    store_tone_group<CGS_U16> (tone.store, values, line, point.x - job.left);
+#define SUM_CASE(shape, in)                                          \
+  case CGS_##shape *CGS_N_SAMPLES + CGS_##in:                        \
+    if constexpr (reads (CGS_##shape))                               \
+      return sum_of_pixel<CGS_##shape, CGS_##in> (job, plan, point); \
+    break;
+#define SUMS_CASE(shape, in)                                             \
+  case CGS_##shape *CGS_N_SAMPLES + CGS_##in:                            \
+    if constexpr (reads (CGS_##shape))                                   \
+      return sum_group<CGS_##shape, CGS_##in> (grid, plan, point, sums); \
+    break;
+
+/* Reads any loader, once for each channel. Without the loops that DECODES
+ * takes, it needs far fewer registers. */
+template <bool DECODES>
+struct AnyReader {
+  static constexpr bool decodes = DECODES;
+  static constexpr CgsShape shape = CGS_MONO; /* or any that takes batches */
+
+  /* Bayer is linear, and so is never decoded. */
+  CGS_CONSTEXPR bool reads (CgsShape of_loader)
+  {
+    return !DECODES || of_loader != CGS_BAYER;
+  }
+
+  CGS_INLINE float sum (const CgsJob &job, const CgsPlan &plan, CgsPoint point)
+  {
+    switch (job.plan.shape * CGS_N_SAMPLES + job.plan.in) {
+      CGS_FOR_EACH_LOADER (SUM_CASE)
+    }
+    __builtin_unreachable ();
+  }
+
+  CGS_INLINE void sums (
+      const CgsGrid &grid, const CgsPlan &plan, CgsPoint point, float *sums)
+  {
+    switch (grid.job.plan.shape * CGS_N_SAMPLES + grid.job.plan.in) {
+      CGS_FOR_EACH_LOADER (SUMS_CASE)
+    }
+    __builtin_unreachable ();
+  }
+
+  CGS_INLINE void read (const CgsGrid &grid, const CgsTone &tone,
+      const CgsSegment *decode, CgsPoint point, float *values)
+  {
+#pragma unroll
+    for (int x = 0; x < CGS_TONE_PIXELS; x++)
+      values[x] = CGS_NO_LIGHT;
+#pragma unroll 1
+    for (int i = 0; i < (DECODES ? tone.channels : 1); i++) {
+      float levels[CGS_TONE_PIXELS];
+
+      /* This keeps the compiler from preparing every case ahead of the loop. */
+      asm volatile("" : "+r"(point.x), "+r"(point.y));
+      sums (grid, tone.channel[i], point, levels);
+#pragma unroll
+      for (int x = 0; x < CGS_TONE_PIXELS; x++) {
+        const float level = cgs_level (&tone.channel[i], levels[x]);
+
+        values[x] += DECODES
+            ? tone.weight[i] * cgs_decode (decode, cgs_decode_place (level))
+            : level;
+      }
+    }
+  }
+};
+
+/* Reads a single pixel, as a reader's read () does a group. */
+template <typename Reader>
+CGS_INLINE float
+read_pixel (const CgsJob &job, const CgsTone &tone, CgsPoint point)
+{
+  float value = CGS_NO_LIGHT;
+
+#pragma unroll 1
+  for (int i = 0; i < (Reader::decodes ? tone.channels : 1); i++) {
+    asm volatile("" : "+r"(point.x), "+r"(point.y));
+
+    const CgsPlan &plan = tone.channel[i];
+    const float level = cgs_level (&plan, Reader::sum (job, plan, point));
+
+    value += Reader::decodes
+        ? tone.weight[i] * cgs_decode (tone.decode, cgs_decode_place (level))
+        : level;
+  }
+  return value;
+}
+
+#define FLATTEN_CASE(sample) \
+  case CGS_##sample:         \
+    return flatten_as<CGS_##sample> (alpha, values);
+
+/* The alpha of PIXELS pixels. Bytes in a plane of their own are asked for at
+ * once, so that they come together with the other samples. */
+template <int PIXELS>
+struct Alphas {
+  const uint8_t *row;
+  uint32_t regs[CGS_TONE_PIXELS / 4];
+  bool is_loaded = false;
+
+  __device__ __forceinline__ Alphas (
+      const CgsGrid &grid, const CgsAlpha &alpha, CgsPoint point)
+  {
+    const CgsJob &job = grid.job;
+
+    if (alpha.step == 0)
+      return;
+    row = cgs_alpha_row (&alpha, &job, point.y) + point.picture.in +
+        point.x * alpha.step;
+    is_loaded = PIXELS > 1 && alpha.step == 1 &&
+        reinterpret_cast<uintptr_t> (row) % sizeof (regs) == 0;
+    if (is_loaded)
+      load_bytes<sizeof (regs), true> (regs, row);
+    if (PIXELS > 1 && alpha.data && point.y + grid.rows_ahead < job.in_height)
+      prefetch (rows_below (row, grid.rows_ahead, alpha.stride));
+  }
+
+  template <CgsSample SAMPLE>
+  __device__ __forceinline__ void flatten_as (CgsAlpha alpha, float *values)
+  {
+    alpha.sample = SAMPLE;
+#pragma unroll
+    for (int x = 0; x < PIXELS; x++)
+      values[x] = cgs_flatten (
+          values[x], cgs_load_alpha (&alpha, row, x), alpha.background);
+  }
+
+  /* A byte of alpha comes with finite gray, so blending gives what cgs_flatten
+   * () does. */
+  __device__ __forceinline__ void flatten (const CgsAlpha &alpha, float *values)
+  {
+    if (is_loaded) {
+#pragma unroll
+      for (int x = 0; x < PIXELS; x++)
+        values[x] = cgs_blend (values[x],
+            (int32_t) __byte_perm (regs[x / 4], 0, 0x4440 + x % 4) * alpha.unit,
+            alpha.background);
+    } else if (alpha.step > 0) {
+      switch (alpha.sample) {
+        FLATTEN_CASE (U8)
+        FLATTEN_CASE (U16)
+        FLATTEN_CASE (F16)
+        FLATTEN_CASE (BF16) default : flatten_as<CGS_F32> (alpha, values);
+      }
+    }
+  }
+};
+
+/* The values of a group or of one pixel, from @point of the input on. */
+template <typename Reader, int PIXELS>
+CGS_INLINE void
+find_values (const CgsGrid &grid, const CgsTone &tone, Tables tables,
+    CgsPoint point, float *values)
+{
+  Alphas<PIXELS> alphas (grid, tone.alpha, point);
+
+  if constexpr (PIXELS > 1)
+    Reader::read (grid, tone, tables.decode, point, values);
   else
-    store_tone_group<CGS_F32> (tone.store, values, line, point.x - job.left);
+    values[0] = read_pixel<Reader> (grid.job, tone, point);
+  if (tone.curve) {
+#pragma unroll
+    for (int x = 0; x < PIXELS; x++)
+      values[x] =
+          cgs_curve (tables.curve, cgs_curve_place (tone.to_curve, values[x]));
+  }
+  alphas.flatten (tone.alpha, values);
+}
+
+/* Does all that comes before the store, for the output that lies at @point. */
+template <typename Reader, int PIXELS>
+CGS_INLINE void
+tone_pixels (const CgsGrid &grid, const CgsTone &tone, Tables tables,
+    CgsPoint point, float *values)
+{
+  const CgsJob &job = grid.job;
+  const CgsField &field = job.area.field[0];
+  const bool shrinks = Reader::decodes && cgs_job_resizes (&job);
+  float totals[PIXELS] = {};
+  CgsSpan span = {};
+
+  if (shrinks) {
+    span = cgs_span (&field.rows, point.y - job.top);
+    point.y = job.top + span.first;
+  } else if (PIXELS == 1 && tone.spotted_width > 0) {
+    int32_t x;
+
+    cgs_find_spot (&job, &tone, point.x - job.left, &x, &point.y);
+    point.x = x;
+  }
+#pragma unroll 1
+  for (;; point.y++) {
+    find_values<Reader, PIXELS> (grid, tone, tables, point, values);
+    if (!shrinks)
+      break;
+
+    const float share = cgs_take_row_share (&field, &span);
+
+#pragma unroll
+    for (int x = 0; x < PIXELS; x++)
+      values[x] = totals[x] += values[x] * share;
+    if (span.end <= 0)
+      break;
+  }
+
+  if (tone.contrast) {
+    const CgsContrast contrast = tone.contrast[grid.batch.first + point.nth];
+
+#pragma unroll
+    for (int x = 0; x < PIXELS; x++)
+      values[x] = cgs_apply_contrast (&contrast, values[x]);
+  } else if (tone.to_fixed > 0) {
+#pragma unroll
+    for (int x = 0; x < PIXELS; x++)
+      values[x] = cgs_as_fixed (&tone, values[x]);
+  } else {
+#pragma unroll
+    for (int x = 0; x < PIXELS; x++)
+      values[x] = cgs_level (&tone.store, values[x]);
+  }
+}
+
+template <typename Reader>
+CGS_INLINE void
+tone_group (
+    const CgsGrid &grid, const CgsTone &tone, Tables tables, CgsPoint point)
+{
+  const CgsPlan &store = tone.store;
+  const uint32_t x = point.x - grid.job.left;
+  float levels[CGS_TONE_PIXELS];
+
+  tone_pixels<Reader, CGS_TONE_PIXELS> (grid, tone, tables, point, levels);
+
+  uint8_t *line = output_row (grid.job, point);
+
+  if (store.out == CGS_U8)
+    store_levels<CGS_U8, CGS_TONE_PIXELS> (store, levels, line + x);
+  else if (cgs_sample_bytes (store.out) == 2)
+    store_levels<CGS_U16, CGS_TONE_PIXELS> (store, levels, line + 2 * x);
+  else
+    store_levels<CGS_F32, CGS_TONE_PIXELS> (store, levels, line + 4 * x);
 }
 
 template <int COUNT>
-CGS_INLINE void
+CGS_INLINE const CgsSegment *
 share_table (uint4 (&shared)[COUNT], const CgsSegment *table)
 {
 #pragma unroll
-  for (int i = 0; i < COUNT; i += CGS_TONE_THREADS) {
-    if (table && i + threadIdx.x < COUNT)
-      shared[i + threadIdx.x] =
-          __ldg (reinterpret_cast<const uint4 *> (table) + i + threadIdx.x);
+  for (uint32_t n = 0; table && n <= COUNT / CGS_TONE_LEAST_THREADS; n++) {
+    const uint32_t i = n * blockDim.x + threadIdx.x;
+
+    if (i < COUNT)
+      shared[i] = __ldg (reinterpret_cast<const uint4 *> (table) + i);
   }
+  return reinterpret_cast<CgsSegment *> (shared);
 }
 
-/* Few blocks do the work of the whole grid, since each must copy the tables. */
-template <CgsShape SHAPE, CgsSample IN>
+/* A few blocks may do the work of the whole grid, since each must copy the
+ * tables. */
+template <typename Reader>
 CGS_INLINE void
-tone_groups (const CgsGrid &grid, const CgsTone &tone)
+tone_blocks (const CgsGrid &grid, const CgsTone &tone)
 {
-  __shared__ uint4 decode[SHAPE == CGS_MONO ? 1 : CGS_DECODE_SEGMENTS / 2 + 1];
+  __shared__ uint4 decode[Reader::decodes ? CGS_DECODE_SEGMENTS / 2 + 1 : 1];
   __shared__ uint4 curve[CGS_CURVE_SEGMENTS / 2 + 1];
+  const Tables tables = { share_table (
+                              decode, grid.groups ? tone.decode : NULL),
+    share_table (curve, grid.groups ? tone.curve : NULL) };
 
-  share_table (decode, tone.decode);
-  share_table (curve, tone.curve);
   __syncthreads ();
 #pragma unroll 1
-  for (uint32_t i = blockIdx.x * CGS_TONE_THREADS + threadIdx.x;
-       i < grid.blocks * CGS_BLOCK_THREADS; i += gridDim.x * CGS_TONE_THREADS) {
+  for (uint32_t i = blockIdx.x * blockDim.x + threadIdx.x;
+       i < grid.blocks * CGS_BLOCK_THREADS; i += gridDim.x * blockDim.x) {
     CgsPoint point;
-    const uint32_t thread = cgs_grid_find_picture (&grid, SHAPE, i, &point);
+    const uint32_t thread =
+        cgs_grid_find_picture (&grid, Reader::shape, i, &point);
 
     if (__builtin_expect (
             cgs_grid_group (&grid, thread, CGS_TONE_PIXELS, 1, &point), 1)) {
-      tone_group<SHAPE, IN> (grid, tone,
-          reinterpret_cast<CgsSegment *> (decode),
-          reinterpret_cast<CgsSegment *> (curve), point);
+      tone_group<Reader> (grid, tone, tables, point);
     } else if (cgs_grid_edge (&grid, thread, CGS_TONE_PIXELS, &point)) {
-      const CgsRow row =
-          cgs_row_in (SHAPE, &grid.job, point.picture.in, point.y);
+      float level;
 
-      tone_pixel (grid.job, tone, point, [&] (const CgsPlan &plan) {
-        return cgs_sum (SHAPE, IN, &plan, &row, 0, point.x, 0);
-      });
+      tone_pixels<Reader, 1> (
+          grid, tone, { tone.decode, tone.curve }, point, &level);
+      cgs_store_level (tone.store.out, &tone.store,
+          output_row (grid.job, point), point.x - grid.job.left, level);
     }
   }
 }

@@ -10,6 +10,19 @@
 #define WARP CGS_WARP_THREADS
 #define ALL_LANES 0xffffffffU
 
+/* The sum of the @own values of all threads of a warp, up to this one. */
+CGS_INLINE uint32_t
+running_total (uint32_t own)
+{
+#pragma unroll
+  for (uint32_t apart = 1; apart < WARP; apart *= 2) {
+    const uint32_t before = __shfl_up_sync (ALL_LANES, own, apart);
+
+    own += threadIdx.x % WARP >= apart ? before : 0;
+  }
+  return own;
+}
+
 /* Whether the input goes on to either side of a group. */
 struct Sides {
   bool left, right;
@@ -36,6 +49,13 @@ rows_below (Byte *top, int32_t rows, ptrdiff_t stride)
       : "=l"(offset)
       : "r"(rows), "r"((int32_t) stride));
   return top + offset;
+}
+
+/* Brings a line into the second-level cache. It cannot fault. */
+CGS_INLINE void
+prefetch (const uint8_t *address)
+{
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 }
 
 template <bool ALIGNED>
@@ -113,12 +133,16 @@ template <int BYTES, bool ALIGNED>
 CGS_INLINE void
 load_bytes (uint32_t *regs, const uint8_t *from)
 {
-  if constexpr (BYTES == 2)
-    regs[0] = load_two_bytes<false> (from);
-  else if constexpr (ALIGNED)
+  if constexpr (BYTES % 4 == 2) {
+#pragma unroll
+    for (int i = 0; i < BYTES; i += 2)
+      regs[i / 4] = (i % 4 ? regs[i / 4] : 0) |
+          load_two_bytes<false> (from + i) << i % 4 * 8;
+  } else if constexpr (ALIGNED) {
     load_aligned<cgs_access_bytes (BYTES), BYTES> (regs, from);
-  else
+  } else {
     load_unaligned<cgs_access_bytes (BYTES), BYTES> (regs, from);
+  }
 }
 
 /* Stores COUNT vectors for each thread of a whole warp. The threads trade them

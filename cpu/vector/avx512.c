@@ -31,4 +31,5 @@
 
 FOR_EACH_LOADER (DEFINE_LOOPS)
 
-const CgsLoopTable cgs_avx512_loops = { FOR_EACH_LOADER (LIST_LOOPS) };
+const CgsSet cgs_avx512_set = { { FOR_EACH_LOADER (LIST_LOOPS) },
+  { LIST_TONE_LOOPS } };

@@ -1,16 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The vector loops of CgsLoops, which each instruction set instantiates. */
+/* The vector loops of a CgsSet, which each instruction set instantiates. */
 
 #pragma once
 
 #include "cpu/vector/loaders.h"
 #include "cpu/vector/prefetch.h"
 #include "cpu/vector/stores.h"
+#include "cpu/vector/tone.h"
 
-CGS_INLINE void
-convert_batch (
-    CgsShape shape, CgsSample in, Source *source, ptrdiff_t x, uint8_t *to)
+CGS_INLINE Batch
+level_batch (CgsShape shape, CgsSample in, Source *source, ptrdiff_t x)
 {
   const Floats scale = sum_unit (shape, in) * source->plan.scale;
   Batch levels = sum_batch (shape, in, source, x);
@@ -18,7 +18,7 @@ convert_batch (
 #pragma GCC unroll 4
   for (ptrdiff_t i = 0; i < PARTS; i++)
     levels.part[i] = levels.part[i] * scale + source->plan.offset;
-  store_batch (run_of (shape, in), in, &source->plan, to, levels);
+  return levels;
 }
 
 /* With @stretches, it takes the way of CgsStretch. */
@@ -41,7 +41,8 @@ convert (CgsShape shape, CgsSample in, bool stretches, const CgsJob *job,
       if (stretches)
         stretch_batch (in, &source, x, to);
       else
-        convert_batch (shape, in, &source, x, to);
+        store_batch (run_of (shape, in), in, &source.plan, to,
+            level_batch (shape, in, &source, x));
       to += BATCH * size;
       x += BATCH;
     } while (x <= last);
@@ -49,6 +50,53 @@ convert (CgsShape shape, CgsSample in, bool stretches, const CgsJob *job,
       break;
   }
 }
+
+/* The compiler unpacks the samples of a batch once for all three jobs. */
+CGS_INLINE void
+convert_three (CgsShape shape, CgsSample in, const CgsJob *jobs, int32_t y,
+    CgsColumns columns)
+{
+  const ptrdiff_t left = jobs->left;
+  float weights[3][3];
+  uint8_t *lines[3];
+  Source source;
+
+  for (int i = 0; i < 3; i++) {
+    prepare (shape, in, &jobs[i], y, columns.first, &source);
+    memcpy (weights[i], source.weight, sizeof (weights[i]));
+    lines[i] = jobs[i].out + (y - jobs->top) * jobs[i].out_stride;
+  }
+  for (ptrdiff_t next = columns.first; next < columns.end; next += BATCH) {
+    /* The last batch may overlap the one before it. */
+    const ptrdiff_t x = next + BATCH > columns.end ? columns.end - BATCH : next;
+    Batch levels[3];
+
+    prefetch_row (shape, in, &source.row, x);
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++) {
+      /* Luma has the same weight in every channel. */
+#pragma GCC unroll 3
+      for (int n = shape == CGS_FIELDS ? 0 : 1; n < 3; n++)
+        source.weight[n] = weights[i][n];
+      levels[i] = level_batch (shape, in, &source, x);
+    }
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++)
+      store_floats (run_of (shape, in), lines[i] + 4 * (x - left), levels[i]);
+  }
+}
+
+#define HAS_THREE(shape)                                          \
+  (CGS_##shape == CGS_FIELDS || CGS_##shape == CGS_PLANAR_HALF || \
+      CGS_##shape == CGS_SEMIPLANAR)
+
+#define DEFINE_THREE(shape, in)                                \
+  static inline void three_##shape##_##in (                    \
+      const CgsJob *jobs, int32_t y, CgsColumns columns)       \
+  {                                                            \
+    if (HAS_THREE (shape))                                     \
+      convert_three (CGS_##shape, CGS_##in, jobs, y, columns); \
+  }
 
 #define DEFINE_CONVERT(shape, in)                                    \
   static void convert_##shape##_##in (                               \
@@ -69,7 +117,9 @@ convert (CgsShape shape, CgsSample in, bool stretches, const CgsJob *job,
 #endif
 
 #define DEFINE_LOOPS(shape, in) \
-  DEFINE_CONVERT (shape, in) DEFINE_RESIZING (shape, in)
+  DEFINE_CONVERT (shape, in)    \
+  DEFINE_THREE (shape, in) DEFINE_RESIZING (shape, in)
 #define LIST_LOOPS(shape, in)                                \
   [CGS_##shape][CGS_##in] = { BATCH, convert_##shape##_##in, \
+    HAS_THREE (shape) ? three_##shape##_##in : NULL,         \
     LIST_RESIZING (shape, in) },

@@ -8,4 +8,5 @@
 
 CGS_FOR_EACH_LOADER (DEFINE_LOOPS)
 
-const CgsLoopTable cgs_neon_loops = { CGS_FOR_EACH_LOADER (LIST_LOOPS) };
+const CgsSet cgs_neon_set = { { CGS_FOR_EACH_LOADER (LIST_LOOPS) },
+  { LIST_TONE_LOOPS } };

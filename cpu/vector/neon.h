@@ -79,6 +79,30 @@ cap (Floats levels)
   return levels;
 }
 
+CGS_INLINE Floats
+larger (Floats a, Floats b)
+{
+  return (Floats) vbslq_f32 (
+      (uint32x4_t) (a > b), (float32x4_t) a, (float32x4_t) b);
+}
+
+CGS_INLINE Floats
+smaller (Floats a, Floats b)
+{
+  return (Floats) vbslq_f32 (
+      (uint32x4_t) (a < b), (float32x4_t) a, (float32x4_t) b);
+}
+
+CGS_INLINE void
+load_segments (const CgsSegment *table, const uint32_t *indices, Floats *front,
+    Floats *back)
+{
+  *front = (Floats) vcombine_f32 (
+      vld1_f32 (&table[indices[0]].base), vld1_f32 (&table[indices[1]].base));
+  *back = (Floats) vcombine_f32 (
+      vld1_f32 (&table[indices[2]].base), vld1_f32 (&table[indices[3]].base));
+}
+
 CGS_INLINE Bytes
 permute (Bytes vector, Ints order)
 {

@@ -79,6 +79,59 @@ cap (Floats levels)
   return X86 (min_ps) (X86 (set1_ps) (UINT16_MAX), levels);
 }
 
+/* As a > b ? a : b, and as a < b ? a : b. So NaN on either side gives @b. */
+CGS_INLINE Floats
+larger (Floats a, Floats b)
+{
+  return X86 (max_ps) (a, b);
+}
+
+CGS_INLINE Floats
+smaller (Floats a, Floats b)
+{
+  return X86 (min_ps) (a, b);
+}
+
+/* Loads the segments of a @table that @indices name. Each lane has its first
+ * two in @front, and its last two in @back. A gather is no faster, and on some
+ * processors far slower. */
+CGS_INLINE void
+load_segments (const CgsSegment *table, const uint32_t *indices, Floats *front,
+    Floats *back)
+{
+#if LANES == 2
+  __m128i pairs[4];
+
+#pragma GCC unroll 4
+  for (ptrdiff_t i = 0; i < 4; i++) {
+    pairs[i] = (__m128i) _mm_loadh_pi (
+        (__m128) _mm_loadu_si64 (&table[indices[2 * i]]),
+        (const __m64 *) &table[indices[2 * i + 1]]);
+  }
+  *front = (Floats) _mm256_set_m128i (pairs[2], pairs[0]);
+  *back = (Floats) _mm256_set_m128i (pairs[3], pairs[1]);
+#else
+  __m512d halves[2] = { 0 };
+
+#pragma GCC unroll 8
+  for (ptrdiff_t i = 0; i < 8; i++) {
+    uint64_t two;
+
+    memcpy (&two, indices + 2 * i, sizeof (two));
+#pragma GCC unroll 2
+    for (int n = 0; n < 2; n++, two >>= 32) {
+      double segment;
+
+      memcpy (&segment, &table[(uint32_t) two], sizeof (segment));
+      halves[i % 2] = _mm512_mask_broadcastsd_pd (
+          halves[i % 2], 1 << (i - i % 2 + n), _mm_set_sd (segment));
+    }
+  }
+  *front = (Floats) halves[0];
+  *back = (Floats) halves[1];
+#endif
+}
+
 /* Takes element i of the result from element @order[i], across lanes. */
 CGS_INLINE Bytes
 permute (Bytes vector, Ints order)

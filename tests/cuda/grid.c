@@ -169,7 +169,7 @@ count_resized (const CgsGrid *grid, const CgsTile *tile, guint x, guint row,
 {
   const CgsJob *job = &grid->job;
   const CgsPoint point = { job->left + tile->x + x,
-    job->top + cgs_tile_y (&grid->tiling, tile, row), { 0, 0 } };
+    job->top + cgs_tile_y (&grid->tiling, tile, row), { 0, 0 }, 0 };
 
   if (!cgs_tile_has (&grid->tiling, job, tile, x, row))
     return;

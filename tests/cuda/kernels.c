@@ -89,7 +89,8 @@ run_steps (const CgsKernels *kernels, const CgsFrame *frame)
   cgs_steps_init (&steps, frame, (guint8 *) scratch, (CgsTables *) tables);
   for (guint i = 0; i < steps.count; i++) {
     const CgsStep *step = &steps.step[i];
-    const gint rows = cgs_step_rows (step), cut = i == 0 ? rows / 2 : 0;
+    const gint rows = cgs_step_rows (step),
+               cut = i == 0 && cgs_step_follows_bands (step) ? rows / 2 : 0;
 
     fail_unless (
         cut == 0 || cgs_kernels_run (kernels, step, 0, cut, NULL, NULL));

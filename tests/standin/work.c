@@ -17,6 +17,9 @@ launch (const Work *work)
 
   if (step.kind == CGS_STEP_BORDERS) {
     MOVE_TO_HOST (step.borders.out);
+  } else if (step.kind == CGS_STEP_PERCENTILES) {
+    MOVE_TO_HOST (step.percentiles.spots);
+    MOVE_TO_HOST (step.percentiles.out);
   } else if (step.kind > CGS_STEP_TONE) {
     MOVE_TO_HOST (step.placement.in);
     MOVE_TO_HOST (step.placement.out);
@@ -26,12 +29,15 @@ launch (const Work *work)
       MOVE_TO_HOST (step.job.in[i].data);
     MOVE_TO_HOST (step.tone.decode);
     MOVE_TO_HOST (step.tone.curve);
+    MOVE_TO_HOST (step.tone.contrast);
     MOVE_TO_HOST (step.tone.alpha.data);
   }
   for (guint i = 0; i < cgs_batch_count (&step.batch); i++) {
     CgsStep picture = step;
 
     cgs_step_move (&picture, cgs_batch_offsets (&step.batch, i));
+    if (step.kind == CGS_STEP_TONE && step.tone.contrast)
+      picture.tone.contrast += step.batch.first + i;
     cgs_step_run (&picture,
         &(CgsBand){ .first = work->first_row,
             .end = work->end_row,
@@ -173,6 +179,9 @@ read_launch (const gchar *name, void **parameters)
   if (g_str_equal (name, "cgs_borders")) {
     work.step.kind = CGS_STEP_BORDERS;
     work.step.borders = *(CgsBorders *) parameters[0];
+  } else if (g_str_equal (name, "cgs_percentiles")) {
+    work.step.kind = CGS_STEP_PERCENTILES;
+    work.step.percentiles = *(CgsPercentiles *) parameters[0];
   } else if (g_str_equal (name, "cgs_turn") ||
       g_str_equal (name, "cgs_enlarge")) {
     work.step.kind =
