@@ -75,19 +75,22 @@ struct BayerRow {
     (*this)[PIXELS] = dot_two (weights[0], right);
   }
 
-  /* No Bayer format shifts its words, so they need at most a swap. */
-  __device__ __forceinline__ void split (const CgsPlan &plan)
+  __device__ __forceinline__ void split ()
   {
-    const uint32_t low = plan.rotation ? 0x4401 : 0x4410;
-    const uint32_t high = plan.rotation ? 0x4423 : 0x4432;
-
 #pragma unroll
-    for (int x = -1; x <= PIXELS; x++) {
-      const uint32_t reg = x < 0 ? left : x < PIXELS ? regs[x / 2] : right;
+    for (int x = 0; x < PIXELS; x++)
+      (*this)[x] = x % 2 ? regs[x / 2] >> 16 : regs[x / 2] & 0xffff;
+    (*this)[-1] = left;
+    (*this)[PIXELS] = right;
+  }
 
-      (*this)[x] = min (__byte_perm (reg, 0, x % 2 == 1 ? high : low),
-          uint32_t{ plan.limit });
-    }
+  /* Sample @x plus @other. One instruction picks a word and adds it, so a row
+   * that is only added need not be split. */
+  __device__ __forceinline__ uint32_t plus (int x, uint32_t other)
+  {
+    if (IN == CGS_U16 && x >= 0 && x < PIXELS)
+      return __dp2a_lo (regs[x / 2], x % 2 ? 0x100U : 1U, other);
+    return (*this)[x] + other;
   }
 
   /* A macropixel lies within two registers, from which one instruction picks
@@ -121,7 +124,7 @@ struct BayerRow {
     if constexpr (IN == CGS_U8)
       weigh (grid.mosaic.weights[cell_row]);
     else if constexpr (IN == CGS_U16)
-      split (grid.job.plan);
+      split ();
     else
       unpack (grid.mosaic);
     if (!sides.left)
@@ -130,6 +133,32 @@ struct BayerRow {
       (*this)[PIXELS] = (*this)[PIXELS - 2];
   }
 };
+
+/* Swaps and clamps the words of all @rows, which few need. No Bayer format
+ * shifts its words. */
+template <typename Row, int COUNT>
+CGS_INLINE void
+tidy_words (const CgsPlan &plan, Row (&rows)[COUNT])
+{
+  const uint32_t limits = plan.limit * 0x10001U;
+  uint32_t bits = 0;
+  const auto for_each_reg = [&] (auto function) {
+#pragma unroll
+    for (Row &row : rows) {
+#pragma unroll
+      for (uint32_t &reg : row.regs)
+        function (reg);
+      function (row.left);
+      function (row.right);
+    }
+  };
+
+  if (plan.rotation)
+    for_each_reg ([] (uint32_t &reg) { reg = __byte_perm (reg, 0, 0x2301); });
+  for_each_reg ([&] (uint32_t &reg) { bits |= reg; });
+  if (__builtin_expect (bits & ~limits, 0))
+    for_each_reg ([&] (uint32_t &reg) { reg = __vminu2 (reg, limits); });
+}
 
 /* The sum of pixel @x of @own, or half of it if the pixel is green. Integer
  * sums are exact in any order, so neighbours can share their columns. */
@@ -145,12 +174,16 @@ sum_weighted (Row &up, Row &own, Row &down, int x, bool green)
 }
 
 /* The sum of pixel @x of @own, with the roundings of cgs_sum_bayer (). Samples
- * serve as subnormal floats, which needs no conversion. */
+ * serve as subnormal floats, which needs no conversion. Row @up is only added
+ * if the pixel @is_top, and otherwise @down is. */
 template <typename Row>
 CGS_INLINE float
-sum_taps (const float *taps, Row &up, Row &own, Row &down, int x, bool green)
+sum_taps (const float *taps, Row &up, Row &own, Row &down, int x, bool green,
+    bool is_top)
 {
-  const auto vertical = [&] (int i) { return up[i] + down[i]; };
+  const auto vertical = [&] (int i) {
+    return is_top ? up.plus (i, down[i]) : down.plus (i, up[i]);
+  };
   const float across = __uint_as_float (own[x]) * taps[0] +
       __uint_as_float (own[x - 1] + own[x + 1]) * taps[1];
 
@@ -176,7 +209,7 @@ bayer_level (
         (green ? 2 * mosaic.scale : mosaic.scale);
   } else {
     scaled = sum_taps (mosaic.taps[cell_row][x % 2], rows[0], rows[1], rows[2],
-                 x, green) *
+                 x, green, cell_row == 0) *
         mosaic.scale;
   }
   return scaled + grid.job.plan.offset;
@@ -206,6 +239,15 @@ convert_bayer_rows (const CgsGrid &grid, uint32_t x, int32_t y)
     rows[1 + i].template load<ALIGNED> (
         mosaic, rows_below (in, wanted, job.in[0].stride), sides);
   }
+  /* A frame of bytes is only two rounds of threads. The first asks for the
+   * input of the second, which then need not wait for memory. */
+  if (IN == CGS_U8 && ALIGNED && y + grid.rows_ahead + ROWS <= mosaic.last_y) {
+#pragma unroll
+    for (int i = 0; i < ROWS; i++)
+      prefetch (rows_below (in, y + grid.rows_ahead + i, job.in[0].stride));
+  }
+  if constexpr (IN == CGS_U16)
+    tidy_words (job.plan, rows);
   rows[0].finish (grid, 1, sides);
   rows[1].finish (grid, 0, sides);
 

@@ -119,13 +119,13 @@ cgs_strip_pixels (CgsShape shape, CgsSample in)
 }
 
 /* The rows of a group. Bayer rows share their input with their neighbours,
- * which saves most where samples must be unpacked. */
+ * which saves most where samples must be picked apart. */
 CGS_CONSTEXPR int
 cgs_group_rows (CgsShape shape, CgsSample in)
 {
   if (shape != CGS_BAYER)
     return 1;
-  return cgs_macropixel_samples (in) > 1 ? 4 : 2;
+  return in == CGS_U8 ? 2 : 4;
 }
 
 /* A tile of a kernel that turns has this many bytes in a row, and is square. */

@@ -73,7 +73,7 @@ least_blocks (CgsShape shape, CgsSample in, CgsSample out)
 {
   if (shape != CGS_BAYER || out != CGS_U8)
     return 0;
-  return in == CGS_U8 ? 8 : in == CGS_U16 ? 10 : 5;
+  return in <= CGS_U16 ? 8 : 5;
 }
 
 #define DEFINE_KERNEL(shape, in, out, bytes)                              \
