@@ -145,6 +145,10 @@ const CgsOption cgs_options[] = {
   { "offset", "Offset", "Added after the gain, where black is 0 and white is 1",
       ARRAYS | ANIMATED,
       NUMBER (values.offset, DOUBLE, 0, -MAX_GAIN, MAX_GAIN) },
+  { "auto-contrast", "Automatic contrast",
+      "Stretch each picture, so that its 0.5th percentile becomes black and "
+      "its 99.5th white. Gain and offset come after",
+      ARRAYS | ANIMATED, BOOLEAN (values.auto_contrast, FALSE) },
   { "background", "Background", "What transparent pixels are laid over",
       ARRAYS | ANIMATED,
       CHOICE (

@@ -12,8 +12,7 @@ typedef struct {
   CgsSetup setup;
   gint64 plane_offset[CGS_FORMAT_PLANES]; /* into the input array */
   CgsArrayAxis columns, rows; /* with the sizes of the output */
-  gboolean
-      moves; /* pixels are turned or resized, so the input has its own size */
+  gboolean keeps_pictures; /* they are not merged into longer rows */
   CgsBatch batch;
 } Description;
 
@@ -146,7 +145,8 @@ describe_channels (Description *self, const CgsArrayJob *job)
   return packed || has_columns_of (&job->in, 1);
 }
 
-/* A picture that is turned or resized must be one frame. */
+/* A picture that is turned, resized or given automatic contrast must be one
+ * frame. */
 static gboolean
 describe_pictures (Description *self, const CgsArrayJob *job, GError **error)
 {
@@ -159,8 +159,8 @@ describe_pictures (Description *self, const CgsArrayJob *job, GError **error)
           self->rows.size * self->columns.size *
               self->setup.out.format.word_bytes) >= CGS_MAX_PICTURE_BYTES)
     return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_OPTION,
-        "With size or video_direction, a picture must have at most %d pixels a "
-        "side, and less than 4 GiB",
+        "With size, video_direction or auto_contrast, a picture must have at "
+        "most %d pixels a side, and less than 4 GiB",
         CGS_MAX_DIMENSION);
   self->setup.in.height = (gint) size[0];
   self->setup.in.width = (gint) size[1];
@@ -183,10 +183,11 @@ describe_axes (Description *self, const CgsArrayJob *job, GError **error)
       { in->stride[last - i], out->stride[last - i] } };
   self->columns = axes[0];
   self->rows = axes[1];
-  self->moves = cgs_orientation_turns (cgs_view_orientation (view)) ||
+  self->keeps_pictures = job->options.values.auto_contrast ||
+      cgs_orientation_turns (cgs_view_orientation (view)) ||
       axes[0].size != in->size[last] - view->left - view->right ||
       axes[1].size != in->size[last - 1] - view->top - view->bottom;
-  if (!self->moves) {
+  if (!self->keeps_pictures) {
     for (gint i = 0; i < self->setup.in.format.n_planes; i++)
       self->plane_offset[i] +=
           view->left * axes[0].stride.in + view->top * axes[1].stride.in;
@@ -194,7 +195,7 @@ describe_axes (Description *self, const CgsArrayJob *job, GError **error)
     taken = cgs_axes_make_picture (axes, in->n_axes, in->device == CGS_ON_HOST,
         &self->columns, &self->rows);
   }
-  return (!self->moves || describe_pictures (self, job, error)) &&
+  return (!self->keeps_pictures || describe_pictures (self, job, error)) &&
       cgs_axes_make_batch (axes + taken, in->n_axes - taken, &self->batch);
 }
 
@@ -231,7 +232,7 @@ convert_frames (Description *self, const CgsArrayJob *job, CgsWorker *worker,
     self->setup.out.width =
         (gint) MIN (self->columns.size - x, CGS_MAX_COLUMNS);
     self->setup.out.height = (gint) self->rows.size;
-    if (!self->moves) {
+    if (!self->keeps_pictures) {
       self->setup.in.width = self->setup.out.width;
       self->setup.in.height = self->setup.out.height;
     }

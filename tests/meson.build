@@ -54,6 +54,7 @@ suites = [
   ['gst/gain-crop-resize', everywhere, true],
   ['gst/alpha', everywhere, true],
   ['gst/light', everywhere, true],
+  ['gst/contrast', everywhere, true],
   ['gst/borders', everywhere, true],
   ['gst/mixtures', everywhere, true],
   ['gst/settings', everywhere, true],
@@ -90,7 +91,8 @@ suites = [
 threaded = ['batches', 'beside-a-model', 'decoders', 'lifecycle', 'pins', 'seams', 'states',
   'stream-ordered']
 # These check arithmetic, which is the same with any feature and any GStreamer.
-arithmetic = ['batches', 'gain-crop-resize', 'half-floats', 'mixtures', 'seams', 'values']
+arithmetic = ['batches', 'contrast', 'gain-crop-resize', 'half-floats', 'mixtures', 'seams',
+  'values']
 # These need the GPU to themselves.
 exclusive = ['late-neighbours', 'resources', 'stream-ordered']
 skip = find_program('scripts/skip')

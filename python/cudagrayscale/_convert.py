@@ -86,9 +86,9 @@ def convert(rgb: Array, out: Array | None = None, *, channel_axis: int | None = 
     dtype: uint8, uint16, float16, bfloat16 or float32, where white is the largest integer, or 1.
     size: (height, width). The picture is stretched to it, or with `add_borders` keeps its shape.
 
-    Other keywords are the element's properties weights, custom_weights, gain, offset, background,
-    input_bits, input_range, transfer, video_direction, crop_left, crop_right, crop_top,
-    crop_bottom and n_threads.
+    Other keywords are the element's properties weights, custom_weights, auto_contrast, gain,
+    offset, background, input_bits, input_range, transfer, video_direction, crop_left, crop_right,
+    crop_top, crop_bottom and n_threads.
     """
     if type(channel_axis) is not int and channel_axis is not None:
         channel_axis = check_axis(channel_axis)

@@ -29,7 +29,8 @@ _TO_TYPE: dict[str, Callable[[Any], object]] = {
     "float[]": lambda numbers: None if numbers is None else [float(each) for each in numbers]}
 # The values of keywords with which gray is a weighted sum of the channels.
 _LINEAR: dict[str, tuple[object, ...]] = {name: (0,) for name in CROPS} | {
-    "transfer": ("auto", "keep"), "video_direction": ("auto", "identity")}
+    "transfer": ("auto", "keep"), "video_direction": ("auto", "identity"),
+    "auto_contrast": (False,)}
 
 
 def _read(channel_axis: int | None = -1, keepdims: bool = False, order: str | None = None,

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Backgrounds, turns, curves, borders and enlarging against the reference and
- * the CPU: each alone on every format, and all together. */
+/* Backgrounds, turns, curves, contrast, borders and enlarging against the
+ * reference and the CPU: each alone on every format, and all together. */
 
+#include "tests/support/samples.h"
 #include "tests/support/twins.h"
 
 #define SQUARE "pixel-aspect-ratio=1/1"
@@ -24,6 +25,7 @@ static const struct {
 } features[] = {
   { "background=black", NULL, "", FALSE },
   { "", NULL, "", TRUE },
+  { "auto-contrast=true", NULL, "", FALSE },
   { "transfer=srgb", NULL, "", FALSE },
   { "transfer=linear", "5:4", "", FALSE },
   { "", PQ, "", FALSE },
@@ -63,6 +65,9 @@ check_feature (Twins *twins, gsize feature, const gchar *format,
       new_input (format, size[0], size[1], features[feature].curve, NULL);
   g_autofree gchar *caps = g_strconcat (out, features[feature].size, NULL);
 
+  if (samples_lack_last_chroma (in) &&
+      strstr (features[feature].properties, "contrast"))
+    return;
   twins->memory = turn % TWINS_N_MEMORIES;
   twins_set (twins, "%s video-direction=%s", features[feature].properties,
       directions[features[feature].turns ? 1 + turn % 7 : 0]);
@@ -148,6 +153,8 @@ check_mixture (Twins *twins, GRand *rand, const gchar *format, const gchar *out)
   g_string_append_printf (settings, " transfer=%s", PICK (rand, transfers));
   g_string_append_printf (settings, " background=%s", PICK (rand, backgrounds));
   g_string_append_printf (settings, " weights=%s", PICK (rand, weights));
+  if (g_rand_int_range (rand, 0, 4) == 0 && !samples_lack_last_chroma (in))
+    g_string_append (settings, " auto-contrast=true");
   for (gint i = g_rand_boolean (rand) ? 0 : 4; i < 4; i++) {
     static const gchar *const sides[] = { "left", "right", "top", "bottom" };
 

@@ -177,7 +177,8 @@ def a_batch_takes_the_launches_of_one_picture():
     assert count_launches(frames) == count_launches(frames[:, 34:194, 8:150]) == 1
     assert count_launches(frames, stack[:, 3], size=(84, 84)) == 1
     assert count_launches(clips[:, :, ::3], channel_axis=1, size=(9, 9)) == 1
-    options = {"size": (300, 300), "add_borders": True, "transfer": "srgb", "crop_top": 9}
+    options = {"size": (300, 300), "add_borders": True, "transfer": "srgb", "crop_top": 9,
+               "auto_contrast": True}
     assert count_launches(frames[::2], **options) == count_launches(frames[0], **options)
 
 

@@ -3,6 +3,7 @@ python_suites = {
   'arrays': ['cpu'],
   'applications': everywhere,
   'batches': ['cuda'],
+  'contrast': ['cpu', 'cuda'],
   'damage': ['cpu', 'cuda'],
   'layouts': ['cpu', 'cuda'],
   'libraries': ['cuda'],

@@ -122,6 +122,7 @@ def test_a_gradient_that_would_be_lost_is_refused():
     for cause, keywords in [("size", {"size": (3, 3)}), ("crop_left", {"crop_left": 1}),
                             ("video_direction", {"video_direction": 180}),
                             ("transfer", {"transfer": "linear"}), ("uint8", {"dtype": "uint8"}),
+                            ("auto_contrast", {"auto_contrast": True}),
                             ("three channels", {"channel_axis": 0}),
                             ("three channels", {"channel_axis": None})]:
         with raises(ValueError, f"gradient.*{cause}"):

@@ -21,6 +21,7 @@ typedef struct {
   GstVideoRectangle crop; /* in the upright picture */
   GstVideoRectangle place; /* in the output */
   gdouble *grays; /* of the whole input, if it is transposed */
+  gdouble black, white; /* of automatic contrast, if they differ */
   gdouble tolerance, curve_tolerance;
 } View;
 
@@ -178,21 +179,68 @@ shrunk_row (const View *view, Field field, gint n)
   for (gint x = 0;
        view->light.converts && x < MIN (view->crop.w, view->place.w); x++)
     means[x] = light_encode (&view->light, means[x]);
+  for (gint x = 0; view->black < view->white && x < view->crop.w; x++)
+    means[x] =
+        CLAMP ((means[x] - view->black) / (view->white - view->black), 0, 1);
   return means;
+}
+
+static Field
+field_of (const View *view, gint y)
+{
+  const gint step = view->from.interlaced && view->crop.h > 1 ? 2 : 1,
+             first = y % step;
+
+  return (Field){ first, step, (view->crop.h - first + step - 1) / step,
+    (view->place.h - first + step - 1) / step };
+}
+
+static gint
+compare_doubles (gconstpointer a, gconstpointer b)
+{
+  return (*(const gdouble *) a > *(const gdouble *) b) -
+      (*(const gdouble *) a < *(const gdouble *) b);
+}
+
+/* Returns FALSE if the format does not tell what some pixel is. */
+static gboolean
+find_percentiles (View *view)
+{
+  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (gdouble));
+  const gint width = MIN (view->crop.w, view->place.w);
+
+  if (view->weighs && samples_lack_last_chroma (view->from.picture))
+    return FALSE;
+  for (gint y = 0; y < MIN (view->crop.h, view->place.h);
+       y += MAX (view->recipe->row_step, 1)) {
+    const Field field = field_of (view, y);
+    g_autofree gdouble *row = shrunk_row (view, field, y / field.step);
+
+    for (gint x = 0; x < width; x++) {
+      if (!isnan (row[x]))
+        g_array_append_val (all, row[x]);
+    }
+  }
+  g_array_sort (all, compare_doubles);
+  if (all->len > 0) {
+    view->black = g_array_index (all, gdouble, all->len / 200);
+    view->white = g_array_index (all, gdouble, all->len - 1 - all->len / 200);
+  }
+  /* Doubles round too. */
+  if (view->white - view->black < 1e-12)
+    view->white = view->black;
+  return TRUE;
 }
 
 /* Fills in row @y of the picture. Each field is resized by itself. */
 static void
 picture_values (const View *view, gint y, gdouble *values)
 {
-  const gint step = view->from.interlaced && view->crop.h > 1 ? 2 : 1,
-             first = y % step;
-  const Field field = { first, step, (view->crop.h - first + step - 1) / step,
-    (view->place.h - first + step - 1) / step };
+  const Field field = field_of (view, y);
   const gint width = MIN (view->crop.w, view->place.w);
   gdouble down, across;
   const gint n = geometry_between (
-      MIN (field.cells, field.parts), y / step, field.parts, &down);
+      MIN (field.cells, field.parts), y / field.step, field.parts, &down);
   g_autofree gdouble *row = shrunk_row (view, field, n);
   g_autofree gdouble *below = down > 0 ? shrunk_row (view, field, n + 1) : NULL;
 
@@ -218,14 +266,16 @@ compare_row (const View *view, gint y)
   for (gint x = 0; x < out->width; x++) {
     const gdouble found = reference_code (out, x, y);
     const gdouble tolerance =
-        view->tolerance + view->curve_tolerance * MAX (1, fabs (values[x]));
+        view->tolerance + view->curve_tolerance * fmax (1, fabs (values[x]));
     gdouble expected = view->to.black[0] +
         view->to.span[0] *
             (recipe->adjusts ? values[x] * recipe->gain + recipe->offset
                              : values[x]);
 
-    if (isnan (expected) && samples_lack_last_chroma (in))
+    if (isnan (expected) && (samples_lack_last_chroma (in) || isnan (found)))
       continue;
+    if (isnan (expected) && !out->is_float)
+      expected = 0;
     if (!out->is_float)
       expected = CLAMP (expected, 0, (1 << out->bits) - 1);
     if (!is_near (out, found, expected, tolerance) ||
@@ -280,6 +330,10 @@ set_tolerances (View *view)
       ? fmax (1, fabs (weights[0]) + fabs (weights[1]) + fabs (weights[2]))
       : 1;
 
+  /* A gray has its error, and so has the percentile that it is measured from.
+   */
+  if (view->black < view->white)
+    s *= 2 / (view->white - view->black);
   if (recipe->adjusts)
     s = s * fmax (1, fabs (recipe->gain)) + fabs (recipe->offset);
   view->tolerance = recipe->slack + (out->is_float ? 0 : 0.5);
@@ -312,12 +366,15 @@ reference_compare (const Picture *in, const Picture *out, const Recipe *recipe)
       view.from.has_alpha && g_strcmp0 (recipe->background, "none") != 0;
   view.background = g_strcmp0 (recipe->background, "black") == 0 ? 0 : 1;
   choose_weights (&view);
-  set_tolerances (&view);
   if (view.turn.transposes) {
     view.grays = g_new (gdouble, (gsize) in->width * in->height);
     for (gint y = 0; y < in->height; y++)
       read_grays (&view, y, view.grays + (gsize) y * in->width);
   }
+
+  if (recipe->auto_contrast && !find_percentiles (&view))
+    fault = g_strdup ("the percentiles are unknown");
+  set_tolerances (&view);
 
   for (gint y = 0; !fault && y < out->height; y++) {
     if (y % MAX (recipe->row_step, 1) == 0 || y == out->height - 1)

@@ -18,6 +18,7 @@ typedef struct {
   gint right, bottom; /* the pixels that it leaves out on the other sides */
   gboolean resizes; /* the output may have another size than that rectangle */
   gboolean stretches; /* add-borders is false */
+  gboolean auto_contrast; /* by the percentiles of all rows that are checked */
   gboolean adjusts; /* the next two apply */
   gdouble gain, offset;
   gint row_step; /* check every so many rows, and the last; 0 means all */

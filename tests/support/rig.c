@@ -166,7 +166,8 @@ rig_verify (Rig *rig, const Picture *in, const Picture *out)
   g_object_get (rig->element, "input-bits", &recipe.input_bits, "gain",
       &recipe.gain, "offset", &recipe.offset, "crop-left", &recipe.left,
       "crop-right", &recipe.right, "crop-top", &recipe.top, "crop-bottom",
-      &recipe.bottom, "resize", &recipe.resizes, "add-borders", &borders, NULL);
+      &recipe.bottom, "resize", &recipe.resizes, "add-borders", &borders,
+      "auto-contrast", &recipe.auto_contrast, NULL);
   recipe.stretches = !borders;
   if (g_str_equal (recipe.direction, "auto") && rig->followed)
     recipe.direction = rig->followed;

@@ -110,7 +110,7 @@ static void
 choose_geometry (GRand *rand, CgsFrame *frame)
 {
   static const CgsSize sizes[] = { { 3, 2 }, { 64, 16 }, { 48, 72 }, { 67, 35 },
-    { 528, 8 }, { 1051, 5 }, { 9, 277 } };
+    { 528, 8 }, { 1051, 5 }, { 9, 277 }, { 160, 112 } };
   const CgsSize size = PICK (rand, sizes);
   const int margin =
       g_rand_int_range (rand, 0, 4) == 0 ? g_rand_int_range (rand, 1, 4) : 0;
@@ -129,6 +129,8 @@ choose_geometry (GRand *rand, CgsFrame *frame)
   if (g_rand_boolean (rand)) {
     shown.width = g_rand_int_range (rand, 1, 2 * shown.width);
     shown.height = g_rand_int_range (rand, 2, 2 * shown.height);
+    if (g_rand_int_range (rand, 0, 3) == 0)
+      shown.height = MAX (shown.height / 8, 2);
   }
   *to = (CgsRectangle){ 0, 0, shown.width, shown.height };
   frame->out.width = shown.width;
@@ -157,6 +159,7 @@ run_one (GRand *rand, const CgsFormat *in, const CgsLight *light,
   const CgsImageInfo from = { *in, .limited = g_rand_boolean (rand), 0.2627,
     0.0593 };
   CgsImageInfo to = { .limited = g_rand_boolean (rand) };
+  CgsValues values = PICK (rand, settings);
   CgsFramePlan plans;
   Scene scene = { .frame = { .plan = &plans },
     .skew = g_rand_int_range (rand, 0, 3) == 0 ? g_rand_int_range (rand, 1, 16)
@@ -166,8 +169,8 @@ run_one (GRand *rand, const CgsFormat *in, const CgsLight *light,
 
   g_assert_true (cgs_format_describe (&to.format, PICK (rand, outputs)));
   to.format.is_bfloat = g_rand_boolean (rand);
-  g_assert_true (
-      cgs_frame_plan_init (&plans, &from, &to, &PICK (rand, settings), light));
+  values.auto_contrast = g_rand_int_range (rand, 0, 3) == 0;
+  g_assert_true (cgs_frame_plan_init (&plans, &from, &to, &values, light));
   choose_geometry (rand, &scene.frame);
   add_planes (rand, &scene);
 
@@ -187,13 +190,17 @@ bool
 scenes_run (const CgsFormat *formats, int turns, SceneFunc func, void *data)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
-  CgsLight *lights[] = { NULL, new_light (true, true, true),
-    new_light (false, false, true), new_light (true, false, false) };
+  CgsLight *lights[] = { NULL, new_light (false, false, true),
+    new_light (true, true, true), new_light (true, false, false) };
   bool ok = true;
 
   for (const CgsFormat *in = formats; ok && *in->name; in++) {
+    /* Bayer is never decoded, so it takes only the first two. */
+    const size_t count =
+        in->model == CGS_MODEL_BAYER ? 2 : G_N_ELEMENTS (lights);
+
     for (int turn = 0; ok && turn < turns; turn++)
-      ok = run_one (rand, in, lights[turn % G_N_ELEMENTS (lights)], func, data);
+      ok = run_one (rand, in, lights[turn % count], func, data);
   }
   for (size_t i = 0; i < G_N_ELEMENTS (lights); i++)
     g_free (lights[i]);

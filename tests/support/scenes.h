@@ -18,8 +18,8 @@ typedef struct {
 typedef bool (*SceneFunc) (const Scene *scene, void *data);
 
 /* Runs each of @formats, which end with a zeroed one, through @turns seeded
- * mixtures of curves, alpha, turns, sizes and borders. It names the first
- * failure. */
+ * mixtures of curves, alpha, contrast, turns, sizes and borders. It names the
+ * first failure. */
 bool scenes_run (
     const CgsFormat *formats, int turns, SceneFunc func, void *data);
 
