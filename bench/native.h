@@ -32,7 +32,7 @@ const gchar *bench_format_name (guint n);
  * background is white or none. */
 typedef struct {
   const gchar *weights, *background, *direction;
-  gboolean add_borders;
+  gboolean add_borders, auto_contrast;
   gint crop_left, crop_right; /* only bench_compare () follows these */
 } BenchSettings;
 

@@ -2,6 +2,10 @@
 
 #include "bench/native.h"
 
+/* The reference takes its percentiles from other pixels, which moves a level of
+ * random GRAY8 by up to this much. */
+#define SAMPLING_SLACK 4
+
 void
 bench_init (void)
 {
@@ -110,8 +114,9 @@ bench_compare (const Picture *in, const Picture *out,
     .left = settings->crop_left,
     .right = settings->crop_right,
     .stretches = !settings->add_borders,
+    .auto_contrast = settings->auto_contrast,
     .row_step = out->height / 30 | 1,
-    .slack = slack,
+    .slack = slack + (settings->auto_contrast ? SAMPLING_SLACK : 0),
     .resizes = resizes };
 
   return reference_compare (in, out, &recipe);

@@ -76,6 +76,7 @@ work_new (const Picture *in, const Picture *out, const BenchSettings *settings)
     options.values.weights = CGS_WEIGHTS_NTSC;
   if (!g_str_equal (settings->background, "white"))
     options.values.background = CGS_BACKGROUND_NONE;
+  options.values.auto_contrast = settings->auto_contrast;
   options.view = (CgsView){ .resize = CGS_RESIZE_AREA,
     .direction = direction_of (settings->direction),
     .add_borders = settings->add_borders };

@@ -73,7 +73,8 @@ class WrongOutput(Exception):
 
 class _Settings(ctypes.Structure):
     _fields_ = [("weights", c_char_p), ("background", c_char_p), ("direction", c_char_p),
-                ("add_borders", c_int), ("crop_left", c_int), ("crop_right", c_int)]
+                ("add_borders", c_int), ("auto_contrast", c_int), ("crop_left", c_int),
+                ("crop_right", c_int)]
 
 
 @dataclass(frozen=True)
@@ -82,18 +83,20 @@ class Settings:
     background: str = "white"
     direction: str = "identity"
     add_borders: bool = False
+    auto_contrast: bool = False
     crop_left: int = 0
     crop_right: int = 0
 
     def properties(self) -> str:
         return (f"weights={self.weights} background={self.background} "
                 f"video-direction={self.direction} add-borders={self.add_borders} "
+                f"auto-contrast={self.auto_contrast} "
                 f"crop-left={self.crop_left} crop-right={self.crop_right}")
 
     def pointer(self) -> Any:
         return ctypes.byref(_Settings(self.weights.encode(), self.background.encode(),
                                       self.direction.encode(), self.add_borders,
-                                      self.crop_left, self.crop_right))
+                                      self.auto_contrast, self.crop_left, self.crop_right))
 
 
 class Picture:

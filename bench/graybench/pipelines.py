@@ -24,6 +24,10 @@ ONE_THREAD = "cudagrayscale backend=cpu n-threads=1"
 ON_GPU = "video/x-raw(memory:CUDAMemory)"
 BOTH_WAYS, BOTH_WAYS_LIMIT = "upload beside download", 1.08
 TO_GRAY8 = "video/x-raw,format=GRAY8"
+# Work that grows with the pixels has a ratio of 1, and memory and the caches add up to this much.
+SCALING_LIMIT = 1.1
+# The driver and malloc take memory in pieces, so a pipeline's share is known only to this much.
+MEMORY_NOISE = 8 << 20
 
 
 def feed(description: str, picture: Picture, memory: Memory = Memory.PAGEABLE,
@@ -130,7 +134,8 @@ def _largest_float(baselines: Path | None) -> Case:
     picture = Picture("RGB_F32LE", 16384, 16384).randomised()
     scene = Scene(picture, "GRAY_F32LE")
     case = Case("pipelines", "RGB_F32LE 16384x16384, GPU to GPU").run(
-        {OURS: feed(f"{ELEMENT} ! {ON_GPU}", picture, Memory.CUDA), **scene.kernelbot(baselines)},
+        {OURS: feed(f"{ELEMENT} ! {ON_GPU}", picture, Memory.CUDA),
+         "bare launch and wait": scene.launch_and_wait, **scene.kernelbot(baselines)},
         SAMPLE_SECONDS / 3)
     case.within("KernelBot", 1.02)
     return case
@@ -168,8 +173,8 @@ def _used_memory() -> dict[str, int]:
 
 
 def scaling(case: Case, description: str, small: Picture, memory: Memory,
-            settings: Settings = Settings(), limit: float = 1) -> Case:
-    """Compares a 4K frame with one of ten times its pixels."""
+            settings: Settings = Settings()) -> Case:
+    """Compares a 4K frame with one of ten times its pixels. The limits grow with the noise."""
     large = Picture(small.format, 12160, 6840, small.fields).randomised()
     growth = large.size / small.size
     used = []
@@ -182,11 +187,16 @@ def scaling(case: Case, description: str, small: Picture, memory: Memory,
 
     case.run({OURS: functools.partial(ours, large), "ours at 4K": functools.partial(ours, small)},
              SAMPLE_SECONDS)
-    times = [timing.median_us for timing in case.timings.values()]
-    case.at_most("time a pixel / 4K's", times[0] / times[1] / growth, limit)
+    larger, smaller = case.timings.values()
+    case.at_most("time a pixel / 4K's", larger.median_us / smaller.median_us / growth,
+                 round(SCALING_LIMIT + (larger.spread + smaller.spread) / 2, 2))
     for kind, size in used[1].items():
-        if size > 0:
-            case.at_most(f"{kind} memory a pixel / 4K's", used[0][kind] / size / growth, limit)
+        if size > MEMORY_NOISE:
+            case.at_most(f"{kind} memory a pixel / 4K's", used[0][kind] / size / growth,
+                         round(SCALING_LIMIT + MEMORY_NOISE / size, 2))
+        else:
+            case.at_most(f"{kind} memory, MiB", used[0][kind] / (1 << 20),
+                         round(growth * MEMORY_NOISE / (1 << 20)))
     return case
 
 

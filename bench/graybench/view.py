@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Alpha, turns, HDR and borders at 4K: the kernels, one CPU thread, and ten times the size."""
+"""Alpha, turns, HDR, contrast and borders at 4K: the kernels, one CPU thread, and ten times the
+size."""
 
 import functools
 import shutil
@@ -19,9 +20,11 @@ from .scene import Scene
 
 LEVEL = "view"
 HLG, PQ = "colorimetry=bt2100-hlg", "colorimetry=bt2100-pq"
+PLAIN_RGB, FIXED_CONTRAST = "RGB with nothing set", "without auto-contrast"
 SQUARE = "pixel-aspect-ratio=1/1"
 TURNED = Settings(direction="90r")
 BOXED = Settings(add_borders=True)
+STRETCHED = Settings(auto_contrast=True)
 COMPOSITOR = ("videotestsrc pattern=ball background-color=0x80402010 num-buffers=1 ! "
               f"video/x-raw,format=RGBA,width={UHD[0]},height={UHD[1]} ! imagefreeze ! "
               f"compositor background=white max-threads=1 ! videoconvert ! {TO_GRAY8}")
@@ -55,14 +58,16 @@ HDR = Job("P010 from HLG", "P010_10LE", HLG)
 LETTERBOX = Job("NV12 into a 640x640 letterbox", "NV12", settings=BOXED, size=(640, 640))
 PHONE = Job("P010 from HLG, turned, into a 640x640 letterbox", "P010_10LE", f"{HLG},{SQUARE}",
             Settings(direction="90r", add_borders=True), (640, 640))
+A420 = Job("A420 laid over white", "A420")
+ENLARGED = Job("NV12 1080p, enlarged", "NV12", source_size=HD)
+PQ_SCREEN = Job("RGB10A2_LE from PQ", "RGB10A2_LE", PQ)
 OTHERS = [
     Job("RGBA64_LE laid over white", "RGBA64_LE"),
-    Job("A420 laid over white", "A420"),
     Job("NV12, a half turn", "NV12", settings=Settings(direction="180")),
-    Job("NV12 1080p, enlarged", "NV12", source_size=HD),
-    Job("RGB10A2_LE from PQ", "RGB10A2_LE", PQ),
-    PHONE,
+    Job("v210 from PQ", "v210", PQ),
 ]
+CONTRASTS = [Job(f"{format_} with auto-contrast", format_, settings=STRETCHED)
+             for format_ in ("RGB", "GRAY16_LE", "NV12", "rggb10m")]
 
 
 def _kernels(job: Job, limit: float | None = None) -> Case:
@@ -70,6 +75,17 @@ def _kernels(job: Job, limit: float | None = None) -> Case:
     case = Case(LEVEL, f"{job.name}, the kernels").run(
         {OURS: scene.ours, FLOOR: scene.floor}, kernels.SAMPLE_SECONDS)
     case.within(FLOOR, limit)
+    return case
+
+
+def _contrast_kernels(job: Job) -> Case:
+    source = job.source()
+    scene, plain = Scene(source, "GRAY8", job.settings), Scene(source, "GRAY8")
+    case = Case(LEVEL, f"{job.name}, the kernels").run(
+        {OURS: scene.ours, FLOOR: scene.floor, FIXED_CONTRAST: plain.ours}, kernels.SAMPLE_SECONDS)
+    case.within(FLOOR)
+    case.at_most("added, µs",
+                 case.timings[OURS].median_us - case.timings[FIXED_CONTRAST].median_us, 40)
     return case
 
 
@@ -99,10 +115,15 @@ def _ffmpeg(picture: Picture, folder: str) -> Timer:
     return lambda frames: (seconds(3 + frames) - first) / (2 + frames)
 
 
-def _one_thread(job: Job, peers: dict[str, Callable[[], Timer]], lead: float = 1) -> Case:
+def _one_thread(job: Job, peers: dict[str, Callable[[], Timer]], lead: float = 1,
+                limit: float | None = None) -> Case:
+    """`limit` is the most that it may take, over the plain conversion of RGB."""
+    plain = feed(f"{ONE_THREAD} ! {TO_GRAY8}", Picture("RGB", *UHD).randomised())
     ours = feed(job.element(ONE_THREAD), job.source(), settings=job.settings, resizes=True)
     case = Case(LEVEL, f"{job.name}, one CPU thread").run(
-        {OURS: ours} | peers, pipelines.SAMPLE_SECONDS, patience=1)
+        {OURS: ours} | peers | ({PLAIN_RGB: plain} if limit else {}), pipelines.SAMPLE_SECONDS,
+        patience=1)
+    case.within(PLAIN_RGB, limit)
     for name in peers:
         case.ahead_of(name, lead)
     return case
@@ -115,21 +136,21 @@ def _on_cpu() -> Iterator[Case]:
 
     yield _one_thread(ALPHA, {"compositor ! videoconvert": _compositor})
     yield _one_thread(TURN, {"videoconvert ! videoflip": stock(
-        TURN, f"videoconvert ! videoflip method=clockwise ! {TO_GRAY8}")})
+        TURN, f"videoconvert ! videoflip method=clockwise ! {TO_GRAY8}")}, limit=1.3)
     yield _one_thread(LETTERBOX, {"videoscale ! videoconvert": stock(
         LETTERBOX, f"videoscale ! videoconvert ! {LETTERBOX.caps()}")})
     with tempfile.TemporaryDirectory() as folder:
         yield _one_thread(HDR, {"FFmpeg's zscale and tonemap":
-                                functools.partial(_ffmpeg, HDR.source(), folder)}, 4)
-    for job in OTHERS:
+                                functools.partial(_ffmpeg, HDR.source(), folder)}, 4, 6)
+    yield _one_thread(CONTRASTS[0], {}, limit=3)
+    for job in A420, ENLARGED, PQ_SCREEN, PHONE, *OTHERS:
         yield _one_thread(job, {})
 
 
 def _scaling(element: str, memory: Memory) -> Case:
-    """These have no fixed cost to save on, so linear means 1 and the noise."""
     return pipelines.scaling(
         Case(LEVEL, f"{PHONE.name}, ten times 4K, {element}"), PHONE.element(element),
-        PHONE.source(), memory, PHONE.settings, 1.1)
+        PHONE.source(), memory, PHONE.settings)
 
 
 def run(_baselines: Path | None) -> Iterator[Case]:
@@ -144,5 +165,10 @@ def run(_baselines: Path | None) -> Iterator[Case]:
     yield _kernels(TURN, 2.2)
     yield _kernels(HDR, 3.3 if is_h200 else 3)
     yield _kernels(LETTERBOX, 1.8)
+    yield _kernels(A420, 2)
+    yield _kernels(ENLARGED, 3)
+    yield _kernels(PQ_SCREEN, 4)
+    yield _kernels(PHONE, 4.5)
     yield from map(_kernels, OTHERS)
+    yield from map(_contrast_kernels, CONTRASTS)
     yield _scaling(pipelines.ELEMENT, Memory.POOL)
