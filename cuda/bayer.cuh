@@ -194,13 +194,14 @@ sum_taps (const float *taps, Row &up, Row &own, Row &down, int x, bool green,
       __uint_as_float (vertical (x - 1) + vertical (x + 1)) * taps[3];
 }
 
-/* The level of pixel @x of the middle one of three @rows. */
+/* The level of pixel @x of the middle one of three @rows, which is the @nth
+ * that its thread converts. */
 template <CgsSample IN, int PIXELS>
 CGS_INLINE float
-bayer_level (
-    const CgsGrid &grid, BayerRow<IN, PIXELS> *rows, int cell_row, int x)
+bayer_level (const CgsGrid &grid, BayerRow<IN, PIXELS> *rows, int nth, int x)
 {
   const CgsMosaic &mosaic = grid.mosaic;
+  const int cell_row = nth % 2;
   const bool green = x % 2 != cell_row;
   float scaled;
 
@@ -209,7 +210,7 @@ bayer_level (
         (green ? 2 * mosaic.scale : mosaic.scale);
   } else {
     scaled = sum_taps (mosaic.taps[cell_row][x % 2], rows[0], rows[1], rows[2],
-                 x, green, cell_row == 0) *
+                 x, green, nth < 2) *
         mosaic.scale;
   }
   return scaled + grid.job.plan.offset;
@@ -262,7 +263,7 @@ convert_bayer_rows (const CgsGrid &grid, uint32_t x, int32_t y)
     rows[i + 2].finish (grid, (i + 1) % 2, sides);
 #pragma unroll
     for (int n = 0; n < pixels; n++)
-      level[n] = bayer_level (grid, rows + i, i % 2, n);
+      level[n] = bayer_level (grid, rows + i, i, n);
     pack<OUT, pixels> (job.plan, level, regs);
     if (i == 0 ? y < grid.first_y : y + i > mosaic.last_y)
       continue;
