@@ -243,7 +243,7 @@ def test_a_bad_shape_names_its_keyword_and_nothing_is_written():
                             ("dtype is float32, but out", {"dtype": "float32"})]:
         with raises(ValueError, words):
             convert(rgb, out, **keywords)
-    with raises(ValueError, "size or video_direction.* 32768"):
+    with raises(ValueError, "size, video_direction or auto_contrast.* 32768"):
         convert(np.zeros((1, 40000), np.uint8), out[0], channel_axis=None, size=(4, 5))
     assert (out == 7).all()
 

@@ -23,6 +23,8 @@ new_light (bool decodes, bool displays, bool encodes)
 {
   CgsLight *light = g_new0 (CgsLight, 1);
 
+  /* A back end keeps tables by their conversion, so each kind needs its own. */
+  light->conversion.from = decodes << 2 | displays << 1 | encodes;
   memcpy (
       light->luminance, (int[]){ 2627, 6780, 593 }, sizeof (light->luminance));
   if (decodes)
