@@ -204,9 +204,11 @@ static gboolean
 cpu_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
 {
   CpuBackend *self = (CpuBackend *) backend;
+  const gboolean tones = frame->plan->auto_contrast ||
+      cgs_frame_plan_starts_with_tone (frame->plan);
   const gsize bytes =
       (cgs_image_bytes (&frame->in) + cgs_image_bytes (&frame->out)) *
-      (cgs_frame_plan_starts_with_tone (frame->plan) ? TONE_COST : 1);
+      (tones ? TONE_COST : 1);
   const guint last = frame->batch.last;
   CgsSteps steps;
   gboolean ok;

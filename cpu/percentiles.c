@@ -4,8 +4,14 @@
 
 #define MAX_OUTLIERS (CGS_MAX_SPOTS / CGS_SPOTS_PER_OUTLIER)
 
-/* Replaces the largest key of a @heap, which is its first, with a smaller one.
- */
+/* Spots are looked at in runs of this many, most of which have no outlier. */
+#define RUN 32
+
+/* Each sweep takes one run in so many. In one sweep up a gradient, every spot
+ * would be the furthest so far. */
+#define SWEEPS 16
+
+/* Replaces the first and largest key of a @heap with a smaller one. */
 static void
 replace_largest (uint32_t *heap, uint32_t size, uint32_t key)
 {
@@ -20,6 +26,16 @@ replace_largest (uint32_t *heap, uint32_t size, uint32_t key)
   heap[i] = key;
 }
 
+static bool
+has_key_below (const float *run, uint32_t inversion, uint32_t bound)
+{
+  uint32_t found = 0;
+
+  for (int i = 0; i < RUN; i++)
+    found |= (cgs_key_of (run[i]) ^ inversion) < bound;
+  return found;
+}
+
 /* It keeps the few spots that lie furthest out. For the @high side the keys are
  * inverted, so those are always the smallest. */
 static float
@@ -32,11 +48,21 @@ find_percentile (
   uint32_t heap[MAX_OUTLIERS + 1];
 
   memset (heap, UINT8_MAX, sizeof (heap));
-  for (uint32_t i = 0; i < job->count; i++) {
-    const uint32_t key = cgs_key_of (spots[i]) ^ inversion;
+  for (uint32_t sweep = 0; sweep < SWEEPS; sweep++) {
+    for (uint32_t first = sweep * RUN; first < job->count;
+         first += SWEEPS * RUN) {
+      const uint32_t end = first + RUN < job->count ? first + RUN : job->count;
 
-    if (key < heap[0] && isfinite (spots[i]))
-      replace_largest (heap, size, key);
+      if (end - first == RUN &&
+          !has_key_below (spots + first, inversion, heap[0]))
+        continue;
+      for (uint32_t i = first; i < end; i++) {
+        const uint32_t key = cgs_key_of (spots[i]) ^ inversion;
+
+        if (key < heap[0] && isfinite (spots[i]))
+          replace_largest (heap, size, key);
+      }
+    }
   }
   return cgs_gray_of (heap[0] ^ inversion);
 }

@@ -4,7 +4,11 @@
 
 #include "cpu/portable.h"
 
+/* So many spots are asked for at once. */
 #define SPOT_STRIP 32
+
+/* A spot by itself takes as long as so many pixels of a whole row. */
+#define PIXELS_PER_LONE_SPOT 16
 
 /* A band of a tone step, as one thread makes it. */
 typedef struct {
@@ -144,7 +148,7 @@ apply_tables (const Toning *self, float *values, ptrdiff_t count)
 /* Makes the values of a strip of the spots. Each lies far from the last, so all
  * are asked for before any is read. */
 static void
-find_spots (Toning *self, int32_t first, int32_t count)
+find_lone_spots (Toning *self, int32_t first, int32_t count)
 {
   const CgsJob *job = self->job;
   float *values = self->values + first;
@@ -169,11 +173,11 @@ find_spots (Toning *self, int32_t first, int32_t count)
   }
 }
 
-/* Makes the values of a strip of input row @y. */
+/* Makes the @values of a strip of input row @y. */
 static void
-find_strip (Toning *self, int32_t y, int32_t first, int32_t count)
+find_strip (
+    Toning *self, int32_t y, int32_t first, int32_t count, float *values)
 {
-  float *values = self->values + first;
   CgsDivision division;
 
   for (int i = 0; i < self->tone->channels; i++) {
@@ -189,22 +193,44 @@ find_strip (Toning *self, int32_t y, int32_t first, int32_t count)
     flatten (self, self->job->left + first, y, values, count);
 }
 
-/* Makes the values of input row @y, or else of the spots. Strips keep the
- * tables in the first-level cache, and leave memory the time to bring what
- * follows. */
+/* Makes the @values of input row @y. Strips keep the tables in the first-level
+ * cache, and leave memory the time to bring what follows. */
 static void
-find_values (Toning *self, int32_t y)
+find_row (Toning *self, int32_t y, int32_t width, float *values)
 {
   const CgsTone *tone = self->tone;
-  const bool spots = tone->spotted_width > 0;
-  const int32_t width = self->job->width;
   const int32_t strip = tone->decode || tone->curve ? CGS_TONE_STRIP : width;
 
-  for (int32_t x = 0; spots && x < width; x += SPOT_STRIP)
-    find_spots (self, x, width - x < SPOT_STRIP ? width - x : SPOT_STRIP);
-  for (int32_t x = 0; !spots && x < width; x += strip) {
-    fetch (self, y);
-    find_strip (self, y, x, width - x < strip ? width - x : strip);
+  fetch (self, y);
+  for (int32_t x = 0; x < width; x += strip)
+    find_strip (self, y, x, width - x < strip ? width - x : strip, values + x);
+}
+
+/* Makes the values of the spots. Where they lie close together, it picks them
+ * from whole rows, which it makes in the totals. */
+static void
+find_spots (Toning *self)
+{
+  const int32_t count = self->job->width, width = self->tone->spotted_width;
+  const int32_t pixels = width * self->tone->spotted_height;
+
+  if (width > count || pixels > PIXELS_PER_LONE_SPOT * count) {
+    for (int32_t n = 0; n < count; n += SPOT_STRIP)
+      find_lone_spots (
+          self, n, count - n < SPOT_STRIP ? count - n : SPOT_STRIP);
+    return;
+  }
+  for (int32_t y = 0, n = 0; n < count; y++) {
+    find_row (self, self->job->top + y, width, self->totals);
+    if (pixels == count) {
+      memcpy (self->values + n, self->totals, width * sizeof (float));
+      n += width;
+      continue;
+    }
+    for (int32_t x; n < count &&
+         (x = (int32_t) cgs_spot_pixel (pixels, n) - y * width) < width;
+         n++)
+      self->values[n] = self->totals[x];
   }
 }
 
@@ -219,7 +245,8 @@ find_means (Toning *self, int32_t y)
   memset (self->totals, 0, width * sizeof (float));
   for (CgsSpan span = cgs_span (&field->rows, y); span.end > 0;) {
     if (span.start == 0 || y == self->band->first)
-      find_values (self, self->job->top + (int32_t) span.first);
+      find_row (self, self->job->top + (int32_t) span.first, self->job->width,
+          self->values);
     add_values (
         self->totals, self->values, cgs_take_row_share (field, &span), width);
   }
@@ -250,10 +277,12 @@ cgs_tone_run (const CgsJob *job, const CgsTone *tone, const CgsBand *band,
     self.loading[i].out_stride = 0;
   }
   for (int32_t y = band->first; y < band->end; y++) {
-    if (cgs_job_resizes (job))
+    if (tone->spotted_width > 0)
+      find_spots (&self);
+    else if (cgs_job_resizes (job))
       find_means (&self, y);
     else
-      find_values (&self, job->top + y);
+      find_row (&self, job->top + y, job->width, values);
     if (tone->contrast)
       self.loops->contrast (*tone->contrast, values, job->width);
     for (ptrdiff_t x = 0; tone->to_fixed > 0 && x < job->width; x++)
