@@ -12,9 +12,10 @@
 #define ENOUGH_PIXELS 64
 
 /* A tone step decodes a row twice if two of its means share it. That pays once
- * a mean has the first of these many rows. With more than the second, a GPU
- * would have too few threads. */
+ * a mean has so many rows. */
 #define LEAST_DECODED_ROWS 4
+
+/* With more rows than this in a mean, a GPU would have too few threads. */
 #define MOST_DECODED_ROWS 10
 
 static CgsAxis

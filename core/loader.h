@@ -15,12 +15,10 @@
 #ifdef __CUDACC__
 #define CGS_INLINE static __device__ __forceinline__
 #define CGS_CONSTEXPR static __host__ __device__ constexpr
-#define CGS_UNROLL _Pragma ("unroll")
 #define CGS_NO_UNROLL _Pragma ("unroll 1")
 #else
 #define CGS_INLINE static inline __attribute__ ((always_inline, unused))
 #define CGS_CONSTEXPR CGS_INLINE
-#define CGS_UNROLL _Pragma ("GCC unroll 8")
 #define CGS_NO_UNROLL
 #endif
 

@@ -86,19 +86,6 @@ cgs_taps (uint32_t in_pixels, uint32_t out_pixels, uint32_t i)
   return taps;
 }
 
-/* The fields of an interlaced frame are enlarged apart. */
-CGS_INLINE CgsTaps
-cgs_row_taps (const CgsPlacement *job, int32_t y)
-{
-  const int32_t step = job->interlaced ? 2 : 1, field = y % step;
-  CgsTaps taps = cgs_taps ((job->in_height - field + step - 1) / step,
-      (job->height - field + step - 1) / step, y / step);
-
-  taps.first = taps.first * step + field;
-  taps.second = taps.second * step + field;
-  return taps;
-}
-
 /* Pixels are interpolated across a row first, and then between two rows. */
 CGS_INLINE float
 cgs_between (float first, float second, float share)
@@ -112,7 +99,8 @@ cgs_gray_of_byte (const CgsPlacement *job, uint8_t byte)
   return (float) (int32_t) byte * job->of_bytes.scale + job->of_bytes.offset;
 }
 
-/* Narrows a sample that has been stored. */
+/* Narrows a sample that has been stored. In a loop this becomes vectors of 16
+ * bits, which cgs_narrow () would not. */
 CGS_INLINE void
 cgs_narrow_stored (CgsNarrowing how, uint8_t *line, ptrdiff_t x)
 {

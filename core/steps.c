@@ -248,11 +248,11 @@ read_fixed (CgsPlan *plan, float to_fixed)
   plan->to_fixed = to_fixed;
 }
 
-/* Flattens any alpha of the sums of @plan, which then goes on with them. They
- * are shrunk in the fixed point that it would use, so opaque pixels give the
- * same bytes. */
+/* Adds a tone step that makes the sums of @plan, and flattens any alpha. The
+ * sums are shrunk in the fixed point that @plan would use, so opaque pixels
+ * give the same bytes as in a pass. */
 static void
-add_flattening (
+add_summing (
     Builder *self, const CgsPlan *plan, gboolean shrinks, gboolean finishes)
 {
   const CgsFramePlan *frame_plan = self->frame->plan;
@@ -282,16 +282,16 @@ add_first_steps (Builder *self, gboolean at_once, gboolean shrinks,
         finishes);
   } else if (frame_plan->alpha.step > 0 ||
       (frame_plan->auto_contrast && finishes && !shrinks)) {
-    add_flattening (self, plan, shrinks, finishes);
+    add_summing (self, plan, shrinks, finishes);
   } else {
     add_pass (self, plan, finishes);
   }
 }
 
-/* Makes the last step, which is a tone step, stretch its gray as @stretched
- * then stores it. Ahead of it go a copy that finds the spots, and their
- * percentiles. They are those of the values ahead of its level, so a flat
- * picture can take that level and keep its bytes. */
+/* Makes the last step, which is a tone step, stretch its gray. Two steps go in
+ * ahead of it: a copy that finds the spots, and their percentiles. A picture
+ * that is stretched takes the level of @stretched. A flat one keeps the step's
+ * own level, and so its bytes. */
 static void
 add_contrast (Builder *self, const CgsPlan *stretched)
 {

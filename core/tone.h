@@ -27,8 +27,8 @@ typedef struct {
 } CgsAlpha;
 
 /* It goes with a job, whose plan is that of the first channel. If the job
- * resizes, it is progressive and keeps its width. The rows of each mean then
- * go, times their shares, into a float that starts at 0, from the top down. */
+ * resizes, it is progressive and keeps its width. A mean then starts as a float
+ * of 0, to which each row is added from the top down, times its share. */
 typedef struct {
   const CgsSegment *decode, *curve; /* or NULL */
   const CgsContrast *contrast; /* of each picture of the batch, or NULL */
@@ -88,7 +88,7 @@ cgs_take_row_share (const CgsField *field, CgsSpan *span)
   return (float) cgs_span_take (&field->rows, span) * field->to_mean_float;
 }
 
-/* Decoded channels are weighted and added to this, which changes no number. */
+/* The sum of decoded channels starts at -0, since -0 + x is x for every x. */
 #define CGS_NO_LIGHT (-0.0F)
 
 /* The result only carries bits. The next step reads them as two fields of 16

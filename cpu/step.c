@@ -8,6 +8,19 @@
 #include "cpu/tone.h"
 #include "cpu/turn.h"
 
+/* The fields of an interlaced frame are enlarged apart. */
+static CgsTaps
+row_taps (const CgsPlacement *job, int32_t y)
+{
+  const int32_t step = job->interlaced ? 2 : 1, field = y % step;
+  CgsTaps taps = cgs_taps ((job->in_height - field + step - 1) / step,
+      (job->height - field + step - 1) / step, y / step);
+
+  taps.first = taps.first * step + field;
+  taps.second = taps.second * step + field;
+  return taps;
+}
+
 /* An input row that has been enlarged across. */
 typedef struct {
   int32_t y;
@@ -65,7 +78,7 @@ enlarge (const CgsPlacement *job, const CgsBand *band, CgsCpuFlags flags)
   for (int32_t x = 0; x < width; x++)
     columns[x] = cgs_taps (job->in_width, job->width, x);
   for (int32_t y = band->first; y < band->end; y++) {
-    const CgsTaps rows = cgs_row_taps (job, y);
+    const CgsTaps rows = row_taps (job, y);
     const float *first = wide_row (kept, job, columns, rows.first, values);
     const float *second = wide_row (kept, job, columns, rows.second, values);
 

@@ -240,8 +240,8 @@ convert_bayer_rows (const CgsGrid &grid, uint32_t x, int32_t y)
     rows[1 + i].template load<ALIGNED> (
         mosaic, rows_below (in, wanted, job.in[0].stride), sides);
   }
-  /* A frame of bytes is only two rounds of threads. The first asks for the
-   * input of the second, which then need not wait for memory. */
+  /* With bytes, threads mostly wait for memory. So each asks for the input of
+   * the thread that will take its place on the multiprocessor. */
   if (IN == CGS_U8 && ALIGNED && y + grid.rows_ahead + ROWS <= mosaic.last_y) {
 #pragma unroll
     for (int i = 0; i < ROWS; i++)

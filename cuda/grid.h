@@ -28,10 +28,10 @@ cgs_divide_up (uint32_t a, uint32_t b)
   return (a + b - 1) / b;
 }
 
-/* Two kernels of the tone step read any loader. These have their own: the gray
- * between two steps, video's luma, and video's colours if they are decoded.
- * Where there are tables, its blocks are larger, and only a few stay on each
- * multiprocessor. */
+/* The loaders that have a tone kernel of their own: the gray between two steps,
+ * video's luma, and video's colours if they are decoded. Two more kernels read
+ * any loader. A launch with tables has larger blocks, of which only a few stay
+ * on each multiprocessor. */
 #define CGS_FOR_EACH_TONE_LOADER(X) \
   X (MONO, F32)                     \
   X (MONO, U8)                      \
@@ -68,7 +68,7 @@ typedef struct {
   uint32_t flags;
   CgsJob job;
   int32_t rows; /* of the output */
-  int32_t rows_ahead; /* of its own, that a group may prefetch */
+  int32_t rows_ahead; /* a group prefetches the input so far below it */
   uint32_t blocks, block_rows, layers; /* of the whole launch */
   union {
     CgsTiling tiling; /* takes the place of the groups if the job resizes */

@@ -137,7 +137,8 @@ __launch_bounds__ (CGS_BLOCK_THREADS, 8)
   }
 CGS_FOR_EACH_NARROW_LOADER (DEFINE_NARROW_KERNEL)
 
-/* Decoding takes more registers than 1024 threads would leave. */
+/* No block has 512 threads: that bound only leaves each thread 64 registers.
+ * Decoding needs more. */
 #define DEFINE_TONE_KERNEL(name, ...)                                 \
   extern "C" __global__ void __launch_bounds__ (                      \
       __VA_ARGS__::decodes ? CGS_TONE_THREADS : 512, CGS_TONE_BLOCKS) \
