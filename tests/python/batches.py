@@ -146,4 +146,4 @@ def test_the_manual():
 
 _native.force_nvdec(True)
 common.main({f"{name} equals the CPU": functools.partial(equals_the_cpu, name)
-             for name in ("float32", "float16")} | common.tests_in(globals()))
+             for name in ("float32", "float16")} | common.tests_in(globals()), alone="busy")

@@ -178,7 +178,7 @@ def converts_views(library):
             assert not library.download(out)[..., 0].any()
 
 
-def converts_on_a_side_stream_with_no_wait(library):
+def converts_on_a_busy_side_stream(library):
     rgb = random_rgb((512, 512, 3), "float32")
     source, array = library.upload(rgb), library.upload(0 * rgb)
     with library.side_stream():
@@ -249,9 +249,10 @@ def with_library(test, kind):
     test(kind())
 
 
-common.main(common.tests_in(globals()) | {
+each_library = {
     f"{kind.__name__} {test.__name__}": functools.partial(with_library, test, kind)
     for kind in (Torch, Cupy, Jax)
     for test in (takes_frames_with_no_copy, keeps_frames, reads_frames_far_behind, converts,
                  takes_the_keywords,
-                 *(converts_views, converts_on_a_side_stream_with_no_wait) * (kind is not Jax))})
+                 *(converts_views, converts_on_a_busy_side_stream) * (kind is not Jax))}
+common.main(common.tests_in(globals()) | each_library, alone="busy")

@@ -33,5 +33,10 @@ foreach name, backends : python_suites
         name == 'applications' ? 'bindings' : [],
         name in ['damage', 'pictures', 'seeking', 'videos'] ? 'ffmpeg' : []],
       is_parallel: not alone, priority: alone ? -1 : 0, timeout: 600)
+    if name in ['batches', 'libraries']
+      test(f'python-@name@-alone-@backend@', python, args: [files(f'@name@.py'), '--alone'],
+        env: tool_envs[backend], protocol: 'tap', suite: ['tools', 'python', backend],
+        is_parallel: false, priority: -1, timeout: 600)
+    endif
   endforeach
 endforeach

@@ -148,8 +148,15 @@ def has_gl():
     return process.returncode == 0
 
 
-def main(tests):
-    """Runs each function of a dictionary, by name, in a folder of its own."""
+def main(tests, alone=None):
+    """Runs each function of a dictionary, by name, in a folder of its own.
+
+    The tests whose names have the word `alone` race with a kernel, and so need the machine to
+    themselves. With the argument --alone only they run, and without it only the others.
+    """
+    if alone:
+        tests = {name: test for name, test in tests.items()
+                 if (alone in name) == ("--alone" in sys.argv)}
     if BACKEND == "cuda":
         probe = subprocess.run("gst-launch-1.0 videotestsrc num-buffers=1 ! cudagrayscale "
                                "backend=cuda ! fakesink".split(), capture_output=True)
