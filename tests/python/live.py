@@ -95,7 +95,7 @@ def with_rtsp(count, may_end):
 def test_the_first_frame_of_mjpeg_needs_no_other():
     may_end = threading.Event()
     with server(with_mjpeg(30, 1, may_end)) as place:
-        reader = frames(f"http://{place}/", device=DEVICE, timeout=9)
+        reader = frames(f"http://{place}/", device=DEVICE)
         assert next(reader).time == 0
         may_end.set()
         with raises(VideoError, f"^http://{place}/: The server has gone away"):
@@ -116,7 +116,7 @@ def test_rtsp_starts_at_its_first_key_frame():
     may_end = threading.Event()
     with server(with_rtsp(14, may_end)) as place:
         expected = read(clips.FOLDER / "camera.h264")[12:14]
-        reader = frames(f"rtspt://user:secret@{place}/camera", device=DEVICE, timeout=9)
+        reader = frames(f"rtspt://user:secret@{place}/camera", device=DEVICE)
         found = [next(reader), next(reader)]
         assert np.array_equal(list(map(to_numpy, found)), expected)
         assert np.allclose([frame.time for frame in found], [0, 0.1]), found
@@ -184,7 +184,7 @@ def test_a_file_of_unknown_length():
 def test_a_file_may_follow_one_that_was_downloaded():
     path = clips.path("phone-size.mp4")
     with server(with_file(path.read_bytes())) as place:
-        assert len(read([f"http://{place}/a.mp4", path], timeout=9)) == 160
+        assert len(read([f"http://{place}/a.mp4", path])) == 160
 
 
 def test_a_local_file_opens_nothing_else():

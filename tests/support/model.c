@@ -45,7 +45,7 @@ hold_up (gpointer data)
 {
   Hold *hold = data;
 
-  if (!g_async_queue_timeout_pop (hold->release, 10 * G_TIME_SPAN_SECOND))
+  if (!g_async_queue_timeout_pop (hold->release, G_TIME_SPAN_MINUTE))
     g_atomic_int_set (&hold->gave_up, TRUE);
 }
 

@@ -15,8 +15,8 @@ gpointer model_find_call (const gchar *name);
 void model_enter_context (void);
 void model_leave_context (void);
 
-/* Work that holds up a stream until it is released, or gives up after some
- * seconds. Both calls need its context to be current. */
+/* Work that holds up a stream until it is released, or gives up after a
+ * minute. Both calls need its context to be current. */
 typedef struct _Hold Hold;
 
 /* With @stream NULL, it holds a non-blocking stream of its own. */

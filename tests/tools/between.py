@@ -11,6 +11,8 @@ from pathlib import Path
 from common import MEDIA, Skip, has_element, main, negotiated
 from wedges import HEIGHT, V4L2, WIDTH, frame_of, mock_v4l2, play, write_wedge
 
+USUAL = {"clocksync", "identity", "queue", "tee", "videoscale"}
+
 
 def takes(template, format_):
     plain = re.findall(r"^ +video/x-raw(?:\(ANY\))?\n((?: {7,}\S.*\n)*)", template, re.M)
@@ -41,7 +43,9 @@ def carries(name, format_):
     caps = f"video/x-raw,format={format_},width={WIDTH},height={HEIGHT}"
     pipeline = (f"videotestsrc num-buffers=1 ! {caps} ! {name} ! {caps} ! videoconvert ! "
                 "video/x-raw,format=RGB ! filesink location=probe.raw")
-    with subprocess.Popen(["timeout", "2", "gst-launch-1.0", *pipeline.split()],
+    # Some elements wait for ever. The usual ones must not be taken for those on a busy machine.
+    with subprocess.Popen(["timeout", "60" if name in USUAL else "2", "gst-launch-1.0",
+                           *pipeline.split()],
                           stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         # gst-launch-1.0 never ends if an error comes before its main loop runs.
         if any(line.startswith(b"ERROR") for line in process.stderr):
@@ -97,7 +101,7 @@ def each_element(format_, check, *needed):
         raise Skip(f"GStreamer lacks one of {', '.join(needed)} here")
     names = [name for name in candidates(format_) if carries(name, format_)]
     print(f"# {len(names)} elements: {' '.join(names)}")
-    assert {"clocksync", "identity", "queue", "tee", "videoscale"} <= set(names), names
+    assert USUAL <= set(names), names
     failures = {}
     for name in names:
         try:
