@@ -178,15 +178,20 @@ def in_use():
                      resident >> 20, gpu_memory() >> (0 if BACKEND == "standin" else 20)])
 
 
-def expect_no_growth(warm_up, work, kept_bytes=0, kept_files=0):
-    warm_up()
-    before = in_use()
-    work()
-    growth = in_use() - before
-    print(f"# threads, files, MiB and GPU memory grew by {growth}")
+def expect_no_growth(warm_up, work, kept_bytes=0, kept_files=0, rounds=1):
+    """A leak grows in each of the `rounds`. A cache, whose peak depends on how threads meet, may
+    grow late but then stays."""
     # The driver hands out memory in pieces of 32 MiB.
     on_gpu = kept_bytes if BACKEND == "standin" else 32 * bool(kept_bytes)
-    assert (growth <= [0, kept_files, 8 + (kept_bytes >> 20), on_gpu]).all(), growth
+    warm_up()
+    after = in_use()
+    for _ in range(rounds):
+        work()
+        before, after = after, in_use()
+        print(f"# threads, files, MiB and GPU memory grew by {after - before}")
+        if (after - before <= [0, kept_files, 8 + (kept_bytes >> 20), on_gpu]).all():
+            return
+    raise AssertionError(after - before)
 
 
 def test_readers_that_are_left_early_leave_nothing():
@@ -205,7 +210,7 @@ def test_readers_that_are_left_early_leave_nothing():
                 with raises(RuntimeError, "no video"):
                     next(frames("text.mp4", device=DEVICE))
 
-    expect_no_growth(lambda: open_many(100), lambda: open_many(1000))
+    expect_no_growth(lambda: open_many(100), lambda: open_many(1000), rounds=3)
 
 
 def test_a_long_list_leaves_nothing():
