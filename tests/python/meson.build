@@ -32,7 +32,8 @@ foreach name, backends : python_suites
       env: tool_envs[backend], protocol: 'tap', suite: ['tools', 'python', backend,
         name == 'applications' ? 'bindings' : [],
         name in ['damage', 'pictures', 'seeking', 'videos'] ? 'ffmpeg' : []],
-      is_parallel: not alone, priority: alone ? -1 : 0, timeout: 600)
+      is_parallel: not alone, timeout: 600,
+      priority: alone ? -1 : (name in ['seeking', 'torch-operator', 'videos']).to_int())
     if name in ['batches', 'libraries']
       test(f'python-@name@-alone-@backend@', python, args: [files(f'@name@.py'), '--alone'],
         env: tool_envs[backend], protocol: 'tap', suite: ['tools', 'python', backend],

@@ -26,7 +26,9 @@ foreach backend : ['cpu', 'cuda', 'standin']
   foreach name : names
     test(f'@name@-@backend@', interpreter, args: files(f'@name@.py'),
       depends: backend == 'standin' ? [standin] : mocks,
-      env: env, protocol: 'tap', suite: ['tools', backend, name], timeout: 600)
+      env: env, protocol: 'tap', suite: ['tools', backend, name], timeout: 600,
+      # These start many programs, one after the other, so they take longest.
+      priority: (name in ['between', 'demo', 'docs', 'files', 'levels', 'neighbours']).to_int())
   endforeach
 endforeach
 
