@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""The Python package's convert, beside the KernelBot kernels and OpenCV."""
+"""The Python package's convert, beside the KernelBot kernels, torchvision and OpenCV."""
 
 import functools
 import itertools
@@ -87,9 +87,19 @@ def _on_cpu(convert: Any, threads: int) -> Case:
         cv2.setNumThreads(threads)
         return timer(lambda rgb, gray: cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY, gray))
 
+    def torchvision() -> Timer:
+        """It gets planes, makes its own output, and rounds down."""
+        torch = optional_module("torch")
+        to_gray = optional_module("torchvision.transforms.v2.functional").rgb_to_grayscale
+        torch.set_num_threads(threads)
+        planes = torch.from_numpy(pictures).permute(0, 3, 1, 2).contiguous()
+        if not abs(to_gray(planes[0])[0, ::99].numpy() - pictures[0, ::99] @ WEIGHTS).max() < 1.1:
+            raise WrongOutput("its picture is wrong")
+        return wall_timer(lambda turn: to_gray(planes[turn % PICTURES]))
+
     case = Case(LEVEL, f"uint8 3840x2160, a numpy array, on {threads} thread(s)").run(
-        {OURS: lambda: timer(functools.partial(convert, n_threads=threads)), "OpenCV": opencv},
-        0.05)
+        {OURS: lambda: timer(functools.partial(convert, n_threads=threads)), "OpenCV": opencv,
+         "torchvision": torchvision}, 0.05)
     case.within("OpenCV", 1)
     return case
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Files to gray frames on the CPU, in CPU time, beside the decoder alone and OpenCV."""
+"""Files to gray frames on the CPU, in CPU time, beside the decoder alone and other readers."""
 
 import ctypes
 import os
@@ -16,7 +16,7 @@ from .scene import optional_module
 
 LEVEL = "reading"
 SIZES = {"456x256": (456, 256, 500), "1080p": (1920, 1080, 5000)}  # with kbit/s
-FRAMES, PHOTOS = 240, 300
+FRAMES, PHOTOS, MODEL_SIZE = 240, 300, (224, 224)
 
 
 def make_video(path: Path, size: str, frames: int, speed: int = 3) -> Path:
@@ -60,6 +60,36 @@ def _whole_video(package: Any, path: Path, size: str, threads: int) -> Case:
     return case
 
 
+def _for_a_model(package: Any, path: Path, size: str) -> Case:
+    """The peers convert on one thread, which costs least. torchvision finishes torchcodec's RGB."""
+    def opencv() -> Timer:
+        cv2 = optional_module("cv2")
+
+        def read() -> Iterator[object]:
+            capture = cv2.VideoCapture(str(path), cv2.CAP_FFMPEG)
+            while (bgr := capture.read()[1]) is not None:
+                yield cv2.resize(cv2.cvtColor(bgr, cv2.COLOR_BGR2GRAY), MODEL_SIZE,
+                                 interpolation=cv2.INTER_AREA)
+
+        cv2.setNumThreads(1)
+        return cpu_timer(lambda: count_of(read()), FRAMES)()
+
+    def torchcodec() -> Timer:
+        decoder = optional_module("torchcodec.decoders").VideoDecoder
+        functional = optional_module("torchvision.transforms.v2.functional")
+        optional_module("torch").set_num_threads(1)
+        return cpu_timer(lambda: count_of(
+            functional.rgb_to_grayscale(functional.resize(rgb, MODEL_SIZE))
+            for rgb in decoder(str(path))), FRAMES)()
+
+    case = Case(LEVEL, f"a whole {size} video to 224x224, a frame").run({
+        OURS: cpu_timer(lambda: count_of(package.frames(path, size=MODEL_SIZE)), FRAMES),
+        "OpenCV": opencv, "torchcodec": torchcodec}, 0, 0)
+    case.within("OpenCV", 1)
+    case.within("torchcodec", 1)
+    return case
+
+
 def _photos(package: Any, video: Path, folder: Path) -> Case:
     cv2, numpy = optional_module("cv2"), optional_module("numpy")
     cv2.setNumThreads(1)
@@ -85,4 +115,5 @@ def run(_: Path | None) -> Iterator[Case]:
         for size in SIZES:
             video = make_video(folder / "video.mp4", size, FRAMES)
             yield from (_whole_video(package, video, size, threads) for threads in (1, 0))
+        yield _for_a_model(package, video, size)
         yield _photos(package, video, folder)

@@ -13,12 +13,12 @@ from typing import Any
 from . import cuda
 from .measure import OURS, Case, Timer, wall_timer
 from .native import BUILD, Absent, WrongOutput
-from .reading import SIZES, count_of, cpu_timer, make_video
+from .reading import MODEL_SIZE, SIZES, count_of, cpu_timer, make_video
 from .scene import optional_module
 
 LEVEL = "seeking"
 LENGTH, FRAMES, EVERY = 16, 360, 30
-FILES, THREADS, MODEL_SIZE = 64, 8, (224, 224)
+FILES, THREADS = 64, 8
 # The places of one sample lie evenly over the distance between two key frames.
 STARTS = [126, 263, 40, 177, 314, 91, 228]
 
