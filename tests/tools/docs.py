@@ -168,7 +168,7 @@ def python_recipe(script):
 def recipes():
     for place, language, text in common.manual_blocks():
         # aravis.py runs aravissrc's, since it would search the network from here.
-        if "! cudagrayscale" in text and "aravissrc" not in text:
+        if re.search(r"![\s\\]+cudagrayscale", text) and "aravissrc" not in text:
             recipe = shell_recipe if language == "sh" else python_recipe
             yield place, functools.partial(recipe, text)
 
