@@ -31,7 +31,7 @@
 
 struct _GstCudaGrayscale {
   GstBaseTransform parent;
-  CgsWanted wanted;
+  CgsProperties properties;
   CgsProcessor processor;
   gchar *negotiation_error; /* the last one, until a frame gets through */
   GstMiniObject *input_stream; /* the GstCudaStream that upstream is lent */
@@ -96,7 +96,7 @@ open_cuda (GstCudaGrayscale *self, gint device_id, GError **error)
 static gboolean
 open_backend (GstCudaGrayscale *self)
 {
-  const CgsSettings settings = cgs_settings_read (&self->wanted);
+  const CgsSettings settings = cgs_settings_read (&self->properties);
   g_autoptr (GError) error = NULL;
 
   if (settings.options.backend != CGS_BACKEND_CPU) {
@@ -145,7 +145,8 @@ static void
 gst_cuda_grayscale_set_context (GstElement *element, GstContext *context)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (element);
-  const gint device_id = cgs_settings_read (&self->wanted).options.device_id;
+  const gint device_id =
+      cgs_settings_read (&self->properties).options.device_id;
 
   GST_OBJECT_LOCK (self);
   if (!self->backend)
@@ -158,7 +159,7 @@ static gboolean
 gst_cuda_grayscale_start (GstBaseTransform *trans)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
-  const CgsSettings settings = cgs_settings_read (&self->wanted);
+  const CgsSettings settings = cgs_settings_read (&self->properties);
   const CgsInputSettings input = cgs_settings_of_input (&settings);
   g_autoptr (GError) error = NULL;
 
@@ -230,8 +231,8 @@ get_rules (GstCudaGrayscale *self)
 {
   CgsCapsRules rules = cgs_processor_get_rules (&self->processor);
 
-  rules.with_cuda =
-      cgs_settings_read (&self->wanted).options.backend != CGS_BACKEND_CPU &&
+  rules.with_cuda = cgs_settings_read (&self->properties).options.backend !=
+          CGS_BACKEND_CPU &&
       HAVE_GST_CUDA;
   GST_OBJECT_LOCK (self);
   if (self->backend)
@@ -251,7 +252,7 @@ gst_cuda_grayscale_before_transform (GstBaseTransform *trans, GstBuffer *buffer)
         &trans->segment, GST_FORMAT_TIME, GST_BUFFER_PTS (buffer));
 
     if (GST_CLOCK_TIME_IS_VALID (time))
-      cgs_settings_sync (&self->wanted, time);
+      cgs_settings_sync (&self->properties, time);
   }
   cgs_processor_expect_frame (&self->processor);
 }
@@ -325,7 +326,7 @@ static gboolean
 answer_caps_query (
     GstCudaGrayscale *self, GstPadDirection direction, GstQuery *query)
 {
-  CgsView wanted = cgs_settings_read (&self->wanted).options.view;
+  CgsView wanted = cgs_settings_read (&self->properties).options.view;
   const gboolean is_auto = wanted.direction == GST_VIDEO_ORIENTATION_AUTO;
   const gboolean is_foreseen = is_auto &&
       cgs_direction_foresee (self->parent.sinkpad, &wanted.direction);
@@ -520,7 +521,7 @@ static void
 gst_cuda_grayscale_set_property (
     GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
-  cgs_settings_set (&GST_CUDA_GRAYSCALE (object)->wanted, id, value);
+  cgs_settings_set (&GST_CUDA_GRAYSCALE (object)->properties, id, value);
 }
 
 static void
@@ -531,7 +532,7 @@ gst_cuda_grayscale_get_property (
   CgsCounts counts;
 
   if (id != stats_id) {
-    cgs_settings_get (&self->wanted, id, value);
+    cgs_settings_get (&self->properties, id, value);
     return;
   }
   GST_OBJECT_LOCK (self);
@@ -549,7 +550,7 @@ static void
 gst_cuda_grayscale_dispatch_properties_changed (
     GObject *object, guint n, GParamSpec **pspecs)
 {
-  cgs_settings_settle (&GST_CUDA_GRAYSCALE (object)->wanted, n, pspecs);
+  cgs_settings_settle (&GST_CUDA_GRAYSCALE (object)->properties, n, pspecs);
   G_OBJECT_CLASS (parent_class)
       ->dispatch_properties_changed (object, n, pspecs);
 }
@@ -561,7 +562,7 @@ gst_cuda_grayscale_finalize (GObject *object)
 
   set_backend (self, NULL, NULL);
   gst_structure_free (self->stats);
-  cgs_settings_clear (&self->wanted);
+  cgs_settings_clear (&self->properties);
   G_OBJECT_CLASS (parent_class)->finalize (object);
 }
 
@@ -631,9 +632,9 @@ gst_cuda_grayscale_class_init (GstCudaGrayscaleClass *klass)
 static void
 gst_cuda_grayscale_init (GstCudaGrayscale *self)
 {
-  cgs_settings_init (&self->wanted, GST_ELEMENT (self));
+  cgs_settings_init (&self->properties, GST_ELEMENT (self));
   self->processor.element = &self->parent;
-  self->processor.wanted = &self->wanted;
+  self->processor.properties = &self->properties;
   self->stats = gst_structure_new ("application/x-cudagrayscale-stats",
       "backend", G_TYPE_STRING, "none", NULL);
   gst_base_transform_set_gap_aware (&self->parent, TRUE);

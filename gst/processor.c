@@ -29,7 +29,7 @@ typedef struct {
   CgsTransform transform;
   CgsFrame frame;
   CgsMapping in, out;
-  CgsRarePicture rare;
+  CgsUnpackInput unpack_input;
 } Transit;
 
 static void
@@ -47,7 +47,7 @@ void
 cgs_processor_start (
     CgsProcessor *processor, CgsBackend *backend, CgsCudaContext *context)
 {
-  const CgsSettings wanted = cgs_settings_read (processor->wanted);
+  const CgsSettings wanted = cgs_settings_read (processor->properties);
 
   processor->run = (CgsRun){ .backend = backend,
     .context = context,
@@ -82,7 +82,7 @@ CgsCapsRules
 cgs_processor_get_rules (CgsProcessor *processor)
 {
   CgsCapsRules rules = { .element = processor->element,
-    .view = cgs_settings_read (processor->wanted).options.view };
+    .view = cgs_settings_read (processor->properties).options.view };
 
   GST_OBJECT_LOCK (processor->element);
   if (processor->was_sent_caps)
@@ -163,8 +163,8 @@ adopt_view (CgsProcessor *processor, GstCaps *caps)
    * an orientation that was assumed before its tag came. */
   if (processor->was_sent_caps && !was_guess)
     cgs_adopt (&group, &view, &run->refused_view, GST_ELEMENT (element), NULL);
-  run->planned =
-      run->planned && memcmp (&view, &processor->view, sizeof (view)) == 0;
+  run->configured =
+      run->configured && memcmp (&view, &processor->view, sizeof (view)) == 0;
   held = find_held_size (processor, &view);
   if (trial.needs_caps ||
       memcmp (&held, &processor->held, sizeof (held)) != 0 ||
@@ -177,7 +177,7 @@ adopt_view (CgsProcessor *processor, GstCaps *caps)
 void
 cgs_processor_follow_view (CgsProcessor *processor, GstCaps *caps)
 {
-  cgs_settings_refresh (processor->wanted, &processor->run.wanted);
+  cgs_settings_refresh (processor->properties, &processor->run.wanted);
   if (caps || view_is_due (processor))
     adopt_view (processor, caps);
 }
@@ -197,7 +197,7 @@ read_caps (CgsProcessor *self, GstCaps *in, GstCaps *out, GError **error)
   const CgsView view = get_fitted_view (self);
   CgsRun *run = &self->run;
 
-  run->knows_caps = run->planned = FALSE;
+  run->has_read_caps = run->configured = FALSE;
   run->layout = run->out_layout = (CgsBufferLayout){ 0 };
   return cgs_video_from_caps (&run->in, in, error) &&
       cgs_video_from_caps (&run->out, out, error) &&
@@ -210,7 +210,7 @@ cgs_processor_set_caps (
 {
   GST_INFO_OBJECT (
       processor->element, "%" GST_PTR_FORMAT " to %" GST_PTR_FORMAT, in, out);
-  processor->run.whole_size = 0;
+  processor->run.last_frame_size = 0;
   return read_caps (processor, in, out, error);
 }
 
@@ -227,10 +227,10 @@ learn_caps (CgsProcessor *self, GError **error)
   /* A pad loses its caps when it stops. */
   if (!in || !out)
     return GST_FLOW_FLUSHING;
-  self->run.knows_caps = read_caps (self, in, out, error) &&
+  self->run.has_read_caps = read_caps (self, in, out, error) &&
       cgs_aravis_follow_features (&self->run.in, sinkpad, error) &&
       cgs_source_correct (&self->run.in, sinkpad, error);
-  return self->run.knows_caps ? GST_FLOW_OK : GST_FLOW_ERROR;
+  return self->run.has_read_caps ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
 static gboolean
@@ -242,7 +242,7 @@ is_stream_ordered (const CgsRun *run)
 gboolean
 cgs_processor_set_allocation (CgsProcessor *processor, GstQuery *query)
 {
-  processor->run.knows_caps = FALSE;
+  processor->run.has_read_caps = FALSE;
   processor->run.takes_meta =
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   return is_stream_ordered (&processor->run);
@@ -256,7 +256,7 @@ cgs_processor_follow_event (CgsProcessor *processor, GstEvent *event)
 
   cgs_direction_note_event (direction, processor->element->sinkpad, event);
   if (cgs_decoder_is_note (event)) {
-    processor->run.knows_caps = FALSE;
+    processor->run.has_read_caps = FALSE;
     gst_event_unref (event);
     return NULL;
   }
@@ -272,7 +272,7 @@ cgs_processor_follow_event (CgsProcessor *processor, GstEvent *event)
     /* Another source may follow, with the same caps. */
     case GST_EVENT_STREAM_START:
     case GST_EVENT_SEGMENT:
-      processor->run.knows_caps = FALSE;
+      processor->run.has_read_caps = FALSE;
       break;
     case GST_EVENT_EOS:
       cgs_processor_drain (processor);
@@ -303,8 +303,9 @@ lacks_frame (const CgsRun *run, GstBuffer *buffer)
 {
   return (GST_BUFFER_FLAGS (buffer) &
              (GST_BUFFER_FLAG_CORRUPTED | GST_BUFFER_FLAG_GAP)) &&
-      (run->layout.unreadable ||
-          (run->layout.sized && run->layout.facts.size < run->whole_size));
+      (run->layout.has_bad_size ||
+          (run->layout.stride_is_inferred &&
+              run->layout.facts.size < run->last_frame_size));
 }
 
 static GstFlowReturn
@@ -348,7 +349,7 @@ input_fits (gconstpointer values, gpointer data, GError **error)
   if (!cgs_settings_check_input (settings, error))
     return FALSE;
   if (!search->input)
-    return cgs_layout_plan (&run->layout, &run->in, &hints, error);
+    return cgs_layout_of_raw_frame (&run->layout, &run->in, &hints, error);
   fits = cgs_layout_find (&run->layout, &run->in, search->input, &hints, error);
   search->lacks_frame = lacks_frame (run, search->input);
   return fits;
@@ -372,9 +373,9 @@ configure_converter (CgsProcessor *self, GError **error)
     run->last_transposed = cgs_view_orientation (&options.view).transposes;
   }
   run->version = run->wanted.version;
-  run->planned = cgs_unpack_configure (&run->converter, &run->unpacks, options,
-      in, run->in.gst_format, cgs_video_info (&run->out), error);
-  return run->planned;
+  run->configured = cgs_unpack_configure (&run->converter, &run->unpacks,
+      options, in, run->in.gst_format, cgs_video_info (&run->out), error);
+  return run->configured;
 }
 
 /* The settings other than the view come into force here, between frames. */
@@ -389,7 +390,7 @@ follow_settings (Search *search, GError **error)
   if (!cgs_adopt (&group, &settings, &run->refused_input,
           GST_ELEMENT (search->processor->element), error))
     return FALSE;
-  if (run->planned && run->wanted.version == run->version &&
+  if (run->configured && run->wanted.version == run->version &&
       memcmp (&settings, &run->input, sizeof (settings)) == 0)
     return TRUE;
 
@@ -421,8 +422,8 @@ find_frame (CgsProcessor *self, GstBuffer **input, GError **error)
   }
   if (!*input)
     *input = cgs_cutter_take (&run->cutter, run->layout.planes.size);
-  else if (run->layout.sized)
-    run->whole_size = run->layout.facts.size;
+  else if (run->layout.stride_is_inferred)
+    run->last_frame_size = run->layout.facts.size;
   return GST_FLOW_OK;
 }
 
@@ -519,7 +520,7 @@ map_buffers (Transit *transit, GError **error)
           GST_MAP_READ, run->unpacks ? NULL : run->context, error))
     return FALSE;
   if (run->unpacks)
-    cgs_unpack_attach (frame, &transit->rare, in);
+    cgs_unpack_attach (frame, &transit->unpack_input, in);
   if (!transit->output)
     return TRUE;
 
@@ -623,10 +624,11 @@ convert_buffer (
 {
   CgsRun *run = &self->run;
   g_autoptr (GstBuffer) input = buffer;
-  GstFlowReturn ret = run->knows_caps ? GST_FLOW_OK : learn_caps (self, error);
+  GstFlowReturn ret =
+      run->has_read_caps ? GST_FLOW_OK : learn_caps (self, error);
   gboolean passes;
 
-  cgs_settings_refresh (self->wanted, &run->wanted);
+  cgs_settings_refresh (self->properties, &run->wanted);
   if (ret == GST_FLOW_OK)
     ret = find_frame (self, &input, error);
   if (ret != GST_FLOW_OK || !input)

@@ -25,7 +25,7 @@ typedef struct {
   CgsSettings wanted; /* as they were last read */
 
   CgsVideo in, out;
-  gboolean knows_caps; /* they are the pads', and corrected for the source */
+  gboolean has_read_caps; /* they are the pads', and corrected for the source */
   gboolean takes_meta; /* downstream reads GstVideoMeta */
   CgsBufferLayout layout, out_layout; /* of the last buffers with these caps */
   CgsCutter cutter;
@@ -37,7 +37,7 @@ typedef struct {
   guint view_version; /* of the last wanted one that was tried */
 
   CgsConverter converter;
-  gboolean planned; /* it is configured for these caps and settings */
+  gboolean configured; /* it is configured for these caps and settings */
   guint version; /* of those settings */
   gboolean unpacks; /* it is configured for the unpacked form of the input */
 
@@ -45,13 +45,13 @@ typedef struct {
   CgsOutputSize last_size;
   gboolean last_transposed;
 
-  gsize whole_size; /* of the last buffer whose size gave its stride */
+  gsize last_frame_size; /* of the last buffer whose size gave its stride */
   gboolean warned_of_corruption;
 } CgsRun;
 
 typedef struct {
   GstBaseTransform *element;
-  CgsWanted *wanted;
+  CgsProperties *properties;
   CgsRun run;
 
   /* These change under the object lock too, so any thread can read them. */

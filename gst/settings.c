@@ -66,22 +66,23 @@ cgs_settings_install (GObjectClass *klass)
 }
 
 void
-cgs_settings_init (CgsWanted *wanted, GstElement *element)
+cgs_settings_init (CgsProperties *properties, GstElement *element)
 {
-  *wanted = (CgsWanted){ .element = element, .latest = cgs_options_default () };
-  wanted->settings.options = wanted->latest;
+  *properties =
+      (CgsProperties){ .element = element, .latest = cgs_options_default () };
+  properties->settings.options = properties->latest;
 }
 
 void
-cgs_settings_clear (CgsWanted *wanted)
+cgs_settings_clear (CgsProperties *properties)
 {
-  g_value_unset (&wanted->bad_weights);
+  g_value_unset (&properties->bad_weights);
 }
 
 /* We refuse bad weights ourselves. GObject's range check would only log a
  * warning, and let the pipeline run with other values. */
 static void
-set_weights (CgsWanted *self, const CgsOption *option, const GValue *array)
+set_weights (CgsProperties *self, const CgsOption *option, const GValue *array)
 {
   const guint count = gst_value_array_get_size (array);
   gdouble weights[3];
@@ -104,7 +105,7 @@ set_weights (CgsWanted *self, const CgsOption *option, const GValue *array)
 }
 
 static void
-get_weights (const CgsWanted *self, const gdouble *weights, GValue *array)
+get_weights (const CgsProperties *self, const gdouble *weights, GValue *array)
 {
   if (self->settings.has_bad_weights)
     g_value_copy (&self->bad_weights, array);
@@ -119,7 +120,7 @@ get_weights (const CgsWanted *self, const gdouble *weights, GValue *array)
 /* Makes the latest values those that are read, but holds the view back while a
  * call has set only some of its properties. */
 static void
-publish (CgsWanted *self)
+publish (CgsProperties *self)
 {
   const CgsView before = self->settings.options.view;
 
@@ -133,7 +134,7 @@ publish (CgsWanted *self)
 }
 
 void
-cgs_settings_set (CgsWanted *wanted, guint id, const GValue *value)
+cgs_settings_set (CgsProperties *properties, guint id, const GValue *value)
 {
   const CgsOption *option = &cgs_options[id - 1];
   const gboolean is_in_view =
@@ -141,59 +142,59 @@ cgs_settings_set (CgsWanted *wanted, guint id, const GValue *value)
   GValue number = G_VALUE_INIT;
 
   g_value_init (&number, G_TYPE_INT);
-  GST_OBJECT_LOCK (wanted->element);
+  GST_OBJECT_LOCK (properties->element);
   if (option->type == CGS_OPTION_WEIGHTS)
-    set_weights (wanted, option, value);
+    set_weights (properties, option, value);
   else if (option->type == CGS_OPTION_DOUBLE)
     cgs_option_set (
-        option, &wanted->latest, &(gdouble){ g_value_get_double (value) });
+        option, &properties->latest, &(gdouble){ g_value_get_double (value) });
   else if (g_value_transform (value, &number))
     cgs_option_set (
-        option, &wanted->latest, &(gdouble){ g_value_get_int (&number) });
-  g_atomic_int_inc (&wanted->settings.version);
-  if (is_in_view && wanted->syncing != g_thread_self () &&
-      GST_STATE_TARGET (wanted->element) >= GST_STATE_PAUSED)
-    wanted->unsettled |= 1U << id;
-  publish (wanted);
-  GST_OBJECT_UNLOCK (wanted->element);
+        option, &properties->latest, &(gdouble){ g_value_get_int (&number) });
+  g_atomic_int_inc (&properties->settings.version);
+  if (is_in_view && properties->syncing != g_thread_self () &&
+      GST_STATE_TARGET (properties->element) >= GST_STATE_PAUSED)
+    properties->unsettled |= 1U << id;
+  publish (properties);
+  GST_OBJECT_UNLOCK (properties->element);
 }
 
 void
-cgs_settings_get (CgsWanted *wanted, guint id, GValue *value)
+cgs_settings_get (CgsProperties *properties, guint id, GValue *value)
 {
   const CgsOption *option = &cgs_options[id - 1];
   GValue whole = G_VALUE_INIT;
   gdouble numbers[3];
 
-  GST_OBJECT_LOCK (wanted->element);
-  cgs_option_get (option, &wanted->latest, numbers);
+  GST_OBJECT_LOCK (properties->element);
+  cgs_option_get (option, &properties->latest, numbers);
   if (option->type == CGS_OPTION_WEIGHTS) {
-    get_weights (wanted, numbers, value);
+    get_weights (properties, numbers, value);
   } else if (option->type == CGS_OPTION_DOUBLE) {
     g_value_set_double (value, *numbers);
   } else {
     g_value_set_int (g_value_init (&whole, G_TYPE_INT), (gint) *numbers);
     g_value_transform (&whole, value);
   }
-  GST_OBJECT_UNLOCK (wanted->element);
+  GST_OBJECT_UNLOCK (properties->element);
 }
 
 void
-cgs_settings_settle (CgsWanted *wanted, guint n, GParamSpec **pspecs)
+cgs_settings_settle (CgsProperties *properties, guint n, GParamSpec **pspecs)
 {
-  GST_OBJECT_LOCK (wanted->element);
+  GST_OBJECT_LOCK (properties->element);
   for (guint i = 0; i < n; i++) {
     const CgsOption *option = cgs_option_find (pspecs[i]->name);
 
     if (option)
-      wanted->unsettled &= ~(1U << (option - cgs_options + 1));
+      properties->unsettled &= ~(1U << (option - cgs_options + 1));
   }
-  publish (wanted);
-  GST_OBJECT_UNLOCK (wanted->element);
+  publish (properties);
+  GST_OBJECT_UNLOCK (properties->element);
 }
 
 static void
-set_syncing (CgsWanted *self, GThread *thread)
+set_syncing (CgsProperties *self, GThread *thread)
 {
   GST_OBJECT_LOCK (self->element);
   self->syncing = thread;
@@ -203,29 +204,29 @@ set_syncing (CgsWanted *self, GThread *thread)
 /* These values do not wait for their notifications, which a call on any other
  * thread would hold back. */
 void
-cgs_settings_sync (CgsWanted *wanted, GstClockTime time)
+cgs_settings_sync (CgsProperties *properties, GstClockTime time)
 {
-  set_syncing (wanted, g_thread_self ());
-  gst_object_sync_values (GST_OBJECT (wanted->element), time);
-  set_syncing (wanted, NULL);
+  set_syncing (properties, g_thread_self ());
+  gst_object_sync_values (GST_OBJECT (properties->element), time);
+  set_syncing (properties, NULL);
 }
 
 CgsSettings
-cgs_settings_read (CgsWanted *wanted)
+cgs_settings_read (CgsProperties *properties)
 {
   CgsSettings settings;
 
-  GST_OBJECT_LOCK (wanted->element);
-  settings = wanted->settings;
-  GST_OBJECT_UNLOCK (wanted->element);
+  GST_OBJECT_LOCK (properties->element);
+  settings = properties->settings;
+  GST_OBJECT_UNLOCK (properties->element);
   return settings;
 }
 
 void
-cgs_settings_refresh (CgsWanted *wanted, CgsSettings *copy)
+cgs_settings_refresh (CgsProperties *properties, CgsSettings *copy)
 {
-  if ((guint) g_atomic_int_get (&wanted->settings.version) != copy->version)
-    *copy = cgs_settings_read (wanted);
+  if ((guint) g_atomic_int_get (&properties->settings.version) != copy->version)
+    *copy = cgs_settings_read (properties);
 }
 
 CgsInputSettings

@@ -25,30 +25,32 @@ typedef struct {
   CgsOptions latest; /* its view joins the settings once no call is half done */
   guint unsettled; /* a bit for each property that such a call has set */
   GThread *syncing; /* the thread that is setting controlled values, if any */
-} CgsWanted;
+} CgsProperties;
 
 /* Installs a property for each option. Its id is 1 more than the option's
  * index. Returns the first id that is left free. */
 guint cgs_settings_install (GObjectClass *klass);
 
-void cgs_settings_init (CgsWanted *wanted, GstElement *element);
-void cgs_settings_clear (CgsWanted *wanted);
+void cgs_settings_init (CgsProperties *properties, GstElement *element);
+void cgs_settings_clear (CgsProperties *properties);
 
-void cgs_settings_set (CgsWanted *wanted, guint id, const GValue *value);
-void cgs_settings_get (CgsWanted *wanted, guint id, GValue *value);
+void cgs_settings_set (
+    CgsProperties *properties, guint id, const GValue *value);
+void cgs_settings_get (CgsProperties *properties, guint id, GValue *value);
 
 /* Says that the calls which set these @n properties have set all of theirs. */
-void cgs_settings_settle (CgsWanted *wanted, guint n, GParamSpec **pspecs);
+void cgs_settings_settle (
+    CgsProperties *properties, guint n, GParamSpec **pspecs);
 
 /* Sets the controlled properties to their values at @time. Only the streaming
  * thread may call this. */
-void cgs_settings_sync (CgsWanted *wanted, GstClockTime time);
+void cgs_settings_sync (CgsProperties *properties, GstClockTime time);
 
-CgsSettings cgs_settings_read (CgsWanted *wanted);
+CgsSettings cgs_settings_read (CgsProperties *properties);
 
 /* Brings a @copy from cgs_settings_read () up to date. It takes no lock unless
  * something has changed. */
-void cgs_settings_refresh (CgsWanted *wanted, CgsSettings *copy);
+void cgs_settings_refresh (CgsProperties *properties, CgsSettings *copy);
 
 /* The settings that a buffer may not suit, or that no buffer does. They are
  * adopted together, so each is a gint. */

@@ -55,13 +55,13 @@ from_size (
 {
   gsize stride;
 
-  layout->sized = TRUE;
-  layout->unreadable = !cgs_stride_infer (&stride, video, size, error);
+  layout->stride_is_inferred = TRUE;
+  layout->has_bad_size = !cgs_stride_infer (&stride, video, size, error);
   if (stride != (gsize) layout->planes.stride[0]) {
     layout->planes.stride[0] = (gssize) stride;
     layout->planes.size = 0;
   }
-  return !layout->unreadable;
+  return !layout->has_bad_size;
 }
 
 /* Lays the frame out by the caps and input-stride alone. */
@@ -197,7 +197,7 @@ measure_plane (CgsBufferLayout *layout, gint plane, GError **error)
 /* The bytes after the last row of @plane, up to the next plane or the end of a
  * buffer of @size. In a bottom-up plane they come before that row in memory. */
 static gsize
-room_below (const CgsBufferLayout *layout, gint plane, gsize size)
+spare_bytes_below (const CgsBufferLayout *layout, gint plane, gsize size)
 {
   const gboolean bottom_up = layout->planes.stride[plane] < 0;
   const gsize start = layout->start[plane], end = start + layout->length[plane];
@@ -225,7 +225,7 @@ claim_padded_row (CgsBufferLayout *layout, gint plane, gsize size)
   if (video->interlace_mode == GST_VIDEO_INTERLACE_MODE_PROGRESSIVE ||
       video->format.plane[plane].y_shift == 0 || layout->rows[plane] % 2 == 0 ||
       cgs_video_is_tiled (video) ||
-      room_below (layout, plane, size) < (gsize) ABS (stride))
+      spare_bytes_below (layout, plane, size) < (gsize) ABS (stride))
     return;
 
   layout->rows[plane]++;
@@ -303,8 +303,8 @@ advise (const CgsBufferLayout *layout, gsize size)
     return g_strdup (" (by input-stride)");
   if (layout->source != CGS_LAYOUT_DEFAULT)
     return g_strdup (" (by the buffer's own strides and offsets)");
-  if (video->doubt)
-    return g_strconcat (". ", video->doubt, NULL);
+  if (video->mismatch_hint)
+    return g_strconcat (". ", video->mismatch_hint, NULL);
   if (video->format.n_planes == 1 && size == row_bytes * video->rows)
     return g_strdup_printf (
         ". If its rows have no padding, set input-stride=%" G_GSIZE_FORMAT,
@@ -319,9 +319,9 @@ advise (const CgsBufferLayout *layout, gsize size)
 
 /* The bytes from one frame to the next in a raw file. */
 static gsize
-plain_size (const CgsBufferLayout *layout)
+raw_frame_size (const CgsBufferLayout *layout)
 {
-  return layout->source == CGS_LAYOUT_PROPERTY || layout->sized
+  return layout->source == CGS_LAYOUT_PROPERTY || layout->stride_is_inferred
       ? (gsize) layout->planes.stride[0] * layout->picture.rows
       : layout->picture.default_layout.size;
 }
@@ -357,7 +357,7 @@ is_default (const CgsBufferLayout *layout, const CgsVideo *video)
 }
 
 gboolean
-cgs_layout_plan (CgsBufferLayout *layout, const CgsVideo *video,
+cgs_layout_of_raw_frame (CgsBufferLayout *layout, const CgsVideo *video,
     const CgsLayoutHints *hints, GError **error)
 {
   if (!start_layout (
@@ -366,7 +366,7 @@ cgs_layout_plan (CgsBufferLayout *layout, const CgsVideo *video,
   from_caps (layout, &layout->picture, hints->stride);
   if (!measure_planes (layout, error))
     return FALSE;
-  layout->facts.size = layout->planes.size = plain_size (layout);
+  layout->facts.size = layout->planes.size = raw_frame_size (layout);
   layout->is_default = is_default (layout, video);
   claim_padded_rows (layout, layout->planes.size);
   return layout->planes.size <= G_MAXUINT32 ||
@@ -383,27 +383,28 @@ check_size (CgsBufferLayout *layout, GError **error)
   const gsize size = layout->facts.size;
 
   if (size < layout->planes.size) {
-    g_autofree gchar *cure = advise (layout, size);
+    g_autofree gchar *advice = advise (layout, size);
 
-    layout->unreadable = TRUE;
+    layout->has_bad_size = TRUE;
     return FAIL (error,
         "The buffer is too small: a %dx%d %s frame needs %" G_GSIZE_FORMAT
         " bytes, found %" G_GSIZE_FORMAT "%s",
         video->width, video->rows, video->format.name, layout->planes.size,
-        size, cure);
+        size, advice);
   }
   if (layout->facts.is_input &&
       (layout->source == CGS_LAYOUT_DEFAULT ||
           layout->source == CGS_LAYOUT_PROPERTY) &&
-      size / 2 >= plain_size (layout)) {
+      size / 2 >= raw_frame_size (layout)) {
     return FAIL (error,
         "A buffer of %" G_GSIZE_FORMAT " bytes has room for several %dx%d %s "
         "frames of %" G_GSIZE_FORMAT ". %s",
         size, video->width, video->rows, video->format.name,
-        plain_size (layout),
-        video->doubt ? video->doubt
-                     : "Put rawvideoparse ahead to part them, "
-                       "or set input-stride if it is one frame of padded rows");
+        raw_frame_size (layout),
+        video->mismatch_hint
+            ? video->mismatch_hint
+            : "Put rawvideoparse ahead to part them, "
+              "or set input-stride if it is one frame of padded rows");
   }
   return TRUE;
 }

@@ -59,8 +59,8 @@ typedef struct {
   gsize start[GST_VIDEO_MAX_PLANES], length[GST_VIDEO_MAX_PLANES];
   CgsLayoutSource source;
   gboolean is_default; /* a reader that knows only the caps would find it */
-  gboolean sized; /* the size of the buffer decided the stride */
-  gboolean unreadable; /* its size is why cgs_layout_find () failed */
+  gboolean stride_is_inferred; /* the size of the buffer decided the stride */
+  gboolean has_bad_size; /* its size is why cgs_layout_find () failed */
 } CgsBufferLayout;
 
 /* It leaves @layout as it is if that was found for the same facts. @hints is
@@ -69,5 +69,5 @@ gboolean cgs_layout_find (CgsBufferLayout *layout, const CgsVideo *video,
     GstBuffer *buffer, const CgsLayoutHints *hints, GError **error);
 
 /* The layout of a frame in a raw file. Its size reaches to the next frame. */
-gboolean cgs_layout_plan (CgsBufferLayout *layout, const CgsVideo *video,
-    const CgsLayoutHints *hints, GError **error);
+gboolean cgs_layout_of_raw_frame (CgsBufferLayout *layout,
+    const CgsVideo *video, const CgsLayoutHints *hints, GError **error);

@@ -38,9 +38,9 @@ list_usual (const CgsVideo *video, gsize size)
 /* Those of @strides by which @size is whole rows or whole pages. A single spare
  * row, as Linux's IPU6 driver adds, outweighs several by a smaller stride. */
 static Strides
-list_accounting (const Strides *strides, gsize rows, gsize size)
+list_explaining (const Strides *strides, gsize rows, gsize size)
 {
-  Strides accounting = { 0 };
+  Strides explaining = { 0 };
 
   for (guint i = 0; i < strides->count; i++) {
     const gsize stride = strides->stride[i];
@@ -48,23 +48,23 @@ list_accounting (const Strides *strides, gsize rows, gsize size)
         size == GST_ROUND_UP_N (stride * rows, (gsize) PAGE_BYTES);
 
     if (size == stride * (rows + 1) && size % PAGE_BYTES != 0)
-      accounting.count = 0;
+      explaining.count = 0;
     if (size % stride == 0 || in_pages)
-      add (&accounting, stride);
+      add (&explaining, stride);
   }
-  return accounting;
+  return explaining;
 }
 
 static gboolean
-fail_to_choose (
-    const CgsVideo *video, gsize size, const Strides *readings, GError **error)
+fail_to_choose (const CgsVideo *video, gsize size, const Strides *candidates,
+    GError **error)
 {
   g_autoptr (GString) list = g_string_new (NULL);
 
-  for (guint i = 0; i < readings->count; i++) {
+  for (guint i = 0; i < candidates->count; i++) {
     if (i > 0)
-      g_string_append (list, i + 1 < readings->count ? ", " : " or ");
-    g_string_append_printf (list, "%" G_GSIZE_FORMAT, readings->stride[i]);
+      g_string_append (list, i + 1 < candidates->count ? ", " : " or ");
+    g_string_append_printf (list, "%" G_GSIZE_FORMAT, candidates->stride[i]);
   }
   return CGS_FAIL (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
       "A buffer of %" G_GSIZE_FORMAT " bytes may hold its %dx%d %s frame in "
@@ -77,25 +77,26 @@ cgs_stride_infer (
     gsize *stride, const CgsVideo *video, gsize size, GError **error)
 {
   const gsize rows = video->rows, exact = size % rows == 0 ? size / rows : 0;
-  Strides readings = list_usual (video, size);
+  Strides candidates = list_usual (video, size);
 
   *stride = video->default_layout.stride[0];
-  if (readings.count == 0)
+  if (candidates.count == 0)
     return TRUE;
-  for (guint i = 0; i < readings.count; i++) {
-    if (readings.stride[i] == exact) {
+  for (guint i = 0; i < candidates.count; i++) {
+    if (candidates.stride[i] == exact) {
       *stride = exact;
       return TRUE;
     }
   }
   if (exact > 0 && exact % 4 == 0) {
-    add (&readings, exact);
+    add (&candidates, exact);
   } else {
-    const Strides accounting = list_accounting (&readings, rows, size);
+    const Strides explaining = list_explaining (&candidates, rows, size);
 
-    if (accounting.count > 0)
-      readings = accounting;
+    if (explaining.count > 0)
+      candidates = explaining;
   }
-  *stride = readings.stride[0];
-  return readings.count == 1 || fail_to_choose (video, size, &readings, error);
+  *stride = candidates.stride[0];
+  return candidates.count == 1 ||
+      fail_to_choose (video, size, &candidates, error);
 }

@@ -62,30 +62,30 @@ find_run (const CgsVideo *video)
 
 /* The bytes of @plane ahead of the run that starts with column @x. */
 static gsize
-bytes_before (const CgsRarePicture *rare, gint plane, gint x)
+bytes_before (const CgsUnpackInput *input, gint plane, gint x)
 {
-  return x > 0 ? (gsize) (x / rare->run.pixels) * rare->run.bytes[plane] : 0;
+  return x > 0 ? (gsize) (x / input->run.pixels) * input->run.bytes[plane] : 0;
 }
 
 /* @data starts with column @first, unless the run has no bytes. */
 static void
-unpack (const CgsRarePicture *rare, GstVideoPackFlags flags,
+unpack (const CgsUnpackInput *input, GstVideoPackFlags flags,
     const gpointer *data, const gint *stride, gint y, gint first, gint end,
     guint8 *row)
 {
-  const GstVideoFormatInfo *info = rare->info;
+  const GstVideoFormatInfo *info = input->info;
   const gsize pixel_bytes =
       gst_video_format_get_info (info->unpack_format)->pixel_stride[0];
 
   info->unpack_func (info, flags, row + first * pixel_bytes, data, stride,
-      rare->run.bytes[0] > 0 ? 0 : first, y, end - first);
+      input->run.bytes[0] > 0 ? 0 : first, y, end - first);
 }
 
 /* At two of every 32 widths, a row of NV12_10BE_8L128 ends inside its last
  * pixel's chroma, and GStreamer would read on past the plane. So that pixel is
  * unpacked from a blank plane of chroma, and then takes its neighbour's. */
 static void
-unpack_last_8l128 (const CgsRarePicture *rare, gint y, gint x, guint16 *row)
+unpack_last_8l128 (const CgsUnpackInput *input, gint y, gint x, guint16 *row)
 {
   enum {
     RUN_PIXELS = 32,
@@ -93,15 +93,15 @@ unpack_last_8l128 (const CgsRarePicture *rare, gint y, gint x, guint16 *row)
     TILE_BYTES = 8 * 128
   };
   static const guint8 blank[RUN_TILES * TILE_BYTES];
-  const CgsPlane *luma = &rare->image.plane[0];
+  const CgsPlane *luma = &input->image.plane[0];
   const gpointer data[GST_VIDEO_MAX_PLANES] = {
     luma->data + (gsize) x / RUN_PIXELS * sizeof (blank), (gpointer) blank
   };
   const gint stride[GST_VIDEO_MAX_PLANES] = { (gint) luma->stride };
   guint16 *pixel = row + 4 * (gsize) x;
 
-  rare->info->unpack_func (
-      rare->info, 0, pixel, data, stride, x % RUN_PIXELS, y, 1);
+  input->info->unpack_func (
+      input->info, 0, pixel, data, stride, x % RUN_PIXELS, y, 1);
   pixel[2] = pixel[-2];
   pixel[3] = pixel[-1];
 }
@@ -109,53 +109,53 @@ unpack_last_8l128 (const CgsRarePicture *rare, gint y, gint x, guint16 *row)
 /* GStreamer finds the tiles of row @y itself. */
 static void
 unpack_tiles (
-    const CgsRarePicture *rare, gint y, gint first, gint end, guint8 *row)
+    const CgsUnpackInput *input, gint y, gint first, gint end, guint8 *row)
 {
-  const CgsPlane *planes = rare->image.plane;
+  const CgsPlane *planes = input->image.plane;
   const gpointer data[GST_VIDEO_MAX_PLANES] = { planes[0].data +
-        bytes_before (rare, 0, first),
-    planes[1].data + bytes_before (rare, 1, first) };
+        bytes_before (input, 0, first),
+    planes[1].data + bytes_before (input, 1, first) };
   const gint stride[GST_VIDEO_MAX_PLANES] = { (gint) planes[0].stride,
     (gint) planes[1].stride };
   const gboolean ends_early =
-      g_str_equal (rare->info->name, "NV12_10BE_8L128") &&
+      g_str_equal (input->info->name, "NV12_10BE_8L128") &&
       GST_ROUND_UP_2 (end) * 10 > GST_VIDEO_TILE_X_TILES (stride[1]) * 64;
 
   /* These leave out a last tile that the row does not fill. */
-  if (g_str_has_prefix (rare->info->name, "MT2110"))
+  if (g_str_has_prefix (input->info->name, "MT2110"))
     end = GST_ROUND_UP_16 (end);
-  unpack (rare, rare->interlaced ? GST_VIDEO_PACK_FLAG_INTERLACED : 0, data,
+  unpack (input, input->interlaced ? GST_VIDEO_PACK_FLAG_INTERLACED : 0, data,
       stride, y, first, end - ends_early, row);
   if (ends_early)
-    unpack_last_8l128 (rare, y, end - 1, (guint16 *) row);
+    unpack_last_8l128 (input, y, end - 1, (guint16 *) row);
 }
 
 /* GStreamer gets just the rows that it needs, as a picture of one row. So it
  * reads no row that we have not checked. */
 static void
 unpack_rows (
-    const CgsRarePicture *rare, gint y, gint first, gint end, guint8 *row)
+    const CgsUnpackInput *input, gint y, gint first, gint end, guint8 *row)
 {
   const gint stride[GST_VIDEO_MAX_PLANES] = { 0 };
   gpointer data[GST_VIDEO_MAX_PLANES] = { NULL };
   guint8 *copies[GST_VIDEO_MAX_PLANES] = { NULL };
 
-  for (gint i = 0; i < rare->image.n_planes; i++) {
-    const CgsPlane *plane = &rare->image.plane[i];
-    const gsize before = bytes_before (rare, i, first);
+  for (gint i = 0; i < input->image.n_planes; i++) {
+    const CgsPlane *plane = &input->image.plane[i];
+    const gsize before = bytes_before (input, i, first);
 
     data[i] = plane->data;
-    if (!cgs_video_is_palette (rare->video, i)) {
+    if (!cgs_video_is_palette (input->video, i)) {
       data[i] = plane->data + before +
           plane->stride *
-              cgs_plane_row (y, rare->video->format.plane[i].y_shift,
-                  rare->interlaced, plane->rows);
+              cgs_plane_row (y, input->video->format.plane[i].y_shift,
+                  input->interlaced, plane->rows);
     }
-    if (GST_VIDEO_FORMAT_INFO_IS_COMPLEX (rare->info)) {
+    if (GST_VIDEO_FORMAT_INFO_IS_COMPLEX (input->info)) {
       const gboolean ends_with_run =
-          rare->run.pixels > 0 && end < rare->image.width;
+          input->run.pixels > 0 && end < input->image.width;
       const gsize bytes =
-          (ends_with_run ? bytes_before (rare, i, end) : plane->row_bytes) -
+          (ends_with_run ? bytes_before (input, i, end) : plane->row_bytes) -
           before;
 
       copies[i] = g_malloc (bytes + OVERREAD);
@@ -163,8 +163,8 @@ unpack_rows (
       data[i] = memcpy (copies[i], data[i], bytes);
     }
   }
-  unpack (rare, 0, data, stride, 0, first, end, row);
-  for (gint i = 0; i < rare->image.n_planes; i++)
+  unpack (input, 0, data, stride, 0, first, end, row);
+  for (gint i = 0; i < input->image.n_planes; i++)
     g_free (copies[i]);
 }
 
@@ -172,16 +172,16 @@ unpack_rows (
 static void
 unpack_row (gconstpointer data, gint y, gint first, gint end, guint8 *row)
 {
-  const CgsRarePicture *rare = data;
-  const gboolean has_runs = rare->run.pixels > 0;
-  const gint step = has_runs ? rare->run.pixels : WHOLE_MACROPIXELS;
+  const CgsUnpackInput *input = data;
+  const gboolean has_runs = input->run.pixels > 0;
+  const gint step = has_runs ? input->run.pixels : WHOLE_MACROPIXELS;
 
   first = has_runs ? first / step * step : 0;
-  end = MIN ((end + step - 1) / step * step, rare->image.width);
-  if (GST_VIDEO_FORMAT_INFO_IS_TILED (rare->info))
-    unpack_tiles (rare, y, first, end, row);
+  end = MIN ((end + step - 1) / step * step, input->image.width);
+  if (GST_VIDEO_FORMAT_INFO_IS_TILED (input->info))
+    unpack_tiles (input, y, first, end, row);
   else
-    unpack_rows (rare, y, first, end, row);
+    unpack_rows (input, y, first, end, row);
 }
 
 gboolean
@@ -208,12 +208,13 @@ cgs_unpack_configure (CgsConverter *converter, gboolean *unpacks,
 }
 
 void
-cgs_unpack_attach (CgsFrame *frame, CgsRarePicture *rare, const CgsVideo *video)
+cgs_unpack_attach (
+    CgsFrame *frame, CgsUnpackInput *input, const CgsVideo *video)
 {
-  *rare =
-      (CgsRarePicture){ video, gst_video_format_get_info (video->gst_format),
+  *input =
+      (CgsUnpackInput){ video, gst_video_format_get_info (video->gst_format),
         find_run (video), frame->in, frame->interlaced };
-  frame->unpacker = (CgsUnpacker){ .func = unpack_row, .data = rare };
+  frame->unpacker = (CgsUnpacker){ .func = unpack_row, .data = input };
   frame->in.n_planes = 1;
   frame->in.plane[0] = (CgsPlane){ .rows = frame->in.height };
 }

@@ -20,7 +20,7 @@ typedef struct {
   CgsPixelRun run;
   CgsImage image;
   gboolean interlaced;
-} CgsRarePicture;
+} CgsUnpackInput;
 
 /* Configures @converter for @in, or for its unpacked form if no loader reads
  * it. @format is GStreamer's name for it. */
@@ -29,6 +29,6 @@ gboolean cgs_unpack_configure (CgsConverter *converter, gboolean *unpacks,
     CgsImageInfo out, GError **error);
 
 /* Makes @frame read its input, whose planes are all mapped on the host, through
- * GStreamer. @rare and @video must last as long as the frame. */
+ * GStreamer. @input and @video must last as long as the frame. */
 void cgs_unpack_attach (
-    CgsFrame *frame, CgsRarePicture *rare, const CgsVideo *video);
+    CgsFrame *frame, CgsUnpackInput *input, const CgsVideo *video);

@@ -21,8 +21,8 @@ widest_range (const CgsFormat *format)
 
 /* What the output has where downstream demands nothing. */
 static GstVideoColorimetry
-own_choice (CgsTransfer setting, const CgsVideo *in, const CgsFormat *out,
-    gboolean full_range)
+preferred_colorimetry (CgsTransfer setting, const CgsVideo *in,
+    const CgsFormat *out, gboolean full_range)
 {
   const CgsImageInfo info = cgs_video_info (in);
   const CgsTransferFunction curve = cgs_curves_of_output (setting, info);
@@ -112,7 +112,7 @@ cgs_colorimetry_fixate (GstStructure *s, CgsTransfer setting,
     const CgsVideo *in, const CgsFormat *out, gboolean full_range)
 {
   const GstVideoColorimetry colorimetry =
-      own_choice (setting, in, out, full_range);
+      preferred_colorimetry (setting, in, out, full_range);
   const GValue *allowed = gst_structure_get_value (s, "colorimetry");
   g_autofree gchar *own = gst_video_colorimetry_to_string (&colorimetry);
   g_autofree gchar *chosen =

@@ -11,7 +11,7 @@
 
 /* What is left to do of @tag. */
 static GstVideoOrientationMethod
-left_of (GstVideoOrientationMethod tag, GstPad *sinkpad)
+remaining_turn (GstVideoOrientationMethod tag, GstPad *sinkpad)
 {
   return tag != UPRIGHT && cgs_orientation_is_followed (sinkpad, tag) ? UPRIGHT
                                                                       : tag;
@@ -49,7 +49,7 @@ cgs_direction_foresee (GstPad *sinkpad, GstVideoOrientationMethod *method)
   follower = cgs_walk_upstream (sinkpad, leaves_orientation_alone);
   if (follower != pad)
     *method = UPRIGHT;
-  *method = left_of (*method, sinkpad);
+  *method = remaining_turn (*method, sinkpad);
   return TRUE;
 }
 
@@ -61,7 +61,7 @@ is_tagged (const CgsDirection *self)
 }
 
 static GstVideoOrientationMethod
-tagged (const CgsDirection *self)
+turn_from_tags (const CgsDirection *self)
 {
   if (self->is_tagged[GST_TAG_SCOPE_STREAM])
     return self->tagged[GST_TAG_SCOPE_STREAM];
@@ -77,7 +77,7 @@ note_exif (CgsDirection *self, GstPad *sinkpad, GstEvent *note)
   GstVideoOrientationMethod method;
 
   if (!cgs_decoder_get_orientation (note, sinkpad, &method) ||
-      method == self->exif || cgs_orientation_is_set_by_hand (sinkpad))
+      method == self->exif || cgs_orientation_has_fixed_turn (sinkpad))
     return;
   self->exif = method;
   self->is_due = TRUE;
@@ -88,14 +88,15 @@ static void
 note_tags (CgsDirection *self, GstPad *sinkpad, GstTagList *tags)
 {
   const GstTagScope scope = gst_tag_list_get_scope (tags);
-  const GstVideoOrientationMethod before = tagged (self);
+  const GstVideoOrientationMethod before = turn_from_tags (self);
   GstVideoOrientationMethod tag;
 
   if (!gst_video_orientation_from_tag (tags, &tag))
     return;
-  self->tagged[scope] = left_of (tag, sinkpad);
+  self->tagged[scope] = remaining_turn (tag, sinkpad);
   self->is_tagged[scope] = TRUE;
-  self->is_due = self->is_due || tagged (self) != before || self->is_guess;
+  self->is_due =
+      self->is_due || turn_from_tags (self) != before || self->is_guess;
 }
 
 void
@@ -161,7 +162,7 @@ cgs_direction_choose (CgsDirection *direction, CgsCapsRules rules,
 
   /* Tags come after the caps. Where none is on its way yet, the caps may still
    * fit only once one has come. */
-  *turn = tagged (direction);
+  *turn = turn_from_tags (direction);
   if (awaits_tag && !cgs_direction_foresee (rules.element->sinkpad, turn) &&
       !fits (rules, UPRIGHT, in_force, in) &&
       fits (rules, GST_VIDEO_ORIENTATION_90R, in_force, in))
@@ -210,7 +211,7 @@ cgs_direction_announce (CgsDirection *direction, GstBaseTransform *element,
     GstVideoOrientationMethod in_force)
 {
   const gboolean keeps_tag =
-      is_tagged (direction) && in_force != tagged (direction);
+      is_tagged (direction) && in_force != turn_from_tags (direction);
   GstEvent *event;
 
   direction->is_due = FALSE;

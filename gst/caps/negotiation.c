@@ -140,7 +140,7 @@ least_precision (const GstCaps *outputs)
 
 /* The other pad's caps, apart from format, colour and memory. */
 static GstCaps *
-get_common (const CgsView *view, gboolean may_enlarge,
+transform_common_fields (const CgsView *view, gboolean may_enlarge,
     GstPadDirection direction, const GstCaps *caps)
 {
   GstCaps *common = gst_caps_new_empty ();
@@ -180,7 +180,7 @@ cgs_caps_transform (const CgsCapsRules *rules, GstPadDirection direction,
        (rules->view.resize != CGS_RESIZE_NONE && !rules->never_enlarges);
        enlarges++) {
     g_autoptr (GstCaps) common =
-        get_common (&rules->view, enlarges, direction, usable);
+        transform_common_fields (&rules->view, enlarges, direction, usable);
 
     append_families (result, common, families, with_cuda);
   }
@@ -268,15 +268,15 @@ static GstCaps *
 find_best (const CgsCapsRules *rules, GstCaps *in, const CgsVideo *video,
     GstCaps *allowed)
 {
-  GstCaps *best = gst_caps_ref (allowed), *truthful = gst_caps_copy (allowed);
+  GstCaps *best = gst_caps_ref (allowed), *valid = gst_caps_copy (allowed);
   CgsCapsRules stricter = *rules;
 
-  for (guint i = gst_caps_get_size (truthful); i-- > 0;) {
+  for (guint i = gst_caps_get_size (valid); i-- > 0;) {
     if (!cgs_colorimetry_is_possible (
-            gst_caps_get_structure (truthful, i), rules->view.transfer, video))
-      gst_caps_remove_structure (truthful, i);
+            gst_caps_get_structure (valid, i), rules->view.transfer, video))
+      gst_caps_remove_structure (valid, i);
   }
-  prefer (&best, truthful);
+  prefer (&best, valid);
   if (rules->held.size.width > 0)
     prefer (&best, with_size (best, rules->held));
   if (rules->view.resize != CGS_RESIZE_NONE) {

@@ -34,7 +34,7 @@ typedef struct {
   gboolean is_tagged; /* the caps give a colorimetry */
   guint peak_nits; /* of the content, else of its mastering display, or 0 */
   gboolean cuda;
-  const gchar *doubt; /* why buffers may not fit the caps, or NULL */
+  const gchar *mismatch_hint; /* why buffers may not fit the caps, or NULL */
   CgsLayout default_layout; /* of a buffer without a meta */
 } CgsVideo;
 

@@ -104,7 +104,7 @@ cgs_aravis_follow_features (CgsVideo *video, GstPad *sinkpad, GError **error)
       return FALSE;
   }
   if (features) {
-    video->doubt =
+    video->mismatch_hint =
         "aravissrc's features may have changed the format or the size, "
         "which its caps do not follow: name those in caps behind aravissrc";
   }

@@ -97,7 +97,7 @@ has_no_fixed_turn (GstPad *before, GstPad *after)
 }
 
 gboolean
-cgs_orientation_is_set_by_hand (GstPad *sinkpad)
+cgs_orientation_has_fixed_turn (GstPad *sinkpad)
 {
   g_autoptr (GstPad) pad = cgs_walk_upstream (sinkpad, has_no_fixed_turn);
 

@@ -16,7 +16,7 @@ gboolean cgs_orientation_tag_at (
 GstVideoOrientationMethod cgs_orientation_setting_at (GstPad *pad);
 
 /* Whether an element ahead of @sinkpad is set to one fixed turn or mirror. */
-gboolean cgs_orientation_is_set_by_hand (GstPad *sinkpad);
+gboolean cgs_orientation_has_fixed_turn (GstPad *sinkpad);
 
 /* Whether an element ahead of @sinkpad has done what the @tag says, and yet
  * passed it on. */

@@ -137,7 +137,7 @@ cgs_device_allocator_alloc (CgsDeviceAllocator *self, GError **error)
 gpointer
 cgs_device_allocator_busy_stream (const CgsDeviceAllocator *self)
 {
-  return self->spec.hidden_readers ? CU_STREAM_LEGACY : self->stream;
+  return self->spec.unknown_readers ? CU_STREAM_LEGACY : self->stream;
 }
 
 static void
@@ -159,7 +159,7 @@ copying_stream (const CgsDeviceAllocator *self)
 {
   if (self->stream)
     return self->stream;
-  return self->spec.hidden_readers ? CU_STREAM_LEGACY : self->own_stream;
+  return self->spec.unknown_readers ? CU_STREAM_LEGACY : self->own_stream;
 }
 
 /* If @memory has the flag @stale, brings @to up to date with @from. */

@@ -18,7 +18,7 @@ typedef struct {
   CgsCudaContext *context;
   GstVideoInfo info;
   GstMiniObject *stream; /* the GstCudaStream that it names, or NULL */
-  gboolean hidden_readers; /* other streams may read it after it is let go */
+  gboolean unknown_readers; /* other streams may read it after it is let go */
   gboolean uncleared; /* only with a stream or with hidden readers */
 } CgsDeviceMemorySpec;
 

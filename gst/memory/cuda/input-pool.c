@@ -61,7 +61,7 @@ cgs_input_pool_set_config (GstBufferPool *pool, GstStructure *config)
   spec.stream =
       (GstMiniObject *) gst_buffer_pool_config_get_cuda_stream (config);
   /* Without one, the producer works on a blocking stream of its own. */
-  spec.hidden_readers = !spec.stream;
+  spec.unknown_readers = !spec.stream;
   gst_clear_object (&self->allocator);
   self->allocator = cgs_device_allocator_new (&spec);
   self->video = video;

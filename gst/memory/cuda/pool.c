@@ -72,12 +72,13 @@ choose_stream (CgsDeviceMemorySpec *spec, const CgsVideo *video,
 #endif
   /* Stock elements, which read every output but gray, let go of it while they
    * still read, and a tee hides their stream from us. */
-  spec->hidden_readers = !spec->stream && video->format.model != CGS_MODEL_GRAY;
+  spec->unknown_readers =
+      !spec->stream && video->format.model != CGS_MODEL_GRAY;
 #if CGS_HAVE_STREAMS
   /* A wait for hidden readers must cover this stream too, so it is a blocking
    * one then. If it cannot be made, frames are waited for. */
   if (!spec->stream && stream_ordered) {
-    spec->stream = (GstMiniObject *) (spec->hidden_readers
+    spec->stream = (GstMiniObject *) (spec->unknown_readers
             ? gst_cuda_stream_new (spec->shared)
             : cgs_interop_stream_new (spec->shared, spec->context));
   }
@@ -107,8 +108,8 @@ cgs_interop_pool_new (GstObject *shared, CgsCudaContext *context,
   self->video = *video;
   self->allocator = cgs_device_allocator_new (&spec);
   GST_DEBUG_OBJECT (self, "memory names the stream %p, and is %s", spec.stream,
-      spec.hidden_readers ? "reused after the legacy stream"
-                          : "read on no other");
+      spec.unknown_readers ? "reused after the legacy stream"
+                           : "read on no other");
   gst_clear_mini_object (&spec.stream);
 
   *size = spec.info.size;
