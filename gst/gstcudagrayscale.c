@@ -26,7 +26,6 @@
 #include "gst/memory/allocation.h"
 #include "gst/memory/cuda/interop.h"
 #include "gst/neighbours/decoder.h"
-#include "gst/neighbours/walk.h"
 #include "gst/processor.h"
 
 struct _GstCudaGrayscale {
@@ -226,19 +225,25 @@ gst_cuda_grayscale_post_message (GstElement *element, GstMessage *message)
   return GST_ELEMENT_CLASS (parent_class)->post_message (element, message);
 }
 
+/* Until a back end is open, this goes by the backend property. */
+static gboolean
+offers_cuda_memory (GstCudaGrayscale *self)
+{
+  const CgsBackendChoice choice =
+      cgs_settings_read (&self->properties).options.backend;
+  gboolean offers;
+
+  GST_OBJECT_LOCK (self);
+  offers = self->backend ? self->context != NULL : choice != CGS_BACKEND_CPU;
+  GST_OBJECT_UNLOCK (self);
+  return offers && HAVE_GST_CUDA;
+}
+
 static CgsCapsRules
 get_rules (GstCudaGrayscale *self)
 {
-  CgsCapsRules rules = cgs_processor_get_rules (&self->processor);
-
-  rules.with_cuda = cgs_settings_read (&self->properties).options.backend !=
-          CGS_BACKEND_CPU &&
-      HAVE_GST_CUDA;
-  GST_OBJECT_LOCK (self);
-  if (self->backend)
-    rules.with_cuda = cgs_interop_serves (self->context);
-  GST_OBJECT_UNLOCK (self);
-  return rules;
+  return cgs_active_view_get_rules (
+      &self->processor.view, offers_cuda_memory (self));
 }
 
 static void
@@ -326,38 +331,12 @@ static gboolean
 answer_caps_query (
     GstCudaGrayscale *self, GstPadDirection direction, GstQuery *query)
 {
-  CgsView wanted = cgs_settings_read (&self->properties).options.view;
-  const gboolean is_auto = wanted.direction == GST_VIDEO_ORIENTATION_AUTO;
-  const gboolean is_foreseen = is_auto &&
-      cgs_direction_foresee (self->parent.sinkpad, &wanted.direction);
-  const gboolean transposes = cgs_view_orientation (&wanted).transposes;
-  CgsCapsRules rules = get_rules (self);
   g_autoptr (GstCaps) result = NULL;
   GstCaps *filter;
 
   gst_query_parse_caps (query, &filter);
-  result = cgs_caps_query (&rules, direction, filter);
-  /* A view that has just been set, or a tag that is on its way, comes into
-   * force with the next caps or buffer, and upstream may ask before then. */
-  if (is_auto && !transposes)
-    wanted.direction = rules.view.direction;
-  if (memcmp (&wanted, &rules.view, sizeof (wanted)) != 0) {
-    rules.view = wanted;
-    result =
-        gst_caps_merge (cgs_caps_query (&rules, direction, filter), result);
-  }
-  /* Pads are linked before any tag has come, so both shapes must link. A source
-   * that is choosing its size is offered the other shape only as a last resort.
-   */
-  if ((transposes || (is_auto && !is_foreseen)) &&
-      (gst_caps_is_empty (result) ||
-          !cgs_walk_finds_stream (self->parent.sinkpad))) {
-    rules.view.direction = cgs_view_orientation (&wanted).transposes
-        ? GST_VIDEO_ORIENTATION_IDENTITY
-        : GST_VIDEO_ORIENTATION_90R;
-    result =
-        gst_caps_merge (result, cgs_caps_query (&rules, direction, filter));
-  }
+  result = cgs_active_view_query_caps (
+      &self->processor.view, offers_cuda_memory (self), direction, filter);
   gst_query_set_caps_result (query, result);
   return TRUE;
 }
@@ -476,7 +455,7 @@ gst_cuda_grayscale_submit_input_buffer (
           ->submit_input_buffer (trans, is_discont, inbuf);
   g_autoptr (GError) error = NULL;
 
-  if (ret == GST_FLOW_NOT_NEGOTIATED && !self->processor.was_sent_caps) {
+  if (ret == GST_FLOW_NOT_NEGOTIATED && !self->processor.view.has_caps) {
     g_set_error (&error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
         "A buffer came without caps. Put decodebin ahead, or for a raw file, "
         "caps with its format, width, height and framerate");
@@ -633,8 +612,9 @@ static void
 gst_cuda_grayscale_init (GstCudaGrayscale *self)
 {
   cgs_settings_init (&self->properties, GST_ELEMENT (self));
-  self->processor.element = &self->parent;
-  self->processor.properties = &self->properties;
+  self->processor.element = self->processor.view.element = &self->parent;
+  self->processor.properties = self->processor.view.properties =
+      &self->properties;
   self->stats = gst_structure_new ("application/x-cudagrayscale-stats",
       "backend", G_TYPE_STRING, "none", NULL);
   gst_base_transform_set_gap_aware (&self->parent, TRUE);

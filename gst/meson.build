@@ -4,6 +4,7 @@ gst_cuda_dep = dependency('gstreamer-cuda-1.0', version: '>= 1.22',
 )
 
 element_sources = files(
+  'active-view.c',
   'adoption.c',
   'buffer/cutter.c',
   'buffer/dispatch.c',

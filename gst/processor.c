@@ -10,7 +10,6 @@
 #include "gst/common/report.h"
 #include "gst/memory/allocation.h"
 #include "gst/neighbours/aravis.h"
-#include "gst/neighbours/consumers.h"
 #include "gst/neighbours/decoder.h"
 #include "gst/neighbours/source.h"
 
@@ -32,17 +31,6 @@ typedef struct {
   CgsUnpackInput unpack_input;
 } Transit;
 
-static void
-set_view (CgsProcessor *self, const CgsView *view, CgsOutputSize held)
-{
-  GST_OBJECT_LOCK (self->element);
-  self->was_sent_caps = view != NULL;
-  if (view)
-    self->view = *view;
-  self->held = held;
-  GST_OBJECT_UNLOCK (self->element);
-}
-
 void
 cgs_processor_start (
     CgsProcessor *processor, CgsBackend *backend, CgsCudaContext *context)
@@ -53,6 +41,7 @@ cgs_processor_start (
     .context = context,
     .stream_ordered = wanted.options.stream_ordered,
     .wanted = wanted };
+  cgs_active_view_reset (&processor->view);
   cgs_decoder_watch (processor->element->sinkpad);
 }
 
@@ -63,129 +52,24 @@ cgs_processor_stop (CgsProcessor *processor)
   cgs_cutter_clear (&processor->run.cutter);
   cgs_converter_clear (&processor->run.converter);
   processor->run = (CgsRun){ 0 };
-  set_view (processor, NULL, (CgsOutputSize){ 0 });
-}
-
-/* The view */
-
-static CgsView
-get_fitted_view (const CgsProcessor *self)
-{
-  CgsView view = self->view;
-
-  if (self->held.size.width > 0)
-    view.resize = CGS_RESIZE_AREA;
-  return view;
-}
-
-CgsCapsRules
-cgs_processor_get_rules (CgsProcessor *processor)
-{
-  CgsCapsRules rules = { .element = processor->element,
-    .view = cgs_settings_read (processor->properties).options.view };
-
-  GST_OBJECT_LOCK (processor->element);
-  if (processor->was_sent_caps)
-    rules.view = get_fitted_view (processor);
-  rules.held = processor->held;
-  GST_OBJECT_UNLOCK (processor->element);
-  return rules;
-}
-
-typedef struct {
-  CgsCapsRules rules;
-  const CgsView *in_force;
-  GstCaps *in;
-  gboolean needs_caps; /* the view that fits gives other output caps */
-} Trial;
-
-static gboolean
-view_fits (gconstpointer view, gpointer data, GError **error)
-{
-  Trial *trial = data;
-
-  trial->rules.view = *(const CgsView *) view;
-  return cgs_caps_try (
-      &trial->rules, trial->in_force, trial->in, &trial->needs_caps, error);
-}
-
-/* A refused value gets another try when downstream has changed its mind. */
-static gboolean
-view_is_due (const CgsProcessor *self)
-{
-  return self->run.wanted.view_version != self->run.view_version ||
-      self->run.direction.is_due ||
-      (self->run.refused_view &&
-          gst_pad_needs_reconfigure (self->element->srcpad));
-}
-
-/* A muxer refuses another size in mid-stream, or writes a corrupt file. So
- * where a tag changes the picture's shape, a recording keeps the size it has.
- */
-static CgsOutputSize
-find_held_size (const CgsProcessor *self, const CgsView *view)
-{
-  const CgsRun *run = &self->run;
-
-  if (run->last_size.size.width > 0 &&
-      run->wanted.options.view.direction == GST_VIDEO_ORIENTATION_AUTO &&
-      cgs_view_orientation (view).transposes != run->last_transposed &&
-      cgs_consumers_record_our_size (self->element->srcpad))
-    return run->last_size;
-  return (CgsOutputSize){ 0 };
-}
-
-static void
-adopt_view (CgsProcessor *processor, GstCaps *caps)
-{
-  GstBaseTransform *element = processor->element;
-  CgsRun *run = &processor->run;
-  const gboolean was_guess = run->direction.is_guess;
-  g_autoptr (GstCaps) present =
-      caps ? NULL : gst_pad_get_current_caps (element->sinkpad);
-  CgsView view = run->wanted.options.view;
-  Trial trial = { { .element = element,
-                      .view = view,
-                      .with_cuda = cgs_interop_serves (run->context) },
-    &processor->view, caps ? caps : present, FALSE };
-  const CgsGroup group = { sizeof (CgsView), &processor->view, view_fits,
-    &trial };
-  CgsOutputSize held;
-
-  if (!trial.in)
-    return;
-  run->view_version = run->wanted.view_version;
-  run->direction.is_guess = FALSE;
-  if (view.direction == GST_VIDEO_ORIENTATION_AUTO)
-    view.direction = cgs_direction_choose (
-        &run->direction, trial.rules, caps ? NULL : &processor->view, trial.in);
-  /* If no view fits, the negotiation fails over the wanted one. Do not restore
-   * an orientation that was assumed before its tag came. */
-  if (processor->was_sent_caps && !was_guess)
-    cgs_adopt (&group, &view, &run->refused_view, GST_ELEMENT (element), NULL);
-  run->configured =
-      run->configured && memcmp (&view, &processor->view, sizeof (view)) == 0;
-  held = find_held_size (processor, &view);
-  if (trial.needs_caps ||
-      memcmp (&held, &processor->held, sizeof (held)) != 0 ||
-      (was_guess && memcmp (&view, &processor->view, sizeof (view)) != 0))
-    gst_base_transform_reconfigure_src (element);
-  set_view (processor, &view, held);
-  cgs_direction_announce (&run->direction, element, view.direction);
+  cgs_active_view_reset (&processor->view);
 }
 
 void
 cgs_processor_follow_view (CgsProcessor *processor, GstCaps *caps)
 {
-  cgs_settings_refresh (processor->properties, &processor->run.wanted);
-  if (caps || view_is_due (processor))
-    adopt_view (processor, caps);
+  CgsRun *run = &processor->run;
+
+  cgs_settings_refresh (processor->properties, &run->wanted);
+  if (cgs_active_view_update (&processor->view, &run->wanted,
+          cgs_interop_serves (run->context), caps))
+    run->configured = FALSE;
 }
 
 void
 cgs_processor_expect_frame (CgsProcessor *processor)
 {
-  cgs_direction_note_frame (&processor->run.direction);
+  cgs_direction_note_frame (&processor->view.direction);
   cgs_processor_follow_view (processor, NULL);
 }
 
@@ -194,7 +78,7 @@ cgs_processor_expect_frame (CgsProcessor *processor)
 static gboolean
 read_caps (CgsProcessor *self, GstCaps *in, GstCaps *out, GError **error)
 {
-  const CgsView view = get_fitted_view (self);
+  const CgsView view = cgs_active_view_get (&self->view);
   CgsRun *run = &self->run;
 
   run->has_read_caps = run->configured = FALSE;
@@ -251,7 +135,7 @@ cgs_processor_set_allocation (CgsProcessor *processor, GstQuery *query)
 GstEvent *
 cgs_processor_follow_event (CgsProcessor *processor, GstEvent *event)
 {
-  CgsDirection *direction = &processor->run.direction;
+  CgsDirection *direction = &processor->view.direction;
   GstCaps *caps;
 
   cgs_direction_note_event (direction, processor->element->sinkpad, event);
@@ -362,16 +246,12 @@ configure_converter (CgsProcessor *self, GError **error)
   CgsOptions options = run->wanted.options;
   CgsImageInfo in = cgs_video_info (&run->in);
 
-  options.view = get_fitted_view (self);
+  options.view = cgs_active_view_get (&self->view);
   options.values.input_bits =
       run->input.bits > 0 ? run->input.bits : run->in.depth;
   /* input-packing may have changed it. */
   in.format = run->layout.picture.format;
-  if (self->held.size.width == 0) {
-    run->last_size = (CgsOutputSize){ { run->out.width, run->out.height },
-      { MAX (run->out.par_n, 1), MAX (run->out.par_d, 1) } };
-    run->last_transposed = cgs_view_orientation (&options.view).transposes;
-  }
+  cgs_active_view_note_output (&self->view, &run->out);
   run->version = run->wanted.version;
   run->configured = cgs_unpack_configure (&run->converter, &run->unpacks,
       options, in, run->in.gst_format, cgs_video_info (&run->out), error);

@@ -8,10 +8,9 @@
 
 #include "core/converter.h"
 #include "cuda/context.h"
+#include "gst/active-view.h"
 #include "gst/buffer/cutter.h"
 #include "gst/buffer/layout.h"
-#include "gst/caps/direction.h"
-#include "gst/settings.h"
 
 typedef struct {
   guint64 frames, host_frames, staged_frames;
@@ -29,21 +28,15 @@ typedef struct {
   gboolean takes_meta; /* downstream reads GstVideoMeta */
   CgsBufferLayout layout, out_layout; /* of the last buffers with these caps */
   CgsCutter cutter;
-  CgsDirection direction;
 
   CgsInputSettings input;
   gboolean has_input; /* those settings have fitted a buffer */
-  guint refused_input, refused_view; /* for cgs_adopt () */
-  guint view_version; /* of the last wanted one that was tried */
+  guint refused_input; /* for cgs_adopt () */
 
   CgsConverter converter;
   gboolean configured; /* it is configured for these caps and settings */
   guint version; /* of those settings */
   gboolean unpacks; /* it is configured for the unpacked form of the input */
-
-  /* Of the last frame that went out in a size of its own. */
-  CgsOutputSize last_size;
-  gboolean last_transposed;
 
   gsize last_frame_size; /* of the last buffer whose size gave its stride */
   gboolean warned_of_corruption;
@@ -52,13 +45,8 @@ typedef struct {
 typedef struct {
   GstBaseTransform *element;
   CgsProperties *properties;
+  CgsActiveView view;
   CgsRun run;
-
-  /* These change under the object lock too, so any thread can read them. */
-  gboolean was_sent_caps; /* before then, no view is in force */
-  CgsView view; /* its direction is never auto */
-  CgsOutputSize held; /* the picture is fitted into it, whatever resize says */
-
   CgsCounts counts; /* each grows atomically */
 } CgsProcessor;
 
@@ -70,12 +58,7 @@ void cgs_processor_stop (CgsProcessor *processor);
 /* Any thread may call this, with the object lock. */
 CgsCounts cgs_processor_get_counts (const CgsProcessor *processor);
 
-/* The rules for the view in force, or else the wanted one, without CUDA memory.
- * Any thread may call this. */
-CgsCapsRules cgs_processor_get_rules (CgsProcessor *processor);
-
-/* Puts the wanted view in force, as far as it suits the input caps. @caps
- * are those that are about to be set, or NULL for the present ones. */
+/* Calls cgs_active_view_update () with the present values of the properties. */
 void cgs_processor_follow_view (CgsProcessor *processor, GstCaps *caps);
 
 /* Does the same for the frame that is about to come. */
