@@ -19,7 +19,6 @@
 
 #include "cpu/backend.h"
 #include "cuda/backend.h"
-#include "gst/buffer/dispatch.h"
 #include "gst/buffer/metas.h"
 #include "gst/caps/negotiation.h"
 #include "gst/common/report.h"
@@ -179,9 +178,11 @@ gst_cuda_grayscale_stop (GstBaseTransform *trans)
 
   GST_PAD_STREAM_LOCK (trans->sinkpad);
   cgs_processor_stop (&self->processor);
-  cgs_dispatch_enter (self->context);
-  gst_clear_mini_object (&self->input_stream);
-  cgs_dispatch_leave (self->context);
+  if (self->input_stream) {
+    cgs_cuda_relax_capture_mode ();
+    gst_clear_mini_object (&self->input_stream);
+    cgs_cuda_restore_capture_mode ();
+  }
   g_clear_pointer (&self->negotiation_error, g_free);
   GST_PAD_STREAM_UNLOCK (trans->sinkpad);
   return TRUE;
@@ -191,7 +192,7 @@ gst_cuda_grayscale_stop (GstBaseTransform *trans)
 static gboolean
 has_started (const GstCudaGrayscale *self)
 {
-  return self->processor.run.backend != NULL;
+  return self->processor.run.setup.backend != NULL;
 }
 
 static gboolean
@@ -508,17 +509,13 @@ gst_cuda_grayscale_get_property (
     GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (object);
-  CgsCounts counts;
 
   if (id != stats_id) {
     cgs_settings_get (&self->properties, id, value);
     return;
   }
   GST_OBJECT_LOCK (self);
-  counts = cgs_processor_get_counts (&self->processor);
-  gst_structure_set (self->stats, "frames", G_TYPE_UINT64, counts.frames,
-      "host-frames", G_TYPE_UINT64, counts.host_frames, "staged-frames",
-      G_TYPE_UINT64, counts.staged_frames, NULL);
+  cgs_counts_report (&self->processor.counts, self->stats);
   g_value_set_boxed (value, self->stats);
   GST_OBJECT_UNLOCK (self);
 }

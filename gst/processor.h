@@ -1,42 +1,28 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What is in force, and a buffer's way through the element. It lives as long as
- * the element. Each call needs the sink pad's stream lock, unless it says
- * otherwise. */
+/* Follows the stream: its caps, events and buffers, and the properties as they
+ * change. It keeps the setup up to date, by which each buffer is converted. It
+ * lives as long as the element. Each call needs the sink pad's stream lock,
+ * unless it says otherwise. */
 
 #pragma once
 
-#include "core/converter.h"
-#include "cuda/context.h"
 #include "gst/active-view.h"
+#include "gst/buffer/convert.h"
 #include "gst/buffer/cutter.h"
-#include "gst/buffer/layout.h"
 
+/* The state that a stop clears. */
 typedef struct {
-  guint64 frames, host_frames, staged_frames;
-} CgsCounts;
-
-/* All that a stop forgets. */
-typedef struct {
-  CgsBackend *backend; /* NULL while the element is stopped */
-  CgsCudaContext *context;
-  gboolean stream_ordered;
-  CgsSettings wanted; /* as they were last read */
-
-  CgsVideo in, out;
-  gboolean has_read_caps; /* they are the pads', and corrected for the source */
-  gboolean takes_meta; /* downstream reads GstVideoMeta */
-  CgsBufferLayout layout, out_layout; /* of the last buffers with these caps */
+  CgsSetup setup; /* its back end is NULL while the element is stopped */
+  gboolean has_read_caps; /* the setup has the pads' caps, corrected */
+  gboolean configured; /* its converter suits those caps and the settings */
   CgsCutter cutter;
 
-  CgsInputSettings input;
-  gboolean has_input; /* those settings have fitted a buffer */
+  CgsSettings wanted; /* as they were last read */
+  guint version; /* of the settings that the converter has */
+  CgsInputSettings input; /* those in force */
+  gboolean has_input; /* they have fitted a buffer */
   guint refused_input; /* for cgs_adopt () */
-
-  CgsConverter converter;
-  gboolean configured; /* it is configured for these caps and settings */
-  guint version; /* of those settings */
-  gboolean unpacks; /* it is configured for the unpacked form of the input */
 
   gsize last_frame_size; /* of the last buffer whose size gave its stride */
   gboolean warned_of_corruption;
@@ -47,16 +33,13 @@ typedef struct {
   CgsProperties *properties;
   CgsActiveView view;
   CgsRun run;
-  CgsCounts counts; /* each grows atomically */
+  CgsCounts counts; /* they outlast a stop */
 } CgsProcessor;
 
 /* It borrows @backend and its @context until the stop. */
 void cgs_processor_start (
     CgsProcessor *processor, CgsBackend *backend, CgsCudaContext *context);
 void cgs_processor_stop (CgsProcessor *processor);
-
-/* Any thread may call this, with the object lock. */
-CgsCounts cgs_processor_get_counts (const CgsProcessor *processor);
 
 /* Calls cgs_active_view_update () with the present values of the properties. */
 void cgs_processor_follow_view (CgsProcessor *processor, GstCaps *caps);
