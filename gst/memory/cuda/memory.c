@@ -65,18 +65,3 @@ cgs_interop_memory_read (GstMemory *memory, GstMapInfo *map, gint *device_id)
   g_object_get (on_gpu->context, "cuda-device-id", device_id, NULL);
   return TRUE;
 }
-
-gpointer
-cgs_interop_memory_defer (GstMemory *memory)
-{
-#if CGS_HAVE_STREAMS
-  GstCudaStream *stream =
-      gst_cuda_memory_get_stream (GST_CUDA_MEMORY_CAST (memory));
-
-  if (stream)
-    GST_MINI_OBJECT_FLAG_SET (memory, GST_CUDA_MEMORY_TRANSFER_NEED_SYNC);
-  return gst_cuda_stream_get_handle (stream);
-#else
-  return NULL;
-#endif
-}
