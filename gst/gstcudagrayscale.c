@@ -235,9 +235,10 @@ offers_cuda_memory (GstCudaGrayscale *self)
   gboolean offers;
 
   GST_OBJECT_LOCK (self);
-  offers = self->backend ? self->context != NULL : choice != CGS_BACKEND_CPU;
+  offers = self->backend ? cgs_interop_serves (self->context)
+                         : HAVE_GST_CUDA && choice != CGS_BACKEND_CPU;
   GST_OBJECT_UNLOCK (self);
-  return offers && HAVE_GST_CUDA;
+  return offers;
 }
 
 static CgsCapsRules
@@ -292,12 +293,11 @@ explain_turn (GstCudaGrayscale *self, GstEvent *event)
 {
   const CgsCapsRules rules = get_rules (self);
   g_autoptr (GError) error = NULL;
-  gboolean changes;
   GstCaps *caps;
 
   gst_event_parse_caps (event, &caps);
   if (cgs_view_orientation (&rules.view).transposes &&
-      !cgs_caps_try (&rules, NULL, caps, &changes, &error) &&
+      !cgs_caps_try (&rules, NULL, caps, NULL, &error) &&
       !is_flushing (self->parent.srcpad))
     fail_negotiation (self, error);
 }

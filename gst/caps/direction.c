@@ -133,10 +133,8 @@ static gboolean
 fits (CgsCapsRules rules, GstVideoOrientationMethod direction,
     const CgsView *in_force, GstCaps *in)
 {
-  gboolean changes;
-
   rules.view.direction = direction;
-  return cgs_caps_try (&rules, in_force, in, &changes, NULL);
+  return cgs_caps_try (&rules, in_force, in, NULL, NULL);
 }
 
 static gboolean

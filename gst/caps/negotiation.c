@@ -437,6 +437,7 @@ cgs_caps_try (const CgsCapsRules *rules, const CgsView *in_force, GstCaps *in,
       !cgs_caps_check (&rules->view, &from, &to, error))
     return FALSE;
   present = gst_pad_get_current_caps (srcpad);
-  *changes = !present || !gst_caps_is_equal (out, present);
+  if (changes)
+    *changes = !present || !gst_caps_is_equal (out, present);
   return TRUE;
 }

@@ -44,8 +44,8 @@ GstCaps *cgs_caps_query (
 gboolean cgs_caps_check (const CgsView *view, const CgsVideo *in,
     const CgsVideo *out, GError **error);
 
-/* Fails if negotiation would, for the input caps @in. Otherwise it sets
- * @changes if the output caps would. It asks downstream only if the view
- * does more than move the one @in_force, which may be NULL. */
+/* Fails if negotiation would, for the input caps @in. It asks downstream only
+ * if the view may need other caps than the one @in_force, and then sets
+ * @changes to whether the output caps would change. Either may be NULL. */
 gboolean cgs_caps_try (const CgsCapsRules *rules, const CgsView *in_force,
     GstCaps *in, gboolean *changes, GError **error);

@@ -2,8 +2,8 @@
 
 #include "gst/memory/host-pool.h"
 
-#include "gst/memory/host-allocator.h"
 #include "gst/common/idle-buffers.h"
+#include "gst/memory/host-allocator.h"
 
 #include <gst/video/video.h>
 

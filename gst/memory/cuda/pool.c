@@ -2,11 +2,11 @@
 
 /* A pool of CUDA memory for every output format. */
 
+#include "gst/common/idle-buffers.h"
 #include "gst/common/report.h"
 #include "gst/memory/cuda/buffer.h"
 #include "gst/memory/cuda/interop.h"
 #include "gst/memory/cuda/stream.h"
-#include "gst/common/idle-buffers.h"
 
 G_DECLARE_FINAL_TYPE (
     CgsDevicePool, cgs_device_pool, CGS, DEVICE_POOL, GstBufferPool)
