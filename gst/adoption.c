@@ -8,8 +8,8 @@
 
 #define VALUE(values, i) G_STRUCT_MEMBER (gint, values, (i) * sizeof (gint))
 
-/* Sets the values of the bits of @set to those in force. Returns FALSE if one
- * of them is that already. */
+/* @set has a bit for each value. Sets those @values back to the ones in force,
+ * and returns FALSE if one of them had not changed. */
 static gboolean
 set_back (const CgsGroup *group, gpointer values, guint set)
 {
@@ -63,7 +63,8 @@ cgs_adopt (const CgsGroup *group, gpointer values, guint *refused,
   reasons = g_new0 (GError *, n_sets);
   reasons[0] = reason;
   found = find_set (group, values, reasons, &last);
-  /* The trial that kept one more value says what is wrong with that one. */
+  /* The error for a refused value is that of the trial which set back all the
+   * other refused values, but not this one. */
   for (guint bit = 1; found && bit <= last; bit <<= 1) {
     if (last & bit & ~*refused) {
       GST_ELEMENT_WARNING (element, LIBRARY, SETTINGS,

@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Puts wanted values in force. One that cannot be used stays out, and costs no
- * other its place. */
+/* Puts new values of properties in force. A value that cannot be used is
+ * refused, and the others are still taken. */
 
 #pragma once
 
 #include <gst/gst.h>
 
-/* Values that can be judged only together: a struct of a few gints. */
+/* Values that can be checked only together. They are a struct of @size bytes,
+ * which holds a few gints and nothing else. fit () checks such a struct. */
 typedef struct {
   gsize size;
   gconstpointer in_force;

@@ -287,7 +287,8 @@ fail_negotiation (GstCudaGrayscale *self, const GError *error)
   return FALSE;
 }
 
-/* The base class would refuse a turn that does not fit without a word. */
+/* Posts the error for a turn that does not suit the caps of @event. The base
+ * class would refuse those caps with no message. */
 static void
 explain_turn (GstCudaGrayscale *self, GstEvent *event)
 {
@@ -322,8 +323,8 @@ gst_cuda_grayscale_sink_event (GstBaseTransform *trans, GstEvent *event)
     if (GST_EVENT_TYPE (event) == GST_EVENT_CAPS)
       explain_turn (self, event);
   }
-  /* A sticky event that a stop or a flush has kept from going on is not
-   * refused, which would be an error upstream. */
+  /* If a stop or a flush keeps a sticky event from going on, this still reports
+   * success, since upstream would take a failure for an error. */
   return GST_BASE_TRANSFORM_CLASS (parent_class)->sink_event (trans, event) ||
       (is_sticky && is_flushing (trans->srcpad));
 }
@@ -348,8 +349,9 @@ gst_cuda_grayscale_query (
 {
   GstCudaGrayscale *self = GST_CUDA_GRAYSCALE (trans);
 
-  /* Unlike buffers and events, these still reach a pad that has stopped. They
-   * hold its stream lock, which a stop takes once the pad is flushing. */
+  /* Unlike buffers and events, serialized queries still reach a pad that has
+   * stopped. They hold its stream lock, which a stop takes once the pad is
+   * flushing. */
   if (GST_QUERY_IS_SERIALIZED (query) &&
       (direction != GST_PAD_SINK || is_flushing (trans->sinkpad) ||
           !has_started (self)))
@@ -358,12 +360,14 @@ gst_cuda_grayscale_query (
     case GST_QUERY_CAPS:
       return answer_caps_query (self, direction, query);
     case GST_QUERY_SCHEDULING:
-      /* A range of the output's bytes is no range of the input's. */
+      /* There is no pull mode, since offsets in the output are not those in the
+       * input. */
       gst_query_add_scheduling_mode (query, GST_PAD_MODE_PUSH);
       return TRUE;
     case GST_QUERY_POSITION:
       /* The base class would read its segment without a lock, while a flush or
-       * a start may reset it. We hold no frame back, so our peers know as well.
+       * a start may reset it. We hold no frame back, so a peer has the same
+       * answer.
        */
       return gst_pad_peer_query (
           direction == GST_PAD_SRC ? trans->sinkpad : trans->srcpad, query);
@@ -473,9 +477,9 @@ gst_cuda_grayscale_generate_output (GstBaseTransform *trans, GstBuffer **outbuf)
 
   if (!trans->queued_buf && !cgs_cutter_has_bytes (&self->processor.run.cutter))
     return GST_FLOW_OK;
-  /* A pad that stops forgets that it had to negotiate, so the output caps may
-   * not suit the crop. The base class has just asked about that under the pad's
-   * lock, so this sees any stop that came before. */
+  /* A pad that stops loses its reconfigure flag, so the output caps may no
+   * longer suit the crop. The base class has just read that flag under the
+   * pad's lock, so this read needs no lock to see an earlier stop. */
   if (g_atomic_int_get (&GST_OBJECT_FLAGS (trans->srcpad)) &
       GST_PAD_FLAG_FLUSHING) {
     gst_clear_buffer (&trans->queued_buf);
@@ -576,7 +580,8 @@ gst_cuda_grayscale_class_init (GstCudaGrayscaleClass *klass)
           "handled. Other fields are diagnostic and may change",
           GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 
-  /* The class leaves out Converter, so autovideoconvert never plugs us in. */
+  /* The classification leaves out Converter, so that autovideoconvert never
+   * plugs us in. */
   gst_element_class_set_static_metadata (element_class, "CUDA grayscale",
       "Filter/Effect/Video/Hardware",
       "Converts RGB, YUV and Bayer video to gray on an NVIDIA GPU, or on the "

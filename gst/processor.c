@@ -86,9 +86,10 @@ cgs_processor_set_caps (
   return read_caps (processor, in, out, error);
 }
 
-/* This waits for a buffer, since by then every pad upstream has its caps. It
- * reads the pads, since the base class does not set caps again that they still
- * have, even if a flush has cut a negotiation of others short meanwhile. */
+/* Reads the caps of both pads, and corrects them for their source. This is done
+ * when a buffer comes, since by then every pad upstream has its caps. The last
+ * set_caps cannot be trusted: if a flush cuts a negotiation short, the pads
+ * keep their old caps, and the base class does not set those again. */
 static GstFlowReturn
 read_pad_caps (CgsProcessor *self, GError **error)
 {
@@ -161,9 +162,9 @@ cgs_processor_drain (CgsProcessor *processor)
 
 /* Finding the frame in a buffer */
 
-/* Sources flag the buffers that hold no whole frame. Where only the size of a
- * buffer gives its stride, padded rows that stop short can pass for a whole
- * frame of tight ones. */
+/* Whether @buffer is flagged by its source, and holds no whole frame. Where the
+ * size gives the stride, a truncated frame of padded rows can look like a whole
+ * one of tight rows, so it must also be as large as the last frame. */
 static gboolean
 lacks_frame (const CgsRun *run, GstBuffer *buffer)
 {
@@ -210,7 +211,8 @@ input_fits (gconstpointer values, gpointer data, GError **error)
     .in_bytes = self->element->segment.format == GST_FORMAT_BYTES };
   gboolean fits;
 
-  /* A part of a frame says nothing against the wanted values. */
+  /* An incomplete frame is no reason to refuse a value, so no other values are
+   * tried. */
   if (search->lacks_frame)
     return CGS_FAIL (
         error, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, "There is no frame");
@@ -235,7 +237,7 @@ configure_converter (CgsProcessor *self, GError **error)
   options.view = cgs_active_view_get (&self->view);
   options.values.input_bits =
       run->input.bits > 0 ? run->input.bits : setup->in.depth;
-  /* input-packing may have changed it. */
+  /* input-packing may have changed the format. */
   in.format = setup->layout.picture.format;
   cgs_active_view_note_output (&self->view, &setup->out);
   setup->pin_input = options.pin_input;
@@ -266,7 +268,8 @@ follow_settings (Search *search, GError **error)
   return configure_converter (search->processor, error);
 }
 
-/* Unless it fails, it leaves @input with a frame in the run's layout, or NULL.
+/* On success, @input holds a frame with the layout of the setup, or is NULL if
+ * a raw file has too few bytes so far.
  */
 static GstFlowReturn
 find_frame (CgsProcessor *self, GstBuffer **input, GError **error)

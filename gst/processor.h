@@ -44,7 +44,7 @@ void cgs_processor_stop (CgsProcessor *processor);
 /* Calls cgs_active_view_update () with the present values of the properties. */
 void cgs_processor_follow_view (CgsProcessor *processor, GstCaps *caps);
 
-/* Does the same for the frame that is about to come. */
+/* Brings the view up to date for the frame that is about to come. */
 void cgs_processor_expect_frame (CgsProcessor *processor);
 
 gboolean cgs_processor_set_caps (

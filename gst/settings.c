@@ -49,7 +49,8 @@ describe (const CgsOption *of)
       return g_param_spec_double (of->name, of->title, of->description,
           of->least, of->most, of->initial, flags);
     default:
-      /* A specification of the elements would admit one type of number. */
+      /* With a GParamSpec for its elements, the array would take only one type
+       * of number. */
       return gst_param_spec_array (
           of->name, of->title, of->description, NULL, flags);
   }
@@ -117,8 +118,8 @@ get_weights (const CgsProperties *self, const gdouble *weights, GValue *array)
   }
 }
 
-/* Makes the latest values those that are read, but holds the view back while a
- * call has set only some of its properties. */
+/* Copies the latest values to the settings that others read. The view is held
+ * back while a g_object_set () has set only some of its properties. */
 static void
 publish (CgsProperties *self)
 {
@@ -137,8 +138,8 @@ void
 cgs_settings_set (CgsProperties *properties, guint id, const GValue *value)
 {
   const CgsOption *option = &cgs_options[id - 1];
-  const gboolean is_in_view =
-      option->offset - offsetof (CgsOptions, view) < sizeof (CgsView);
+  const gboolean is_in_view = option->offset >= offsetof (CgsOptions, view) &&
+      option->offset < offsetof (CgsOptions, view) + sizeof (CgsView);
   GValue number = G_VALUE_INIT;
 
   g_value_init (&number, G_TYPE_INT);
@@ -201,8 +202,8 @@ set_syncing (CgsProperties *self, GThread *thread)
   GST_OBJECT_UNLOCK (self->element);
 }
 
-/* These values do not wait for their notifications, which a call on any other
- * thread would hold back. */
+/* Controlled values are never unsettled. They would wait for their
+ * notifications, which GObject holds back while any thread sets a property. */
 void
 cgs_settings_sync (CgsProperties *properties, GstClockTime time)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What is wanted: the writable properties, as they were set. Any thread may
- * call these, unless one says otherwise. */
+/* The writable properties, as they were set. These wanted values may not be in
+ * force yet. Any thread may call these functions, unless one says otherwise. */
 
 #pragma once
 
@@ -22,8 +22,8 @@ typedef struct {
   GstElement *element;
   CgsSettings settings;
   GValue bad_weights; /* custom-weights, if it cannot be used */
-  CgsOptions latest; /* its view joins the settings once no call is half done */
-  guint unsettled; /* a bit for each property that such a call has set */
+  CgsOptions latest; /* its view waits here while any property is unsettled */
+  guint unsettled; /* a bit for each that an unfinished g_object_set () set */
   GThread *syncing; /* the thread that is setting controlled values, if any */
 } CgsProperties;
 
@@ -38,7 +38,8 @@ void cgs_settings_set (
     CgsProperties *properties, guint id, const GValue *value);
 void cgs_settings_get (CgsProperties *properties, guint id, GValue *value);
 
-/* Says that the calls which set these @n properties have set all of theirs. */
+/* Notes that the calls of g_object_set () which set these @n properties have
+ * finished. */
 void cgs_settings_settle (
     CgsProperties *properties, guint n, GParamSpec **pspecs);
 
@@ -52,8 +53,8 @@ CgsSettings cgs_settings_read (CgsProperties *properties);
  * something has changed. */
 void cgs_settings_refresh (CgsProperties *properties, CgsSettings *copy);
 
-/* The settings that a buffer may not suit, or that no buffer does. They are
- * adopted together, so each is a gint. */
+/* The settings that can be refused when a buffer comes. They are a group for
+ * cgs_adopt (), so each is a gint. */
 typedef struct {
   gint stride;
   CgsPacking packing;

@@ -60,8 +60,8 @@ read_rate (CgsCutter *self, GstPad *sinkpad)
     self->rate_n = 0;
 }
 
-/* Muxers drop frames that have no time, so a file with a rate gets a segment in
- * time. */
+/* Begins to cut if the segment @event is that of a raw file. Muxers drop frames
+ * that have no time, so a file with a frame rate gets a segment in time. */
 static GstEvent *
 start (CgsCutter *self, GstPad *sinkpad, GstEvent *event)
 {
@@ -83,8 +83,9 @@ start (CgsCutter *self, GstPad *sinkpad, GstEvent *event)
   return timed;
 }
 
-/* Downstream or the application may send EOS in the middle of a frame. A
- * source that reaches its end numbers the EOS as it did the segment. */
+/* Whether downstream or the application caused @eos, which may then come in the
+ * middle of a frame. A source that reaches its end gives the EOS the sequence
+ * number of its segment. */
 static gboolean
 was_stopped (GstBaseTransform *element, GstEvent *eos)
 {
@@ -95,8 +96,9 @@ was_stopped (GstBaseTransform *element, GstEvent *eos)
       !segment || gst_event_get_seqnum (segment) != gst_event_get_seqnum (eos);
 }
 
-/* @end is EOS, or the start of the next file. An application stops at an error,
- * and a muxer would then never finish the frames that it has. */
+/* Reports the bytes that are left at @end, which is EOS or the start of the
+ * next file. After a frame it is only a warning: an application stops at an
+ * error, and a muxer would then never finish its file. */
 static void
 finish (CgsCutter *self, GstBaseTransform *element, GstEvent *end)
 {

@@ -77,7 +77,8 @@ from_caps (CgsBufferLayout *layout, const CgsVideo *video, guint stride)
   }
 }
 
-/* Chooses among the descriptions that the buffer comes with. */
+/* Takes the strides and offsets from the first that has them: the video meta,
+ * input-stride, CUDA memory, or the caps and the buffer's size. */
 static gboolean
 describe (CgsBufferLayout *layout, GError **error)
 {
@@ -102,7 +103,7 @@ describe (CgsBufferLayout *layout, GError **error)
     return !(bayer || cgs_video_is_packed (video)) ||
         from_size (layout, video, facts->size, error);
   }
-  layout->source = CGS_LAYOUT_IMPLIED;
+  layout->source = CGS_LAYOUT_CUDA_MEMORY;
   if (facts->memory.format == video->gst_format)
     copy_planes (&layout->planes, video->format.n_planes, &facts->memory);
   else
@@ -215,7 +216,8 @@ spare_bytes_below (const CgsBufferLayout *layout, gint plane, gsize size)
 }
 
 /* Interlaced 4:2:0 needs an even number of chroma rows, for both fields to have
- * their own. Most layouts have that last row, and this takes it in if so. */
+ * their own. Where the buffer has the bytes for that last row, as most do, this
+ * adds it to the plane. */
 static void
 claim_padded_row (CgsBufferLayout *layout, gint plane, gsize size)
 {
@@ -289,7 +291,7 @@ fits_packed (const CgsVideo *video, gsize size)
   return FALSE;
 }
 
-/* What to do about a buffer of @size, which is too small. */
+/* The end of the message about a buffer of @size, which is too small. */
 static gchar *
 advise (const CgsBufferLayout *layout, gsize size)
 {

@@ -11,7 +11,7 @@ typedef enum {
   CGS_LAYOUT_DEFAULT, /* GStreamer's default layout, or a stride by the size */
   CGS_LAYOUT_META, /* given by a GstVideoMeta */
   CGS_LAYOUT_PROPERTY, /* given by input-stride */
-  CGS_LAYOUT_IMPLIED, /* by CUDA memory */
+  CGS_LAYOUT_CUDA_MEMORY, /* given by the GstVideoInfo of that memory */
 } CgsLayoutSource;
 
 /* What is known about the input besides its caps. */
@@ -50,7 +50,7 @@ typedef struct {
   CgsBufferFacts facts;
   gboolean found; /* the rest is a valid layout for those facts */
 
-  CgsVideo picture; /* what the buffer holds, which may surround the frame */
+  CgsVideo picture; /* what the buffer holds; a crop meta may pick a part */
   gint left, top; /* of the frame in the picture */
   gboolean cropped; /* a crop meta gives the frame */
   CgsLayout planes;
@@ -58,13 +58,13 @@ typedef struct {
   /* The bytes of each plane, from its lowest row to the end of its highest. */
   gsize start[GST_VIDEO_MAX_PLANES], length[GST_VIDEO_MAX_PLANES];
   CgsLayoutSource source;
-  gboolean is_default; /* a reader that knows only the caps would find it */
+  gboolean is_default; /* it is the layout that the caps alone imply */
   gboolean stride_is_inferred; /* the size of the buffer decided the stride */
-  gboolean has_bad_size; /* its size is why cgs_layout_find () failed */
+  gboolean has_bad_size; /* cgs_layout_find () failed over the buffer's size */
 } CgsBufferLayout;
 
-/* It leaves @layout as it is if that was found for the same facts. @hints is
- * NULL for an output buffer, which may have any room to spare. */
+/* Finds the layout of @buffer, unless @layout was found for the same facts.
+ * @hints is NULL for an output buffer, which may be of any larger size. */
 gboolean cgs_layout_find (CgsBufferLayout *layout, const CgsVideo *video,
     GstBuffer *buffer, const CgsLayoutHints *hints, GError **error);
 

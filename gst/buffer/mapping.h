@@ -16,8 +16,9 @@ typedef struct {
 } CgsMapping;
 
 /* Fills in the first image->n_planes planes of @image. They are the buffer's
- * first ones, but the last is its @last_plane unless that is 0. @context is
- * NULL for the CPU back end. Clear @mapping afterwards, also after a failure.
+ * first planes, except that a @last_plane above 0, such as that of alpha, takes
+ * the place of the last. @context is NULL for the CPU back end. Clear @mapping
+ * afterwards, also after a failure.
  */
 gboolean cgs_mapping_open (CgsMapping *mapping, CgsImage *image,
     gint last_plane, const CgsBufferLayout *layout, GstBuffer *buffer,

@@ -37,7 +37,7 @@ move_rectangle (const CgsTransform *transform, gint64 left, gint64 top,
     MAX (ABS (nearest (y[1]) - nearest (y[0])), 1) };
 }
 
-/* Cuts a region to the source, and moves it. Returns whether any of it is left.
+/* Clips a region to the crop and moves it. Returns whether any is left.
  */
 static gboolean
 move_region (const CgsTransform *transform, guint *x, guint *y, guint *width,
@@ -138,8 +138,8 @@ has_tag (GType api, const gchar *tag)
   return gst_meta_api_type_has_tag (api, g_quark_from_static_string (tag));
 }
 
-/* A meta that depends on what the transform changes, and whose fields only its
- * own code knows. */
+/* Whether @meta depends on what the transform changes, and is of a type whose
+ * fields we do not know. */
 static gboolean
 is_foreign (const GstMeta *meta, const CgsTransform *transform)
 {

@@ -9,7 +9,7 @@
 
 #include <gst/base/gstbasetransform.h>
 
-/* Whether @meta still holds for the gray of its frame. */
+/* Whether @meta is still true once its frame is gray. */
 gboolean cgs_meta_is_kept (const GstMeta *meta);
 
 /* Moves the metas that hold positions with the picture. @output starts with
@@ -21,6 +21,7 @@ void cgs_metas_move (GstBuffer *output, GstBuffer *input,
  * buffer of @in. */
 void cgs_metas_swap_fields (GstBuffer *output, const CgsVideo *in);
 
-/* Takes a navigation @event over the output, and returns it over the input. */
+/* Takes over a navigation @event, and returns it with the pointer's position
+ * moved from the output to the input. */
 GstEvent *cgs_navigation_move_back (
     GstEvent *event, GstBaseTransform *element, const CgsView *view);

@@ -9,9 +9,8 @@
 
 #define PIN_QUARK g_quark_from_static_string ("cgs-pin")
 
-/* It takes the same element to tell that memory has come round again, since two
- * elements behind a tee see one frame. It takes the same offset too, since one
- * memory may hold many frames. */
+/* Memory counts as reused when one element sees it twice at one offset. Two
+ * elements behind a tee see the same frame, and one memory may hold many. */
 typedef struct {
   gconstpointer element;
   gsize offset;
@@ -105,8 +104,8 @@ cgs_pins_note (GstElement *element, const CgsMapping *mapping)
   }
 }
 
-/* A private mapping may hold changes that its file lacks. GStreamer does not
- * say which kind it has made. */
+/* Whether @start is mapped with MAP_SHARED, which GStreamer does not tell. A
+ * private mapping may hold changes that its file lacks. */
 static gboolean
 is_shared_mapping (gconstpointer start)
 {
@@ -128,7 +127,7 @@ find_lasting_bytes (const Pin *pin, GstMemory *memory, guint8 *start)
 
   if (gst_memory_is_type (memory, GST_ALLOCATOR_SYSMEM))
     return start;
-  /* Only a mapping of the device stays. In other modes the bytes are lent. */
+  /* Only in v4l2src's mmap mode do the bytes belong to the memory. */
   if (gst_memory_is_type (memory, "V4l2Memory"))
     return is_shared_mapping (start) ? start : NULL;
   if (!pin->is_file || !is_shared_mapping (start))

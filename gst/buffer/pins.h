@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The pin-input property: page-locks input memory that comes round again, so
+/* The pin-input property: page-locks input memory that its source reuses, so
  * that it needs no staging. A pin belongs to its GstMemory, serves every
  * element, and ends just before that memory is freed. */
 

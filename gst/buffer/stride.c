@@ -4,10 +4,10 @@
 
 #define PAGE_BYTES 4096
 
-/* There is one for each power of two up to a row, and the default. */
+/* Enough for an alignment to each power of two up to a row, and one more. */
 #define MAX_STRIDES 20
 
-/* They are in rising order. */
+/* Distinct strides, in rising order. */
 typedef struct {
   gsize stride[MAX_STRIDES];
   guint count;
@@ -20,7 +20,8 @@ add (Strides *strides, gsize stride)
     strides->stride[strides->count++] = stride;
 }
 
-/* The strides that cameras use, as far as the frame has room in @size. */
+/* The strides that cameras use, which are a row aligned to a power of two, as
+ * long as the frame fits in @size. */
 static Strides
 list_usual (const CgsVideo *video, gsize size)
 {
@@ -35,8 +36,9 @@ list_usual (const CgsVideo *video, gsize size)
   return usual;
 }
 
-/* Those of @strides by which @size is whole rows or whole pages. A single spare
- * row, as Linux's IPU6 driver adds, outweighs several by a smaller stride. */
+/* The @strides that explain @size, as whole rows or as a frame rounded up to
+ * whole pages. A stride that leaves exactly one spare row, as Linux's IPU6
+ * driver does, rules out the smaller ones. */
 static Strides
 list_explaining (const Strides *strides, gsize rows, gsize size)
 {

@@ -7,7 +7,7 @@
 
 #include "gst/common/video.h"
 
-/* Finds the stride of @video in a buffer of @size, and fails if there are two
- * readings. Where there is no room for the frame, it gives the default. */
+/* Finds the stride of @video in a buffer of @size, and fails if several strides
+ * are plausible. If the frame does not fit at all, it gives the default. */
 gboolean cgs_stride_infer (
     gsize *stride, const CgsVideo *video, gsize size, GError **error);

@@ -4,16 +4,16 @@
 
 #include "gst/common/formats.h"
 
-/* A multiple of the pixels in every macropixel. Some formats get a macropixel
- * wrong if they are asked for a part of it. */
+/* A multiple of the pixels in every macropixel. GStreamer unpacks some formats
+ * wrongly if it is asked for a part of a macropixel. */
 #define WHOLE_MACROPIXELS 96
 
 /* UYVP and NV12_10LE32 read up to a word past the end of some rows. */
 #define OVERREAD 16
 
-/* Several formats get any column but the first wrong, so GStreamer is given
- * planes that start with a run instead. These are the formats whose runs do not
- * follow from their descriptions. The run of a tiled one is whole tiles. */
+/* GStreamer unpacks several formats wrongly unless it starts at column 0, so it
+ * is given pointers to the start of a run instead. These are the formats whose
+ * runs do not follow from their descriptions. A tiled run is whole tiles. */
 static const struct {
   const gchar *name;
   CgsPixelRun run;
@@ -33,7 +33,7 @@ static const struct {
   { "NV12_10LE40_4L4", { 4, { 20, 20 } } },
   { "MT2110R", { 16, { 640, 320 } } },
   { "MT2110T", { 16, { 640, 320 } } },
-  /* Its tiles lie in a zigzag, but it gets the first column of any right. */
+  /* Its tiles lie in a zigzag, but unpacking can start at any tile. */
   { "NV12_64Z32", { 64, { 0 } } },
 };
 
@@ -67,7 +67,8 @@ bytes_before (const CgsUnpackInput *input, gint plane, gint x)
   return x > 0 ? (gsize) (x / input->run.pixels) * input->run.bytes[plane] : 0;
 }
 
-/* @data starts with column @first, unless the run has no bytes. */
+/* Unpacks the columns from @first up to @end. @data points at column @first, or
+ * at column 0 if the size of a run is not known. */
 static void
 unpack (const CgsUnpackInput *input, GstVideoPackFlags flags,
     const gpointer *data, const gint *stride, gint y, gint first, gint end,
@@ -121,7 +122,7 @@ unpack_tiles (
       g_str_equal (input->info->name, "NV12_10BE_8L128") &&
       GST_ROUND_UP_2 (end) * 10 > GST_VIDEO_TILE_X_TILES (stride[1]) * 64;
 
-  /* These leave out a last tile that the row does not fill. */
+  /* For these formats, GStreamer leaves out a last tile that is partly used. */
   if (g_str_has_prefix (input->info->name, "MT2110"))
     end = GST_ROUND_UP_16 (end);
   unpack (input, input->interlaced ? GST_VIDEO_PACK_FLAG_INTERLACED : 0, data,
@@ -168,7 +169,7 @@ unpack_rows (
     g_free (copies[i]);
 }
 
-/* Widens the columns to whole runs, as far as the picture goes. */
+/* Unpacks at least the columns from @first up to @end, in whole runs. */
 static void
 unpack_row (gconstpointer data, gint y, gint first, gint end, guint8 *row)
 {

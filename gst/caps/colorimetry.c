@@ -63,8 +63,9 @@ transfer_of (const gchar *text)
       : CGS_FUNCTION_UNKNOWN;
 }
 
-/* The best of the colorimetries that @allowed names, or NULL if none can be
- * true. That is @own, or the first that needs no other conversion than @own. */
+/* The best of the colorimetries that @allowed names: our preferred one, @own,
+ * or else the first with the same conversion of the curve, or else the first
+ * that can be made. It is NULL if none can. */
 static const gchar *
 choose (const GValue *allowed, const gchar *own, CgsTransfer setting,
     const CgsVideo *in)

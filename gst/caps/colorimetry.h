@@ -7,7 +7,8 @@
 #include "core/view.h"
 #include "gst/common/video.h"
 
-/* Whether @s, which downstream allows, has a colorimetry that can be true. */
+/* Whether @s, which downstream allows, has a colorimetry that the output can
+ * have. */
 gboolean cgs_colorimetry_is_possible (
     const GstStructure *s, CgsTransfer setting, const CgsVideo *in);
 

@@ -9,7 +9,7 @@
 
 #define UPRIGHT GST_VIDEO_ORIENTATION_IDENTITY
 
-/* What is left to do of @tag. */
+/* The turn that @tag asks for, or none if upstream has made it. */
 static GstVideoOrientationMethod
 remaining_turn (GstVideoOrientationMethod tag, GstPad *sinkpad)
 {
@@ -17,7 +17,8 @@ remaining_turn (GstVideoOrientationMethod tag, GstPad *sinkpad)
                                                                       : tag;
 }
 
-/* A decoder sends nothing on before its first frame, not even a stream-start.
+/* A CgsPasses that stops at the first pad with an orientation tag. A pad may
+ * have no stream yet, since a decoder sends nothing before its first frame.
  */
 static gboolean
 has_no_orientation (GstPad *before, GstPad *after)
@@ -45,7 +46,7 @@ cgs_direction_foresee (GstPad *sinkpad, GstVideoOrientationMethod *method)
   *method = UPRIGHT;
   if (!pad || !cgs_orientation_tag_at (pad, method))
     return FALSE;
-  /* An element that the tag has yet to reach may follow it. */
+  /* An element between the tag and us may follow it once it gets there. */
   follower = cgs_walk_upstream (sinkpad, leaves_orientation_alone);
   if (follower != pad)
     *method = UPRIGHT;
@@ -70,7 +71,8 @@ turn_from_tags (const CgsDirection *self)
       : self->exif;
 }
 
-/* Someone who turns a photo by hand has made up for the missing tag. */
+/* EXIF is ignored behind an element that is set to a fixed turn, which is taken
+ * to have put the photo upright. */
 static void
 note_exif (CgsDirection *self, GstPad *sinkpad, GstEvent *note)
 {
@@ -158,8 +160,8 @@ cgs_direction_choose (CgsDirection *direction, CgsCapsRules rules,
   const gboolean awaits_tag = !direction->has_begun && !is_tagged (direction);
   GstVideoOrientationMethod *turn = &rules.view.direction;
 
-  /* Tags come after the caps. Where none is on its way yet, the caps may still
-   * fit only once one has come. */
+  /* Tags come after the caps. If none can be seen upstream yet, and only a
+   * turned picture fits downstream, assume that a tag will turn it. */
   *turn = turn_from_tags (direction);
   if (awaits_tag && !cgs_direction_foresee (rules.element->sinkpad, turn) &&
       !fits (rules, UPRIGHT, in_force, in) &&

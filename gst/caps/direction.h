@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* video-direction=auto: follows the image-orientation tag, and passes on what
- * is left of it. */
+/* video-direction=auto: follows the image-orientation tag, and passes on
+ * rotate-0 in place of a tag that it has followed. */
 
 #pragma once
 
@@ -9,7 +9,8 @@
 
 /* It starts out zeroed. */
 typedef struct {
-  /* What the tags of each GstTagScope leave to do. */
+  /* For each GstTagScope: whether a tag has come, and the turn that it still
+   * asks for, after what upstream has done. */
   gboolean is_tagged[2];
   GstVideoOrientationMethod tagged[2];
   GstVideoOrientationMethod exif; /* it counts where no tag has come */
@@ -35,11 +36,11 @@ void cgs_direction_note_frame (CgsDirection *direction);
 GstVideoOrientationMethod cgs_direction_choose (CgsDirection *direction,
     CgsCapsRules rules, const CgsView *in_force, GstCaps *in);
 
-/* Says which direction is @in_force. If that changes what
- * the tags must say, they are sent again. */
+/* Notes which direction is @in_force. If that changes what the tags must say,
+ * they are sent again. */
 void cgs_direction_announce (CgsDirection *direction, GstBaseTransform *element,
     GstVideoOrientationMethod in_force);
 
-/* Takes over @event, and returns the one to pass on. */
+/* Takes over a tag @event, and returns the one to pass on. */
 GstEvent *cgs_direction_pass_event (
     const CgsDirection *direction, GstEvent *event);

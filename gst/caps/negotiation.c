@@ -23,7 +23,7 @@ new_features (gboolean cuda, gboolean fields)
   return features;
 }
 
-/* ANY contains every feature, but names none. */
+/* Unlike gst_caps_features_contains (), this is FALSE for ANY. */
 static gboolean
 names_feature (const GstCaps *caps, guint i, const gchar *feature)
 {
@@ -33,8 +33,8 @@ names_feature (const GstCaps *caps, guint i, const gchar *feature)
       gst_caps_features_contains (features, feature);
 }
 
-/* Appends the formats of @family with each structure of @common, in each kind
- * of memory. */
+/* A family is a structure with a list of equally good formats. This appends
+ * those of @family with each structure of @common, in each kind of memory. */
 static void
 append_family (GstCaps *caps, const GstCaps *common, const GstStructure *family,
     gboolean with_cuda)
@@ -122,7 +122,7 @@ find_format (const GstCaps *caps, const gchar *format, gboolean cuda)
   return -1;
 }
 
-/* The precision of the output that even 8-bit input would get, of @outputs. */
+/* The precision of the format that 8-bit input would get among @outputs. */
 static gint
 least_precision (const GstCaps *outputs)
 {
@@ -262,8 +262,9 @@ with_size (GstCaps *caps, CgsOutputSize held)
   return gst_caps_intersect_full (caps, sized, GST_CAPS_INTERSECT_FIRST);
 }
 
-/* The best of @allowed: those whose colorimetry can be true, and of them those
- * that have a held size, or need no enlarging, or no resizing at all. */
+/* Narrows @allowed by these wishes in turn, and skips any that leaves nothing:
+ * a colorimetry that the output can have, the held size, no enlarging, and no
+ * resizing. */
 static GstCaps *
 find_best (const CgsCapsRules *rules, GstCaps *in, const CgsVideo *video,
     GstCaps *allowed)
@@ -298,8 +299,8 @@ has_even_size (const GstCaps *caps)
 }
 
 /* Whether @out would change only because other branches of a tee have come or
- * gone, while one branch is recording. That one would not survive the change,
- * so @needs becomes what the output has now. */
+ * gone, while one branch is recording. The change would end that recording, so
+ * @needs is then set to what the output has now. */
 static gboolean
 protects_recording (GstBaseTransform *element, const GstCaps *in,
     const GstCaps *out, CgsNeeds *needs)

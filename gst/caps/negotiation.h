@@ -17,9 +17,9 @@ typedef struct {
 typedef struct {
   GstBaseTransform *element;
   CgsView view;
-  gboolean with_cuda; /* CUDAMemory can be had */
+  gboolean with_cuda; /* CUDAMemory is offered */
   gboolean never_enlarges;
-  CgsOutputSize held; /* the output keeps it, if downstream allows that */
+  CgsOutputSize held; /* the size to keep, if downstream allows it */
 } CgsCapsRules;
 
 GstCaps *cgs_caps_template (GstPadDirection direction);

@@ -103,7 +103,8 @@ transpose (GstStructure *s)
     gst_structure_set (s, PAR, GST_TYPE_FRACTION, d, n, NULL);
 }
 
-/* Whether the eyes of the stereo layout in @s are no longer where it says. */
+/* Whether @view moves the two views of stereo video, so that the multiview-mode
+ * in @s is no longer true. */
 static gboolean
 cuts_stereo (const CgsView *view, const GstStructure *s)
 {
@@ -241,7 +242,7 @@ fixate_field_order (
     gst_structure_set (s, ORDER, G_TYPE_STRING, order, NULL);
 }
 
-/* The pixel aspect ratio makes up for any change of shape, where it may. */
+/* The pixel aspect ratio makes up for any change of shape, if @s allows. */
 void
 cgs_sizes_fixate (const CgsView *view, const CgsVideo *in, const CgsFormat *out,
     GstStructure *s)

@@ -52,7 +52,7 @@ cgs_format_precision (const CgsFormat *format)
   return format->component[0].depth;
 }
 
-/* This decides between inputs that lose the same. */
+/* Ranks inputs that lose the same precision. A lower number is preferred. */
 static gint
 family_of (const CgsFormat *format)
 {
@@ -70,7 +70,8 @@ family_of (const CgsFormat *format)
   return g_str_equal (format->name, "RGB") ? 0 : 1 + deep;
 }
 
-/* The lower the rank, the less an output of @precision loses by the input. */
+/* Ranks an input for an output of @precision; lower is better. Colour comes
+ * before gray, and then the input that lacks the fewest bits. */
 static gint
 rank_of (const CgsFormat *format, gint precision)
 {
@@ -348,7 +349,7 @@ describe_known (CgsFormat *format, const GstVideoFormatInfo *info)
   format->is_float = strstr (info->name, "_F16") || strstr (info->name, "_F32");
   format->n_planes = (gint) info->n_planes;
   format->word_bytes = (gint) (info->depth[0] + 7) / 8;
-  /* Components that are too close for a word each share one. */
+  /* Components share one word if the pixel is too small for a word each. */
   if (even && info->n_planes == 1 && info->n_components >= 3 &&
       info->w_sub[1] == 0 && info->pixel_stride[0] < 3 * format->word_bytes)
     format->word_bytes = info->pixel_stride[0];

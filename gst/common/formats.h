@@ -9,8 +9,9 @@
 #include <gst/video/video.h>
 
 /* The formats of a pad, best first, with one structure for those that are
- * equally good. A capsfilter reorders a list of formats by its neighbour's
- * taste, but leaves the order of structures alone. @precision is the output's.
+ * equally good. A capsfilter gives a list of formats the order that its
+ * neighbour prefers, but leaves the order of structures alone. @precision is
+ * the output's.
  */
 GstCaps *cgs_input_formats (gint precision);
 GstCaps *cgs_output_formats (void);

@@ -43,7 +43,7 @@ parse_colorimetry (CgsVideo *video, const gchar *text)
   gst_video_colorimetry_from_string (colorimetry, default_colorimetry (video));
   if (!text || !gst_video_colorimetry_from_string (&tagged, text))
     return;
-  /* The rest of the pipeline takes such a tag for nonsense, and ignores it. */
+  /* Other elements ignore the colorimetry of YUV that names the RGB matrix. */
   if (video->format.model == CGS_MODEL_YUV &&
       tagged.matrix == GST_VIDEO_COLOR_MATRIX_RGB)
     return;
@@ -58,7 +58,7 @@ parse_colorimetry (CgsVideo *video, const gchar *text)
   video->is_tagged = TRUE;
 }
 
-/* aravissrc says so that 16-bit samples hold fewer bits. */
+/* aravissrc's caps have a depth field where 16-bit samples hold fewer bits. */
 static void
 parse_depth (CgsVideo *video, const GstStructure *s)
 {
@@ -179,7 +179,7 @@ find_default_layout (CgsVideo *video)
         cgs_video_pitched_layout (video, cgs_video_row_bytes (video, 0));
   } else if (gst_video_format_get_info (video->gst_format)->flags &
       (GST_VIDEO_FORMAT_FLAG_TILED | GST_VIDEO_FORMAT_FLAG_PALETTE)) {
-    /* Neither tiles nor a palette are the sum of their strips. */
+    /* A layout with tiles or a palette cannot be added up from strips. */
     add_strips (video, video->height, 1);
   } else if (video->gst_format != GST_VIDEO_FORMAT_UNKNOWN) {
     /* In strips, since GStreamer overestimates tall frames and refuses them. */
@@ -301,7 +301,7 @@ cgs_video_row_bytes (const CgsVideo *video, gint plane)
 {
   const CgsPlaneFormat *macropixel = &video->format.plane[plane];
 
-  /* A run of bits does not fill up its last macropixel. */
+  /* A PFNC row ends with its last bit, even inside a macropixel. */
   if (video->format.packing == CGS_PACKING_PFNC)
     return ((gsize) video->width * video->format.component[0].depth + 7) / 8;
   if (macropixel->bytes == 0)

@@ -66,7 +66,7 @@ gint cgs_video_rows_of (const CgsVideo *video, gint height);
 /* Whether the odd and even rows of @buffer belong to different fields. */
 gboolean cgs_video_is_woven (const CgsVideo *video, GstBuffer *buffer);
 
-/* What the converter needs to know of it. */
+/* Describes @video to the converter. */
 CgsImageInfo cgs_video_info (const CgsVideo *video);
 
 gboolean cgs_video_is_packed (const CgsVideo *video);

@@ -46,8 +46,9 @@ cgs_allocation_propose (GstBaseTransform *element, CgsCudaContext *context,
   gst_query_add_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
   size = video.default_layout.size;
   if (video.cuda) {
-    /* videocrop cannot copy CUDA memory. In system memory it must, since an
-     * overlay between it and us would draw outside the crop. */
+    /* videocrop cannot copy CUDA memory, so it needs the crop meta. For system
+     * memory we do not offer that, since an overlay between videocrop and us
+     * would draw outside the crop. */
     gst_query_add_allocation_meta (query, GST_VIDEO_CROP_META_API_TYPE, NULL);
     /* GStreamer's CUDA producers make no gray and no float. */
     if (need_pool && shared && video.gst_format != GST_VIDEO_FORMAT_UNKNOWN &&
@@ -100,7 +101,8 @@ adopt_pool (GstQuery *query, guint least_size, GstAllocator *allocator,
 
 /* On the GPU, output comes from a pool of ours: downstream's would not be
  * pinned, and GStreamer's CUDA pool cannot hold gray. Ours allocate on demand,
- * so that running out of memory is reported for a frame, in our words. */
+ * so that running out of memory is reported for a frame, by
+ * cgs_allocation_explain (). */
 gboolean
 cgs_allocation_decide (GstElement *element, CgsCudaContext *context,
     GstObject *shared, gboolean stream_ordered, GstQuery *query, GError **error)

@@ -16,8 +16,8 @@ gboolean cgs_allocation_propose (GstBaseTransform *element,
     CgsCudaContext *context, GstObject *shared, GstMiniObject **stream,
     GstQuery *decided, GstQuery *query);
 
-/* Puts the output pool into downstream's answer. @stream_ordered asks for
- * memory that names a stream. */
+/* Puts the output pool into downstream's answer. @stream_ordered asks for CUDA
+ * memory that has a stream. */
 gboolean cgs_allocation_decide (GstElement *element, CgsCudaContext *context,
     GstObject *shared, gboolean stream_ordered, GstQuery *query,
     GError **error);

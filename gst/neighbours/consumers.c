@@ -233,9 +233,9 @@ survey_branch (Survey *survey, const GPtrArray *pads)
   }
 }
 
-/* Branches share one format, and a JPEG encoder needs YUV in full range. Gray
- * spares the other encoders that range. Where gray is not possible, a recording
- * that would be clipped counts for more than a JPEG that is washed out. */
+/* Branches share one format, and a JPEG encoder needs YUV in full range. Other
+ * encoders may not mark that range, so gray is best where the JPEG encoder
+ * takes it. Otherwise a washed-out JPEG is better than a clipped recording. */
 static CgsNeeds
 decide (const Survey *survey)
 {
@@ -274,8 +274,8 @@ cgs_consumers_need (GstPad *srcpad)
   return needs;
 }
 
-/* Pictures that are encoded and stored one by one may each have their own size
- * and format. */
+/* Whether @consumer records a video. Pictures that are encoded and stored one
+ * by one do not count, since each may have its own size and format. */
 static gboolean
 records (GstPad *consumer)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Encoders that take formats which they then write wrongly, or which players
- * refuse. */
+/* What the encoders downstream need. Some take formats that they then write
+ * wrongly, or that players refuse. */
 
 #pragma once
 
@@ -14,7 +14,7 @@ typedef struct {
   gboolean even_size; /* at an odd size, the format is not needed */
 } CgsNeeds;
 
-/* The format of every branch after @srcpad is one, so this weighs them all. */
+/* All branches after @srcpad get the same format, so this weighs them all. */
 CgsNeeds cgs_consumers_need (GstPad *srcpad);
 
 /* Whether a branch after @srcpad has begun to record a video, which a change of

@@ -34,7 +34,8 @@ last_note (GstPad *pad)
 
 /* Writing notes */
 
-/* The field of a note that @buffer gives a @value to, or NULL. */
+/* Reads a range or an orientation from @buffer into @value. Returns the name of
+ * the note's field for it, or NULL if there is neither. */
 static const gchar *
 read_buffer (const GstCaps *caps, GstBuffer *buffer, gint *value)
 {
@@ -198,7 +199,8 @@ cgs_decoder_watch (GstPad *sinkpad)
 
 /* Reading notes */
 
-/* A note stays on a pad when a stream from elsewhere takes over. */
+/* This checks the stream id, since a note stays on a pad when another stream
+ * takes over. */
 static gboolean
 read_note (
     GstEvent *note, const gchar *stream_id, const gchar *field, gint *value)

@@ -4,7 +4,7 @@
  * there to read: the range of an H.264 or H.265 stream, and a JPEG's
  * orientation.
  *
- * The reading happens in pad probes, on the decoder's own threads. Each result
+ * This happens in pad probes, on the decoder's own threads. Each result
  * travels in a sticky event, here called a note, just ahead of the frames that
  * it is about. So queues cannot put it out of step. Other elements pass a note
  * on without reading it. */
@@ -13,9 +13,10 @@
 
 #include <gst/video/video.h>
 
-/* Has the nearest decoder on each way to @sinkpad send notes, for the rest of
- * its life. One that is running already does so from its next key frame. Call
- * this before the stream starts, and again whenever its source may be new. */
+/* Makes the nearest decoder on each path to @sinkpad send notes, for the rest
+ * of its life. One that is running already does so from its next key frame.
+ * Call this before the stream starts, and again whenever its source may be new.
+ */
 void cgs_decoder_watch (GstPad *sinkpad);
 
 gboolean cgs_decoder_is_note (GstEvent *event);

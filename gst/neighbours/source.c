@@ -115,8 +115,9 @@ is_untagged_genicam_yuv (const Source *source)
       CGS_IS_NAMED (source->pad, "aravissrc", "pylonsrc", "vmbsrc");
 }
 
-/* FFmpeg writes limited-range JPEG, and only its own decoder can tell. That one
- * is wrong only where it repeats the tag of v4l2src. */
+/* Whether the source decodes JPEG, and its range cannot be trusted. Only
+ * avdec_mjpeg recognises the limited-range JPEG that FFmpeg writes. It is
+ * trusted except behind v4l2src, whose wrong range it repeats. */
 static gboolean
 is_jpeg (const Source *source)
 {
@@ -175,7 +176,8 @@ typedef enum {
   SCRAMBLED
 } Fault;
 
-/* Each row looks for its source past the elements that keep its fault. */
+/* Each row names the elements that pass its fault on, and a test for the first
+ * element upstream that is not one of those. */
 static const struct {
   CgsPasses passes;
   gboolean (*applies) (const Source *source);

@@ -8,8 +8,8 @@
 #include "gst/common/video.h"
 
 /* Corrects @video, which was read from the caps of @sinkpad, for its source.
- * It fails if the source's frames cannot be told from scrambled ones. */
+ * It fails if the source may send scrambled frames. */
 gboolean cgs_source_correct (CgsVideo *video, GstPad *sinkpad, GError **error);
 
-/* Whether the source ends its buffers anywhere in a frame. */
+/* Whether the source sends plain bytes, so a buffer may end inside a frame. */
 gboolean cgs_source_sends_bytes (GstPad *sinkpad);

@@ -6,9 +6,9 @@
 #include <gst/codecparsers/gsth264parser.h>
 #include <gst/codecparsers/gsth265parser.h>
 
-/* Where the count of SPSs lies in H.264's codec_data, and the count of arrays
- * in H.265's. Each unit there follows its length. The byte before that count
- * gives the size of the lengths in frames. */
+/* The offsets of the count of SPSs in H.264's codec_data, and of the count of
+ * arrays in H.265's. Each unit there follows its length. The byte before that
+ * count gives the size of the lengths in frames. */
 #define AVC_COUNT_AT 5
 #define HEVC_COUNT_AT 22
 #define LENGTH_BYTES 2

@@ -29,8 +29,8 @@ GstPad *cgs_walk_feed (GstPad *srcpad, const gchar *stream_id);
 /* Whether the element between two source pads is to be walked past. */
 typedef gboolean (*CgsPasses) (GstPad *before, GstPad *after);
 
-/* The first source pad, from @from on, whose element is not walked past. It
- * follows the stream that @from now has. */
+/* Walks upstream from @from, along the stream that it now has. Returns the
+ * first source pad whose element is not walked past. */
 GstPad *cgs_walk_upstream (GstPad *from, CgsPasses passes);
 
 /* The same for the stream @stream_id. Where it passes a mixer, which starts a

@@ -2,8 +2,9 @@
 
 /* libgstcuda's own memory frees its device chunk and its copy on the host with
  * calls that wait for the whole context. It makes those calls, and those of a
- * map, in the capture mode of whichever thread comes by. So this subclass keeps
- * both chunks itself, and follows the same transfer flags. */
+ * map, in the capture mode of the calling thread, where they may spoil a graph
+ * capture. So this subclass keeps both chunks itself, and follows the same
+ * transfer flags. */
 
 #include "gst/memory/cuda/allocator.h"
 
@@ -133,7 +134,8 @@ cgs_device_allocator_alloc (CgsDeviceAllocator *self, GError **error)
   return wrap (self, backing);
 }
 
-/* The legacy stream stands for all that are blocking, as GStreamer's are. */
+/* A wait for the legacy stream covers every blocking stream, and so all of
+ * GStreamer's. */
 gpointer
 cgs_device_allocator_busy_stream (const CgsDeviceAllocator *self)
 {
@@ -233,7 +235,7 @@ unmap_memory (GstMemory *memory, GstMapInfo *info)
   g_mutex_unlock (&backing->lock);
 }
 
-/* A part of a frame is no frame, so it is copied to system memory. */
+/* CUDA memory holds only whole frames, so a part goes to system memory. */
 static GstMemory *
 copy_part (GstMemory *memory, gssize offset, gssize size)
 {

@@ -17,9 +17,9 @@ typedef struct {
   GstCudaContext *shared;
   CgsCudaContext *context;
   GstVideoInfo info;
-  GstMiniObject *stream; /* the GstCudaStream that it names, or NULL */
-  gboolean unknown_readers; /* other streams may read it after it is let go */
-  gboolean uncleared; /* only with a stream or with hidden readers */
+  GstMiniObject *stream; /* its GstCudaStream, or NULL */
+  gboolean unknown_readers; /* other streams may read it after its release */
+  gboolean uncleared; /* not zeroed; needs a stream or unknown readers */
 } CgsDeviceMemorySpec;
 
 /* Takes its own references. */
@@ -30,6 +30,6 @@ CgsDeviceAllocator *cgs_device_allocator_new (const CgsDeviceMemorySpec *spec);
 GstMemory *cgs_device_allocator_alloc (
     CgsDeviceAllocator *self, GError **error);
 
-/* The stream that may still use one of its memories that has been let go, or
+/* The stream that may still use one of its memories after its release, or
  * NULL. */
 gpointer cgs_device_allocator_busy_stream (const CgsDeviceAllocator *self);

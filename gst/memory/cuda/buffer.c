@@ -19,8 +19,8 @@ choose_pitch (GstCudaContext *shared, const CgsVideo *video)
 
 /* The planes lie as in libgstcuda's own memory: with one pitch, and with room
  * for an even height where chroma has half the rows. libgstcuda aborts (1.22)
- * or fails on memory that says gray, so gray rides in memory that says RGBA and
- * has rows of as many bytes. */
+ * or fails on memory that says gray, so the memory of gray says RGBA, with rows
+ * of as many bytes. */
 gboolean
 cgs_device_buffer_describe (CgsDeviceMemorySpec *spec, const CgsVideo *video)
 {

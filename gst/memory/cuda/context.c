@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* GStreamer's protocol for sharing a context. gst_cuda_ensure_element_context
- * () would end it by creating a context, where we want the primary one. */
+/* GStreamer's protocol for sharing a context. If nobody offers one, we take the
+ * primary context, where gst_cuda_ensure_element_context would create another.
+ */
 
 #include "gst/common/report.h"
 #include "gst/memory/cuda/gstcuda.h"
@@ -129,7 +130,8 @@ cgs_interop_open (
   GstCudaContext *context;
   gboolean offered;
 
-  /* First, since libgstcuda 1.22 hangs once cuInit has failed inside it. */
+  /* This comes first, since libgstcuda 1.22 hangs once cuInit has failed inside
+   * it. */
   if (!cgs_cuda_init (error))
     return NULL;
   if (!gst_cuda_load_library ()) {

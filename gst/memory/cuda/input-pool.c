@@ -67,7 +67,7 @@ cgs_input_pool_set_config (GstBufferPool *pool, GstStructure *config)
   }
   spec.stream =
       (GstMiniObject *) gst_buffer_pool_config_get_cuda_stream (config);
-  /* Without one, the producer works on a blocking stream of its own. */
+  /* Without a stream, the producer works on a blocking stream of its own. */
   spec.unknown_readers = !spec.stream;
   gst_clear_object (&self->allocator);
   self->allocator = cgs_device_allocator_new (&spec);
@@ -147,7 +147,8 @@ cgs_input_pool_new (GstCudaContext *shared, CgsCudaContext *context,
   return g_steal_pointer (&pool);
 }
 
-/* NVDEC would take the pool and the stream of another context too. */
+/* Whether the producer has our context. NVDEC does not check that before it
+ * takes a pool and its stream. */
 static gboolean
 producer_shares (GstPad *sinkpad, GstObject *shared)
 {
@@ -184,10 +185,11 @@ carries_jpeg (GstPad *pad)
       gst_structure_has_name (gst_caps_get_structure (caps, 0), "image/jpeg");
 }
 
-/* cudaconvert lets go of its input while it still reads it. One of us, or an
- * application, may then wait only for the legacy stream before it writes there
- * again, which covers no other stream than a blocking one. So frames must enter
- * the GPU through an element such as a decoder, or come straight from a source.
+/* Whether it is safe for upstream to work on a non-blocking stream. cudaconvert
+ * releases its input while it still reads it. Another cudagrayscale or an
+ * application may then wait only for the legacy stream before it writes there
+ * again, and that covers only blocking streams. So frames must enter the GPU
+ * through an element such as a decoder, or come straight from a source.
  */
 static gboolean
 nothing_relies_on_blocking (GstPad *sinkpad)

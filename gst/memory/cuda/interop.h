@@ -9,7 +9,7 @@
 #include "cuda/context.h"
 #include "gst/common/video.h"
 
-/* Whether CUDA memory can be had in @context, which is NULL on the CPU. */
+/* Whether CUDA memory is available in @context, which is NULL on the CPU. */
 #define cgs_interop_serves(context) ((context) && HAVE_GST_CUDA)
 
 /* @shared is where @element keeps its GstCudaContext, under its object lock. */
@@ -40,26 +40,26 @@ gboolean cgs_interop_memory_map (
 gboolean cgs_interop_memory_read (
     GstMemory *memory, GstMapInfo *map, gint *device_id);
 
-/* The stream that CUDA @memory names, if that is one of our non-blocking ones.
+/* The stream of CUDA @memory if it is one of our non-blocking ones, or NULL.
  */
 gpointer cgs_interop_memory_own_stream (GstMemory *memory);
 
-/* Marks CUDA memory as unfinished until the stream that it names has caught up,
+/* Marks CUDA memory as unfinished until its stream has caught up,
  * and returns that stream. It does nothing and returns NULL if there is none.
  */
 gpointer cgs_interop_memory_defer (GstMemory *memory);
 
-/* A pool for the producer ahead of @sinkpad, which makes that work on a
- * non-blocking stream, or NULL if it should keep its own. @stream is where the
- * element keeps that one: a change would leave the producer's work unordered.
+/* A pool that makes the producer ahead of @sinkpad work on a non-blocking
+ * stream, or NULL if the producer should keep its own. The element keeps that
+ * stream in @stream, since a second one would not be ordered after the first.
  * @size becomes that of the pool's buffers. */
 GstBufferPool *cgs_interop_input_pool_new (GstPad *sinkpad, GstObject *shared,
     CgsCudaContext *context, GstMiniObject **stream, GstCaps *caps,
     guint *size);
 
 /* A configured pool of CUDA memory for @video, and the @size of its buffers.
- * @proposed is downstream's pool, or NULL. With @stream_ordered, the memory
- * names a stream wherever GStreamer has streams. */
+ * @proposed is downstream's pool, or NULL. With @stream_ordered, the memory has
+ * a stream, from GStreamer 1.24 on. */
 GstBufferPool *cgs_interop_pool_new (GstObject *shared, CgsCudaContext *context,
     const CgsVideo *video, GstBufferPool *proposed, gboolean stream_ordered,
     guint *size, GError **error);

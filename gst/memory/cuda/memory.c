@@ -10,7 +10,7 @@ cgs_interop_memory_info (GstMemory *memory)
                                      : NULL;
 }
 
-/* By handle: several wrappers may stand for the primary context. */
+/* This compares handles, since several GstCudaContexts may wrap one context. */
 gboolean
 cgs_interop_memory_is_in (GstMemory *memory, CgsCudaContext *context)
 {
@@ -24,16 +24,17 @@ static gpointer
 writing_stream (GstCudaMemory *memory)
 {
 #if CGS_HAVE_STREAMS
-  /* Whatever the NEED_SYNC flag says: it does not know of writers that wrapped
-   * their own pointer and never mapped it. Memory without a stream is complete.
+  /* This ignores the NEED_SYNC flag, which misses a writer that wrapped its own
+   * pointer and never mapped it. Memory without a stream is complete.
    */
   return gst_cuda_stream_get_handle (gst_cuda_memory_get_stream (memory));
 #else
   if (CGS_IS_DEVICE_ALLOCATOR (memory->mem.allocator))
     return cgs_device_allocator_busy_stream (
         CGS_DEVICE_ALLOCATOR (memory->mem.allocator));
-  /* In 1.22 even gst_memory_copy () returns while it is still copying. The
-   * legacy stream stands for all that are blocking, as GStreamer's are. */
+  /* In 1.22 even gst_memory_copy () returns while it is still copying. A wait
+   * for the legacy stream covers every blocking stream, and so all of
+   * GStreamer's. */
   return CU_STREAM_LEGACY;
 #endif
 }
@@ -42,7 +43,7 @@ gboolean
 cgs_interop_memory_map (
     GstMemory *memory, GstMapInfo *map, GstMapFlags flags, gpointer *stream)
 {
-  /* First, since mapping may queue an upload. */
+  /* The map comes first, since it may queue an upload on the stream. */
   if (!gst_memory_map (memory, map, flags | GST_MAP_CUDA))
     return FALSE;
   *stream = flags & GST_MAP_WRITE

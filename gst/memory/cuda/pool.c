@@ -54,8 +54,7 @@ cgs_device_pool_init (CgsDevicePool *self)
 {
 }
 
-/* Chooses the stream that the memory names, and so what to wait for when the
- * memory comes back. */
+/* Chooses the memory's stream, and so what to wait for before it is reused. */
 static void
 choose_stream (CgsDeviceMemorySpec *spec, const CgsVideo *video,
     GstBufferPool *proposed, gboolean stream_ordered)
@@ -70,13 +69,13 @@ choose_stream (CgsDeviceMemorySpec *spec, const CgsVideo *video,
         (GstMiniObject *) gst_buffer_pool_config_get_cuda_stream (config);
   }
 #endif
-  /* Stock elements, which read every output but gray, let go of it while they
-   * still read, and a tee hides their stream from us. */
+  /* GStreamer's CUDA elements, which take every output but gray, release a
+   * buffer while they still read it, and a tee hides their stream from us. */
   spec->unknown_readers =
       !spec->stream && video->format.model != CGS_MODEL_GRAY;
 #if CGS_HAVE_STREAMS
-  /* A wait for hidden readers must cover this stream too, so it is a blocking
-   * one then. If it cannot be made, frames are waited for. */
+  /* With unknown readers the wait is for the legacy stream, which covers this
+   * one only if it is blocking. If it cannot be made, frames are waited for. */
   if (!spec->stream && stream_ordered) {
     spec->stream = (GstMiniObject *) (spec->unknown_readers
             ? gst_cuda_stream_new (spec->shared)

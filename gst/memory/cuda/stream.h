@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* GStreamer's streams are blocking, so they stand still while a model runs on
- * the legacy stream of their context. Ours are not. */
+/* GStreamer's streams are blocking, so they wait while other work, such as a
+ * model, runs on the legacy stream of their context. This makes non-blocking
+ * ones. */
 
 #pragma once
 
