@@ -61,6 +61,7 @@ suites = [
   ['gst/live-changes', everywhere, true],
   ['gst/lifecycle', everywhere, true],
   ['gst/states', everywhere, true],
+  ['gst/stops', everywhere, true],
   ['gst/large-frames', ['cpu', 'cuda'], true],
   ['gst/caps/formats', everywhere, true],
   ['gst/caps/camera-formats', everywhere, true],
@@ -89,7 +90,7 @@ suites = [
 ]
 # These are worth running under ThreadSanitizer.
 threaded = ['batches', 'beside-a-model', 'decoders', 'lifecycle', 'pins', 'seams', 'states',
-  'stream-ordered']
+  'stops', 'stream-ordered']
 # These check arithmetic, which is the same with any feature and any GStreamer.
 arithmetic = ['batches', 'contrast', 'gain-crop-resize', 'half-floats', 'mixtures', 'seams',
   'values']
