@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* The background property. Random alpha in every format is checked in
- * common/formats.c and mixtures.c. */
+ * caps/formats.c and mixtures.c. */
 
 #include "tests/support/twins.h"
 

@@ -44,7 +44,8 @@ GST_START_TEST (the_picture_keeps_its_shape_between_borders)
         { 5, 0, 80, 90 } },
     { "crop-left=260 crop-top=4", NULL, "GRAY8, width=32, height=22, " SQUARE,
         { 12, 0, 8, 22 } },
-    /* Rounding a side explains half a pixel, or a whole one for YUV. */
+    /* A side may be off by half a pixel from rounding, or by a whole one for
+       YUV. */
     { "", NULL, "GRAY8, width=100, height=56, " SQUARE, { 0, 0, 100, 56 } },
     { "", NULL, "GRAY8, width=98, height=56, " SQUARE, { 0, 0, 98, 55 } },
     { "", NULL, "I420, width=98, height=56, " SQUARE, { 0, 0, 98, 56 } },

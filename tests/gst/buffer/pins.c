@@ -237,7 +237,8 @@ GST_START_TEST (v4l2_memory_is_pinned_only_if_it_is_a_shared_mapping)
   GstBuffer *buffer = wrap_pages (pages, in->size, in->size);
   GstAllocator *allocator = gst_buffer_peek_memory (buffer, 0)->allocator;
 
-  /* There is no camera, so system memory borrows the name. */
+  /* There is no camera, so system memory is given the type name of V4L2 memory.
+   */
   allocator->mem_type = "V4l2Memory";
   fail_unless_equals_int (recycle (rig, in, buffer), __i__ ? 1 : 3);
   allocator->mem_type = GST_ALLOCATOR_SYSMEM;
@@ -253,7 +254,7 @@ GST_START_TEST (what_the_driver_refuses_is_staged)
   guint8 *pages = map_pages (NULL, in->size);
   GstBuffer *buffer = wrap_pages (pages, in->size, in->size);
 
-  /* The driver pins no byte twice. */
+  /* The driver refuses to pin bytes that are pinned already. */
   CALL (cuMemHostRegister, pages, 4096, 0);
   fail_unless_equals_int (recycle (rig, in, buffer), 3);
   gst_buffer_unref (buffer);

@@ -10,8 +10,8 @@ static const gchar *const patterns[] = { "GRAY", "bggr", "gbrg", "grbg",
 static const guint16 samples10[] = { 0x2a5, 0x13a, 0x3c3, 0x05c };
 static const guint16 samples12[] = { 0xabc, 0x123, 0x456, 0xdef };
 
-/* Those samples as each specification lays them out, and tcamsrc's name for the
- * layout. They are V4L2's Y10P and Y12P, GenICam's Mono10p and Mono12p, and
+/* The same samples as each specification lays them out, and tcamsrc's name for
+ * the layout. They are V4L2's Y10P and Y12P, GenICam's Mono10p and Mono12p, and
  * GigE Vision's Mono10Packed and Mono12Packed. */
 static const struct {
   Packing packing;

@@ -95,7 +95,8 @@ send_tag (GstElement *pipeline, const gchar *orientation)
           gst_tag_list_new (GST_TAG_IMAGE_ORIENTATION, orientation, NULL)));
 }
 
-/* Only a tag is held back. The property is the application's own choice. */
+/* The size is kept only for a tag. A change of the property is the
+ * application's own choice. */
 GST_START_TEST (a_tag_that_turns_changes_no_size)
 {
   static const gchar *const tags[] = { "rotate-90", "rotate-270", "rotate-180",
