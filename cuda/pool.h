@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Device memory that is taken and given back in the order of a stream, which
- * waits for no other work. Any thread may call these. This header needs no CUDA
- * toolkit. */
+ * waits for no other work, and which a graph can capture. Any thread may call
+ * these. This header needs no CUDA toolkit. */
 
 #pragma once
 

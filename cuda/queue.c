@@ -21,15 +21,16 @@ typedef struct {
   /* They are not the cache's, which frees its memory only once it is closed. */
   CgsKernels kernels;
   GMutex lock; /* guards the rest, which is made when it is needed */
-  CUmemoryPool pool;
+  gpointer pool;
   CUstream upload_stream;
   Tables *tables;
 } Queue;
 
-/* Call it with the lock. The upload has ended on return. */
+/* The upload has ended on return. */
 static const CgsTables *
 find_tables (Queue *self, const CgsLight *light, GError **error)
 {
+  CGS_LOCK (&self->lock);
   Tables *known = self->tables;
   Tables added = { light->conversion, { .memory = CGS_MEMORY_DEVICE }, known };
 
@@ -49,28 +50,18 @@ find_tables (Queue *self, const CgsLight *light, GError **error)
   return known ? (const CgsTables *) known->chunk.data : NULL;
 }
 
-/* Gives @steps their memory, if they need any. The caller frees @scratch. */
-static gboolean
-plan_steps (Queue *self, CgsSteps *steps, const CgsFrame *frame,
-    CUdeviceptr *scratch, CUstream stream, GError **error)
+static gpointer
+take_scratch (Queue *self, gsize bytes, gpointer stream, GError **error)
 {
-  const CgsLight *light = frame->plan->light;
-  const CgsTables *tables = NULL;
-  gboolean ok;
+  gpointer pool;
 
   g_mutex_lock (&self->lock);
-  ok = !light || (tables = find_tables (self, light, error));
-  cgs_steps_init (steps, frame, NULL, tables);
-  ok = ok &&
-      (steps->scratch_bytes == 0 || self->pool ||
-          (self->pool = cgs_cuda_pool_new (self->context, error)));
+  if (!self->pool)
+    self->pool = cgs_cuda_pool_new (self->context, error);
+  pool = self->pool;
   g_mutex_unlock (&self->lock);
-  if (!ok || steps->scratch_bytes == 0)
-    return ok;
-  ok = CGS_CALL (error, cuMemAllocFromPoolAsync, scratch, steps->scratch_bytes,
-      self->pool, stream);
-  cgs_steps_init (steps, frame, (gpointer) *scratch, tables);
-  return ok;
+  return pool ? cgs_cuda_pool_take (self->context, pool, bytes, stream, error)
+              : NULL;
 }
 
 static gboolean
@@ -79,14 +70,26 @@ queue_enqueue (CgsBackend *backend, CgsFrame *frame, gpointer stream,
 {
   Queue *self = (Queue *) backend;
   g_auto (CgsCurrent) is_current = cgs_cuda_context_push (self->context, error);
-  CUdeviceptr scratch = 0;
+  const CgsLight *light = frame->plan->light;
+  const CgsTables *tables = NULL;
+  gpointer scratch = NULL;
   CgsSteps steps;
-  const gboolean ok = is_current &&
-      plan_steps (self, &steps, frame, &scratch, stream, error) &&
-      cgs_kernels_run_steps (&self->kernels, &steps, 0, stream, error) &&
-      cgs_fill_chroma (frame, stream, error);
+  gboolean ok;
 
-  return (!scratch || CGS_CALL (error, cuMemFreeAsync, scratch, stream)) && ok;
+  if (!is_current || (light && !(tables = find_tables (self, light, error))))
+    return FALSE;
+  cgs_steps_init (&steps, frame, NULL, tables);
+  if (steps.scratch_bytes > 0) {
+    scratch = take_scratch (self, steps.scratch_bytes, stream, error);
+    if (!scratch)
+      return FALSE;
+    cgs_steps_init (&steps, frame, scratch, tables);
+  }
+  ok = cgs_kernels_run_steps (&self->kernels, &steps, 0, stream, error) &&
+      cgs_fill_chroma (frame, stream, error);
+  if (scratch)
+    cgs_cuda_pool_give_back (self->context, scratch, stream);
+  return ok;
 }
 
 CgsBackend *
