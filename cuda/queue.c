@@ -9,11 +9,11 @@
 #include "cuda/launch.h"
 #include "cuda/pool.h"
 
-typedef struct _Tables {
+typedef struct _Uploaded {
   CgsConversion conversion;
-  CgsChunk chunk;
-  struct _Tables *next;
-} Tables;
+  const CgsTables *tables; /* in device memory */
+  struct _Uploaded *next;
+} Uploaded;
 
 typedef struct {
   CgsBackend parent;
@@ -23,31 +23,46 @@ typedef struct {
   GMutex lock; /* guards the rest, which is made when it is needed */
   gpointer pool;
   CUstream upload_stream;
-  Tables *tables;
+  Uploaded *uploaded;
 } Queue;
 
-/* The upload has ended on return. */
+/* Returns once the upload has ended. The memory is not from the cache, which
+ * may hand out a chunk as large as a frame, and would never get it back. */
+static const CgsTables *
+upload_tables (Queue *self, const CgsTables *tables, GError **error)
+{
+  CUdeviceptr copy;
+
+  if (!self->upload_stream &&
+      !cgs_driver_new_stream (&self->upload_stream, error))
+    return NULL;
+  if (!CGS_CALL (error, cuMemAlloc, &copy, sizeof (*tables)))
+    return NULL;
+  if (cgs_cuda_copy (self->context, (gpointer) copy, tables, sizeof (*tables),
+          self->upload_stream, error))
+    return (const CgsTables *) copy;
+  cgs_driver.cuMemFree (copy);
+  return NULL;
+}
+
+/* Returns the tables of @light in device memory, or NULL. */
 static const CgsTables *
 find_tables (Queue *self, const CgsLight *light, GError **error)
 {
   CGS_LOCK (&self->lock);
-  Tables *known = self->tables;
-  Tables added = { light->conversion, { .memory = CGS_MEMORY_DEVICE }, known };
+  Uploaded added = { light->conversion, NULL, self->uploaded };
 
-  while (known &&
-      memcmp (&known->conversion, &added.conversion, sizeof (CgsConversion)) !=
-          0)
-    known = known->next;
-  if (!known &&
-      (self->upload_stream ||
-          cgs_driver_new_stream (&self->upload_stream, error)) &&
-      cgs_cache_take (self->context, &added.chunk, sizeof (CgsTables), error) &&
-      cgs_cuda_copy (self->context, added.chunk.data, &light->tables,
-          sizeof (CgsTables), self->upload_stream, error))
-    *(known = self->tables = g_new (Tables, 1)) = added;
-  if (!known)
-    cgs_cache_give_back (self->context, &added.chunk);
-  return known ? (const CgsTables *) known->chunk.data : NULL;
+  for (const Uploaded *known = self->uploaded; known; known = known->next) {
+    if (memcmp (&known->conversion, &light->conversion,
+            sizeof (CgsConversion)) == 0)
+      return known->tables;
+  }
+  added.tables = upload_tables (self, &light->tables, error);
+  if (added.tables) {
+    self->uploaded = g_new (Uploaded, 1);
+    *self->uploaded = added;
+  }
+  return added.tables;
 }
 
 static gpointer

@@ -4,6 +4,7 @@
  * each picture alone. On the GPU it is queued on a stream of the caller's. */
 
 #include "cpu/backend.h"
+#include "cuda/cache.h"
 #include "cuda/driver.h"
 #include "gst/common/formats.h"
 #include "media/device.h"
@@ -176,11 +177,41 @@ GST_START_TEST (each_picture_of_a_batch_equals_that_picture_alone)
 }
 GST_END_TEST;
 
+/* The queue keeps the tables of curves for good. If it put them in the idle
+ * chunk of an element, that whole chunk would never be freed. */
+GST_START_TEST (the_queue_leaves_the_idle_memory_of_elements_alone)
+{
+  const CgsDevice *gpu = cgs_device_open (0, TRUE, NULL);
+  CgsCudaContext *context = gpu->context;
+  CGS_ENTER (context);
+  CgsBackend *element = cgs_cuda_backend_new (context, NULL);
+  Target target = { gpu->queue, gpu->stream, 0 };
+  CgsChunk chunk = { .memory = CGS_MEMORY_DEVICE };
+  CgsFormat formats[2] = { 0 };
+  const gsize size = 16 << 20;
+
+  fail_unless (element && cgs_cache_take (context, &chunk, size, NULL));
+  cgs_cache_give_back (context, &chunk);
+
+  fail_unless (cgs_format_describe (&formats[0], "RGB"));
+  fail_unless (scenes_run (formats, 16, check_batch, &target));
+
+  /* Only the idle chunk has more bytes than are asked for. */
+  fail_unless (cgs_cache_take (context, &chunk, 1, NULL));
+  fail_unless_equals_uint64 (chunk.size, size);
+  cgs_cache_give_back (context, &chunk);
+  element->free (element);
+}
+GST_END_TEST;
+
 static void
 add_tests (TCase *tcase)
 {
   /* The stand-in is not to report the queue, which is never freed. */
   g_setenv ("STANDIN_STAYS_OPEN", "1", TRUE);
+  /* This comes first, while the queue has no tables yet. */
+  if (!g_str_equal (rig_backend (), "cpu"))
+    tcase_add_test (tcase, the_queue_leaves_the_idle_memory_of_elements_alone);
   tcase_add_test (tcase, each_picture_of_a_batch_equals_that_picture_alone);
 }
 
