@@ -113,7 +113,7 @@ first_side (int32_t source, int32_t out)
 {
   if (2 * out >= ENOUGH_PIXELS || source <= ENOUGH_PIXELS * (out + 1))
     return out;
-  return (ENOUGH_PIXELS + out - 1) / out * out;
+  return (int32_t) cgs_round_up (ENOUGH_PIXELS, out);
 }
 
 CgsSize

@@ -7,20 +7,8 @@
 
 #pragma once
 
+#include "core/common.h"
 #include "core/format.h"
-
-#include <stddef.h>
-#include <stdint.h>
-
-#ifdef __CUDACC__
-#define CGS_INLINE static __device__ __forceinline__
-#define CGS_CONSTEXPR static __host__ __device__ constexpr
-#define CGS_NO_UNROLL _Pragma ("unroll 1")
-#else
-#define CGS_INLINE static inline __attribute__ ((always_inline, unused))
-#define CGS_CONSTEXPR CGS_INLINE
-#define CGS_NO_UNROLL
-#endif
 
 /* The most planes that a pixel is computed from, or that an output has. */
 #define CGS_MAX_PLANES 3

@@ -66,8 +66,7 @@ static Gray
 new_scratch_image (Builder *self, CgsSize size, CgsSample sample)
 {
   const gssize bytes =
-      (size.width * cgs_sample_bytes (sample) + ROW_ALIGNMENT - 1) /
-      ROW_ALIGNMENT * ROW_ALIGNMENT;
+      cgs_round_up (size.width * cgs_sample_bytes (sample), ROW_ALIGNMENT);
   const gssize stride = bytes % CACHE_WAY == 0 ? bytes + CACHE_SKEW : bytes;
   const Gray image = { (guint8 *) ((guintptr) self->scratch +
                            self->steps->scratch_bytes),

@@ -190,8 +190,7 @@ convert_in_parts (CpuBackend *self, const CgsFrame *frame, gsize scratch_bytes,
   const guint n_parts = scratch_bytes > 0 ? route->n_threads : route->n_bands;
 
   self->frame = frame;
-  self->part_bytes =
-      (scratch_bytes + CGS_CACHE_LINE - 1) / CGS_CACHE_LINE * CGS_CACHE_LINE;
+  self->part_bytes = cgs_round_up ((gssize) scratch_bytes, CGS_CACHE_LINE);
   if (!reserve_scratch (self, n_parts * self->part_bytes, error))
     return FALSE;
   cgs_workers_start (

@@ -22,12 +22,6 @@ typedef struct {
   float *means;
 } Scratch;
 
-static ptrdiff_t
-round_up (ptrdiff_t count, ptrdiff_t step)
-{
-  return (count + step - 1) / step * step;
-}
-
 static CgsFilter
 size_filter (const CgsJob *job)
 {
@@ -35,15 +29,16 @@ size_filter (const CgsJob *job)
   const ptrdiff_t most =
       (axis.out_length + 2 * axis.in_length - 2) / axis.in_length;
 
-  return (CgsFilter){ axis, 0, round_up (job->width, CGS_QUAD),
-    most <= 2 ? 2 : round_up (most, CGS_QUAD), NULL };
+  return (CgsFilter){ axis, 0, cgs_round_up (job->width, CGS_QUAD),
+    most <= 2 ? 2 : cgs_round_up (most, CGS_QUAD), NULL };
 }
 
 /* The last four pixels may reach past the source, with weights of 0. */
 static ptrdiff_t
 count_columns (const CgsJob *job, const CgsFilter *filter)
 {
-  return round_up (job->area.source_width + CGS_QUAD * filter->taps, CGS_QUAD);
+  return cgs_round_up (
+      job->area.source_width + CGS_QUAD * filter->taps, CGS_QUAD);
 }
 
 size_t
@@ -62,7 +57,7 @@ divide_scratch (const CgsJob *job, void *scratch)
   const ptrdiff_t count = count_columns (job, &filter);
   /* Vectors that straddle lines of the cache take twice as long. */
   double *columns =
-      (double *) round_up ((ptrdiff_t) scratch, CGS_QUAD * sizeof (double));
+      (double *) cgs_round_up ((ptrdiff_t) scratch, CGS_QUAD * sizeof (double));
   double *weights = columns + 2 * count;
 
   return (Scratch){ columns, columns + count, weights,
@@ -93,7 +88,7 @@ fill_filter (CgsFilter *filter, int32_t first, int32_t width, double *weights)
   const ptrdiff_t together = filter->taps == 2 ? 2 : CGS_QUAD;
 
   filter->first = first;
-  filter->width = round_up (width, CGS_QUAD);
+  filter->width = cgs_round_up (width, CGS_QUAD);
   filter->weights =
       memset (weights, 0, filter->width * filter->taps * sizeof (*weights));
   for (int32_t x = 0; x < width; x++) {
@@ -209,7 +204,7 @@ strip_width (const CgsBand *band, const CgsJob *job, const CgsLoops *loops)
       !cgs_sum_is_whole (job->plan.shape, job->plan.in) ||
       job->area.field[0].rows.ratio >= WHOLE_ROWS_RATIO)
     return job->width;
-  return (int32_t) round_up ((job->width - 1) / strips + 1, loops->batch);
+  return (int32_t) cgs_round_up ((job->width - 1) / strips + 1, loops->batch);
 }
 
 static void

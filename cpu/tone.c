@@ -27,7 +27,7 @@ typedef struct {
 static ptrdiff_t
 pitch_of (const CgsJob *job)
 {
-  return (job->width + CGS_TONE_BATCH - 1) / CGS_TONE_BATCH * CGS_TONE_BATCH;
+  return cgs_round_up (job->width, CGS_TONE_BATCH);
 }
 
 static ptrdiff_t

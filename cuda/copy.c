@@ -10,11 +10,10 @@
 
 #define PREFETCH_DISTANCE 2048
 
-static gsize
+static gssize
 aligned_pitch (const CgsPlane *plane)
 {
-  return (plane->row_bytes + CGS_VECTOR_BYTES - 1) / CGS_VECTOR_BYTES *
-      CGS_VECTOR_BYTES;
+  return cgs_round_up ((gssize) plane->row_bytes, CGS_VECTOR_BYTES);
 }
 
 void
@@ -59,7 +58,7 @@ cgs_mirror_place (CgsMirror *mirror, CgsImage *image, GError **error)
   next = mirror->chunk.data;
   for (gint i = 0; i < image->n_planes; i++) {
     CgsPlane *plane = &image->plane[i];
-    const gssize pitch = (gssize) aligned_pitch (plane);
+    const gssize pitch = aligned_pitch (plane);
 
     /* The copy engines cannot flip, so a bottom-up plane stays bottom-up. */
     plane->data = plane->stride < 0 ? next + (plane->rows - 1) * pitch : next;

@@ -95,9 +95,8 @@ deal_threads (CgsGrid *grid, uint32_t pixels, uint32_t groups)
 static int32_t
 first_period (const CgsJob *job)
 {
-  const int period = cgs_period (job->plan.shape, job->plan.in);
-
-  return (job->left + period - 1) / period * period;
+  return (int32_t) cgs_round_up (
+      job->left, cgs_period (job->plan.shape, job->plan.in));
 }
 
 /* A picture has so many @rows of groups. */

@@ -134,8 +134,7 @@ plan_pass (const CgsKernels *kernels, const CgsStep *step,
 static guint
 whole_warps (guint threads, guint least)
 {
-  return MAX (
-      cgs_divide_up (threads, CGS_WARP_THREADS) * CGS_WARP_THREADS, least);
+  return MAX ((guint) cgs_round_up (threads, CGS_WARP_THREADS), least);
 }
 
 /* With tables, all blocks run at once, and their threads go several rounds.
