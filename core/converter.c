@@ -18,8 +18,7 @@ cgs_converter_configure (CgsConverter *converter, const CgsOptions *options,
   converter->max_threads = cgs_workers_limit (options->n_threads);
   cgs_curves_choose (&conversion, options->view.transfer, in, out.curve, NULL);
   if (!converter->light ||
-      memcmp (&conversion, &converter->light->conversion,
-          sizeof (conversion)) != 0) {
+      !cgs_conversion_equal (&conversion, &converter->light->conversion)) {
     g_free (converter->light);
     converter->light = cgs_curves_make_light (&conversion);
   }

@@ -6,18 +6,11 @@
  * pixels more than it was asked for. */
 #define UNPACKED_SLACK 256
 
-static CgsSize
-source_size (const CgsFrame *frame)
-{
-  return (CgsSize){ frame->source.width, frame->source.height };
-}
-
 CgsSize
 cgs_frame_shrunk_size (const CgsFrame *frame)
 {
-  const CgsSize to = cgs_size_turned (
-      (CgsSize){ frame->destination.width, frame->destination.height },
-      frame->orientation);
+  const CgsSize to =
+      cgs_size_turned (cgs_size_of (frame->destination), frame->orientation);
 
   return (CgsSize){ MIN (to.width, frame->source.width),
     MIN (to.height, frame->source.height) };
@@ -26,7 +19,7 @@ cgs_frame_shrunk_size (const CgsFrame *frame)
 CgsSize
 cgs_frame_first_size (const CgsFrame *frame)
 {
-  const CgsSize source = source_size (frame);
+  const CgsSize source = cgs_size_of (frame->source);
   const CgsSize of_pass = cgs_area_first_size (
       source, cgs_frame_shrunk_size (frame), frame->interlaced);
 
@@ -65,9 +58,10 @@ cgs_frame_rows_read (const CgsFrame *frame, gint plane, gint rows)
 {
   const CgsSize first = cgs_frame_first_size (frame);
   gint end = frame->source.top +
-      (rows == first.height ? frame->source.height
-                            : cgs_area_rows_covered (source_size (frame), first,
-                                  frame->interlaced, rows));
+      (rows == first.height
+              ? frame->source.height
+              : cgs_area_rows_covered (cgs_size_of (frame->source), first,
+                    frame->interlaced, rows));
 
   if (rows == 0)
     return 0;
@@ -104,8 +98,8 @@ rectangles_fit (const CgsFrame *frame)
 {
   return lies_in (&frame->source, &frame->in) &&
       lies_in (&frame->destination, &frame->out) &&
-      cgs_area_is_possible (source_size (frame), cgs_frame_shrunk_size (frame),
-          frame->interlaced);
+      cgs_area_is_possible (cgs_size_of (frame->source),
+          cgs_frame_shrunk_size (frame), frame->interlaced);
 }
 
 gboolean

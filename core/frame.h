@@ -57,6 +57,12 @@ cgs_orientation_turns (CgsOrientation orientation)
 }
 
 static inline CgsSize
+cgs_size_of (CgsRectangle rectangle)
+{
+  return (CgsSize){ rectangle.width, rectangle.height };
+}
+
+static inline CgsSize
 cgs_size_turned (CgsSize size, CgsOrientation orientation)
 {
   return orientation.transposes ? (CgsSize){ size.height, size.width } : size;

@@ -2,6 +2,8 @@
 
 #include "core/light.h"
 
+#include "core/half.h"
+
 /* The line from (@x0, @y0) to (@x1, @y1). Its base makes up for the rounding of
  * its slope. */
 static CgsSegment
@@ -32,11 +34,7 @@ cgs_light_set_decode (CgsLight *light, CgsFunction function, const void *data)
 static double
 start_of_segment (uint32_t i)
 {
-  const uint32_t bits = CGS_ONE_BITS + (i << CGS_CURVE_SHIFT);
-  float x;
-
-  memcpy (&x, &bits, sizeof (x));
-  return x;
+  return cgs_bits_float (CGS_ONE_BITS + (i << CGS_CURVE_SHIFT));
 }
 
 void

@@ -112,6 +112,12 @@ cgs_curve (const CgsSegment *table, float place)
 }
 
 #ifndef __CUDACC__
+static inline bool
+cgs_conversion_equal (const CgsConversion *a, const CgsConversion *b)
+{
+  return memcmp (a, b, sizeof (*a)) == 0;
+}
+
 typedef double (*CgsFunction) (double x, const void *data);
 
 void cgs_light_set_decode (

@@ -33,6 +33,12 @@ typedef struct {
   };
 } CgsStep;
 
+static inline bool
+cgs_step_has_job (const CgsStep *step)
+{
+  return step->kind == CGS_STEP_PASS || step->kind == CGS_STEP_TONE;
+}
+
 /* The rows that a step makes. Borders count those of the larger bar. */
 static inline int32_t
 cgs_step_rows (const CgsStep *step)
@@ -41,8 +47,7 @@ cgs_step_rows (const CgsStep *step)
     return step->borders.bar[1].height;
   if (step->kind == CGS_STEP_PERCENTILES)
     return 1;
-  return step->kind <= CGS_STEP_TONE ? step->job.height
-                                     : step->placement.height;
+  return cgs_step_has_job (step) ? step->job.height : step->placement.height;
 }
 
 static inline bool
@@ -55,7 +60,7 @@ cgs_step_finds_spots (const CgsStep *step)
 static inline bool
 cgs_step_follows_bands (const CgsStep *step)
 {
-  return step->kind <= CGS_STEP_TONE && !cgs_step_finds_spots (step);
+  return cgs_step_has_job (step) && !cgs_step_finds_spots (step);
 }
 
 /* Moves the pointers of @step, as from one picture to another that uses the
@@ -68,7 +73,7 @@ cgs_step_move (CgsStep *step, CgsOffsets by)
   } else if (step->kind == CGS_STEP_PERCENTILES) {
     step->percentiles.spots += by.in;
     step->percentiles.out += by.out;
-  } else if (step->kind > CGS_STEP_TONE) {
+  } else if (!cgs_step_has_job (step)) {
     step->placement.in += by.in;
     step->placement.out += by.out;
   } else {

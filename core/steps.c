@@ -37,7 +37,7 @@ destination_of (const CgsFrame *frame)
 
   return (Gray){ out->data + to->top * out->stride +
         to->left * cgs_sample_bytes (frame->plan->direct.out),
-    out->stride, { to->width, to->height }, FALSE };
+    out->stride, cgs_size_of (*to), FALSE };
 }
 
 /* Whether the input is bytes of gray or luma that need only their level. The
@@ -59,7 +59,7 @@ source_of (const CgsFrame *frame)
   const CgsRectangle *from = &frame->source;
 
   return (Gray){ in->data + from->top * in->stride + from->left, in->stride,
-    { from->width, from->height }, FALSE };
+    cgs_size_of (*from), FALSE };
 }
 
 static Gray
@@ -115,9 +115,7 @@ add_job (Builder *self, CgsStepKind kind, const CgsPlan *plan, CgsSize size,
   const CgsFrame *frame = self->frame;
   const gboolean is_first = self->steps->count == 0;
   const Gray in = self->last;
-  const CgsSize source = is_first
-      ? (CgsSize){ frame->source.width, frame->source.height }
-      : in.size;
+  const CgsSize source = is_first ? cgs_size_of (frame->source) : in.size;
   const Gray out = finishes && !self->places
       ? destination_of (frame)
       : new_scratch_image (self, size, sample);
@@ -406,8 +404,7 @@ cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer scratch,
   const gboolean curves = !at_once && frame_plan->light &&
       frame_plan->light->to_curve[CGS_CURVE_ENCODE] > 0;
   const CgsSize first = cgs_area_first_size (
-      (CgsSize){ frame->source.width, frame->source.height }, shrunk,
-      frame->interlaced);
+      cgs_size_of (frame->source), shrunk, frame->interlaced);
   const gboolean shrinks_twice =
       first.width != shrunk.width || first.height != shrunk.height;
   const gboolean finishes = !curves && !shrinks_twice;

@@ -22,6 +22,13 @@ cgs_view_orientation (const CgsView *view)
   return orientations[view->direction];
 }
 
+static CgsSize
+upright_size (const CgsView *view, CgsImageInfo in)
+{
+  return cgs_size_turned (
+      (CgsSize){ in.width, in.height }, cgs_view_orientation (view));
+}
+
 static gint
 remainder_of (gint size, gint before, gint after)
 {
@@ -31,8 +38,7 @@ remainder_of (gint size, gint before, gint after)
 CgsSize
 cgs_view_size (const CgsView *view, CgsImageInfo in)
 {
-  const CgsSize upright = cgs_size_turned (
-      (CgsSize){ in.width, in.height }, cgs_view_orientation (view));
+  const CgsSize upright = upright_size (view, in);
 
   return (CgsSize){ remainder_of (upright.width, view->left, view->right),
     remainder_of (upright.height, view->top, view->bottom) };
@@ -41,8 +47,7 @@ cgs_view_size (const CgsView *view, CgsImageInfo in)
 gboolean
 cgs_view_check_crop (const CgsView *view, CgsImageInfo in, GError **error)
 {
-  const CgsSize upright = cgs_size_turned (
-      (CgsSize){ in.width, in.height }, cgs_view_orientation (view));
+  const CgsSize upright = upright_size (view, in);
 
   if ((gint64) view->left + view->right >= upright.width ||
       (gint64) view->top + view->bottom >= upright.height) {
@@ -111,8 +116,7 @@ find_destination (const CgsView *view, CgsImageInfo in, CgsImageInfo out)
   CgsRectangle to = { 0, 0, out.width, out.height };
 
   if (view->resize == CGS_RESIZE_NONE || !view->add_borders ||
-      cgs_size_has_shape (
-          (CgsSize){ to.width, to.height }, shape, cgs_size_step (&out.format)))
+      cgs_size_has_shape (cgs_size_of (to), shape, cgs_size_step (&out.format)))
     return to;
   if (to.width > to.height * shape)
     to.width = (gint) MAX (round_side (to.height * shape), 1);

@@ -73,11 +73,13 @@ cgs_workers_free (CgsWorkers *workers)
 guint
 cgs_workers_limit (guint wanted)
 {
-  /* Counting the processors is a system call. */
-  const guint cores = wanted > 0 ? 0 : g_get_num_processors ();
+  guint cores;
 
-  return wanted > 0 ? MIN (wanted, CGS_MAX_THREADS)
-                    : MIN (cores, MAX_AUTO_THREADS);
+  if (wanted > 0)
+    return MIN (wanted, CGS_MAX_THREADS);
+  /* This is a system call, which MIN () would make twice. */
+  cores = g_get_num_processors ();
+  return MIN (cores, MAX_AUTO_THREADS);
 }
 
 void

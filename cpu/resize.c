@@ -73,12 +73,11 @@ adds_exactly (const CgsJob *job)
   const int bits = cgs_sum_is_whole (job->plan.shape, job->plan.in)
       ? WHOLE_BITS
       : FIXED_BITS;
+  const uint64_t most = (1U << (DOUBLE_BITS - bits)) / area->columns.out_length;
 
   return !cgs_is_float (job->plan.in) &&
-      (uint64_t) area->columns.out_length * area->field[0].rows.out_length <= 1U
-          << (DOUBLE_BITS - bits) &&
-      (uint64_t) area->columns.out_length * area->field[1].rows.out_length <= 1U
-          << (DOUBLE_BITS - bits);
+      area->field[0].rows.out_length <= most &&
+      area->field[1].rows.out_length <= most;
 }
 
 static void

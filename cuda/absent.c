@@ -8,10 +8,9 @@
 gboolean
 cgs_cuda_init (GError **error)
 {
-  g_set_error (error, CGS_ERROR, CGS_ERROR_FAILED,
+  return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_FAILED,
       "This plugin was built without CUDA. Install the CUDA toolkit "
       "(https://developer.nvidia.com/cuda-downloads) and build it again");
-  return FALSE;
 }
 
 CGS_ABSENT (cgs_cache_give_back)

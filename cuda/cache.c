@@ -137,8 +137,7 @@ cgs_cache_take (
 {
   gsize largest;
   CgsChunk *idle = remove_idle (context, chunk->memory, size, &largest);
-  g_auto (CgsCurrent) is_current =
-      !idle && cgs_cuda_context_push (context, error);
+  g_auto (CgsCurrent) is_current = FALSE;
   gboolean ok;
 
   if (idle) {
@@ -146,6 +145,7 @@ cgs_cache_take (
     g_free (idle);
     return TRUE;
   }
+  is_current = cgs_cuda_context_push (context, error);
   if (!is_current)
     return FALSE;
   ok = allocate (chunk, MAX (size, 2 * largest), NULL);

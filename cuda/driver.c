@@ -24,11 +24,10 @@ load (GError **error)
   for (gsize i = 0; found && i < G_N_ELEMENTS (calls); i++)
     found = g_module_symbol (module, calls[i].name, calls[i].slot);
   if (!found) {
-    g_set_error (error, CGS_ERROR, CGS_ERROR_FAILED,
+    return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_FAILED,
         "Could not load the NVIDIA driver (%s). Install or update it; in a "
         "container, pass the GPU in",
         g_module_error ());
-    return FALSE;
   }
   g_module_symbol (
       module, "cuCtxRecordEvent", (gpointer *) &cgs_driver.cuCtxRecordEvent);
@@ -40,13 +39,10 @@ cgs_driver_load (GError **error)
 {
   static GMutex lock;
   static gboolean loaded;
-  gboolean usable;
+  CGS_LOCK (&lock);
 
-  g_mutex_lock (&lock);
-  usable = loaded = loaded || load (error);
-  g_mutex_unlock (&lock);
-
-  return usable;
+  loaded = loaded || load (error);
+  return loaded;
 }
 
 static const gchar *
@@ -81,11 +77,10 @@ cgs_driver_check (CUresult result, const gchar *call, GError **error)
 
   cgs_driver.cuGetErrorName (result, &name);
   cgs_driver.cuGetErrorString (result, &reason);
-  g_set_error (error, CGS_ERROR,
+  return CGS_FAIL (error, CGS_ERROR,
       result == CUDA_ERROR_OUT_OF_MEMORY ? CGS_ERROR_MEMORY : CGS_ERROR_FAILED,
       "%s failed: %s (%s)%s", call, reason ? reason : "unknown error",
       name ? name : "no name", cure_for (result));
-  return FALSE;
 }
 
 gboolean

@@ -208,7 +208,7 @@ plan_placing (
 static guint
 most_pictures (const CgsStep *step)
 {
-  if (step->kind > CGS_STEP_TONE)
+  if (!cgs_step_has_job (step))
     return CGS_MAX_LAYERS >> (step->kind == CGS_STEP_BORDERS);
   return step->kind == CGS_STEP_PASS && cgs_job_resizes (&step->job)
       ? CGS_MAX_LAYERS

@@ -53,8 +53,7 @@ find_tables (Queue *self, const CgsLight *light, GError **error)
   Uploaded added = { light->conversion, NULL, self->uploaded };
 
   for (const Uploaded *known = self->uploaded; known; known = known->next) {
-    if (memcmp (&known->conversion, &light->conversion,
-            sizeof (CgsConversion)) == 0)
+    if (cgs_conversion_equal (&known->conversion, &light->conversion))
       return known->tables;
   }
   added.tables = upload_tables (self, &light->tables, error);

@@ -27,9 +27,8 @@ cgs_scratch_plan (CgsScratch *scratch, CgsSteps *steps, const CgsFrame *frame,
     CUstream stream, CgsPending *pending, GError **error)
 {
   const CgsLight *light = frame->plan->light;
-  const gboolean lacks_tables = light &&
-      memcmp (&light->conversion, &scratch->conversion,
-          sizeof (CgsConversion)) != 0;
+  const gboolean lacks_tables =
+      light && !cgs_conversion_equal (&light->conversion, &scratch->conversion);
 
   if (lacks_tables &&
       !cgs_mirror_reserve (&scratch->tables, sizeof (CgsTables), error))

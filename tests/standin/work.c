@@ -20,7 +20,7 @@ launch (const Work *work)
   } else if (step.kind == CGS_STEP_PERCENTILES) {
     MOVE_TO_HOST (step.percentiles.spots);
     MOVE_TO_HOST (step.percentiles.out);
-  } else if (step.kind > CGS_STEP_TONE) {
+  } else if (!cgs_step_has_job (&step)) {
     MOVE_TO_HOST (step.placement.in);
     MOVE_TO_HOST (step.placement.out);
   } else {
