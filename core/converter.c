@@ -4,6 +4,7 @@
 
 #include "core/curves.h"
 #include "core/error.h"
+#include "core/tables.h"
 #include "core/workers.h"
 
 gboolean
@@ -20,7 +21,7 @@ cgs_converter_configure (CgsConverter *converter, const CgsOptions *options,
   if (!converter->light ||
       !cgs_conversion_equal (&conversion, &converter->light->conversion)) {
     g_free (converter->light);
-    converter->light = cgs_curves_make_light (&conversion);
+    converter->light = cgs_light_new (&conversion);
   }
   return cgs_frame_plan_init (
       &converter->plan, &in, &out, &options->values, converter->light);
