@@ -9,7 +9,7 @@
 
 #pragma once
 
-#include "core/pixel.h"
+#include "core/job.h"
 
 /* How two neighbouring samples come out of a packed macropixel. Two bytes for
  * each are picked and masked, and a sample is their dot product with two
