@@ -16,8 +16,8 @@ foreach name, args : sets.get(host_machine.cpu_family(), {})
 endforeach
 
 cpu_dep = declare_dependency(
-  link_with: static_library('cgs-cpu', 'backend.c', 'narrow.c', 'percentiles.c', 'portable.c',
-    'resize.c', 'rows.c', 'sets.c', 'step.c', 'tone.c', 'turn.c',
+  link_with: static_library('cgs-cpu', 'backend.c', 'narrow.c', 'percentiles.c', 'place.c',
+    'portable.c', 'resize.c', 'rows.c', 'sets.c', 'step.c', 'tone.c', 'turn.c',
     c_args: portable_args,
     link_with: set_libs,
     dependencies: core_dep,
