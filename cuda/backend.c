@@ -16,6 +16,7 @@
 #include "cuda/backend.h"
 
 #include "core/workers.h"
+#include "cuda/copy.h"
 #include "cuda/launch.h"
 #include "cuda/pending.h"
 #include "cuda/scratch.h"
@@ -32,7 +33,7 @@ typedef struct {
   CUstream stream, upload_stream;
   CUevent reached; /* makes one stream wait for another */
   CgsPace pace;
-  CgsMirror staging, pageable_staging, device_in, device_out;
+  CgsArena staging, pageable_staging, device_in, device_out;
   gsize refused_bytes; /* staging of this size is not tried again */
   CgsScratch scratch;
   CgsWorkers *workers;
@@ -83,7 +84,7 @@ static gboolean
 place_staging (CudaBackend *self, Copies *copies, gsize bytes)
 {
   if (bytes != self->refused_bytes &&
-      cgs_mirror_place (&self->staging, &copies->host, NULL))
+      cgs_arena_place (&self->staging, &copies->host, NULL))
     return TRUE;
   self->refused_bytes = bytes;
   return FALSE;
@@ -117,11 +118,11 @@ prepare (
 
   if (frame->out.memory != CGS_MEMORY_DEVICE) {
     copies->device.out.n_planes = 1;
-    if (!cgs_mirror_place (&self->device_out, &copies->device.out, error))
+    if (!cgs_arena_place (&self->device_out, &copies->device.out, error))
       return FALSE;
   }
   if (frame->in.memory != CGS_MEMORY_DEVICE) {
-    if (!cgs_mirror_place (&self->device_in, &copies->device.in, error))
+    if (!cgs_arena_place (&self->device_in, &copies->device.in, error))
       return FALSE;
     if (!frame->unpacker.func && cgs_image_is_pinned (&frame->in))
       frame->in.memory = CGS_MEMORY_PINNED;
@@ -130,7 +131,7 @@ prepare (
   }
   /* Unpacked rows must go somewhere, pinned or not. */
   if (frame->unpacker.func && !facts.can_stage) {
-    if (!cgs_mirror_place (&self->pageable_staging, &copies->host, error))
+    if (!cgs_arena_place (&self->pageable_staging, &copies->host, error))
       return FALSE;
     facts.can_stage = TRUE;
   }
@@ -374,10 +375,10 @@ cuda_backend_free (CgsBackend *backend)
   const gboolean pushed = cgs_cuda_context_push (self->context, NULL);
 
   g_clear_pointer (&self->pending, cgs_pending_free);
-  cgs_mirror_clear (&self->staging);
-  cgs_mirror_clear (&self->pageable_staging);
-  cgs_mirror_clear (&self->device_in);
-  cgs_mirror_clear (&self->device_out);
+  cgs_arena_clear (&self->staging);
+  cgs_arena_clear (&self->pageable_staging);
+  cgs_arena_clear (&self->device_in);
+  cgs_arena_clear (&self->device_out);
   cgs_scratch_clear (&self->scratch);
   g_clear_pointer (&self->reached, cgs_driver.cuEventDestroy);
   g_clear_pointer (&self->upload_stream, cgs_driver.cuStreamDestroy);
@@ -420,10 +421,10 @@ cgs_cuda_backend_new (CgsCudaContext *context, GError **error)
   self->parent.drain = cuda_backend_drain;
   self->parent.free = cuda_backend_free;
   self->context = cgs_cuda_context_ref (context);
-  self->staging = (CgsMirror){ context, { .memory = CGS_MEMORY_PINNED } };
+  self->staging = (CgsArena){ context, { .memory = CGS_MEMORY_PINNED } };
   self->pageable_staging =
-      (CgsMirror){ context, { .memory = CGS_MEMORY_PAGEABLE } };
-  self->device_in = (CgsMirror){ context, { .memory = CGS_MEMORY_DEVICE } };
+      (CgsArena){ context, { .memory = CGS_MEMORY_PAGEABLE } };
+  self->device_in = (CgsArena){ context, { .memory = CGS_MEMORY_DEVICE } };
   self->device_out = self->scratch.images = self->scratch.tables =
       self->device_in;
   self->workers = cgs_workers_new ();

@@ -2,72 +2,11 @@
 
 #include "cuda/copy.h"
 
-#include "cuda/grid.h"
-
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
 
 #define PREFETCH_DISTANCE 2048
-
-static gssize
-aligned_pitch (const CgsPlane *plane)
-{
-  return cgs_round_up ((gssize) plane->row_bytes, CGS_VECTOR_BYTES);
-}
-
-void
-cgs_mirror_clear (CgsMirror *mirror)
-{
-  if (mirror->chunk.memory == CGS_MEMORY_PAGEABLE)
-    g_clear_pointer (&mirror->chunk.data, g_free);
-  else
-    cgs_cache_give_back (mirror->context, &mirror->chunk);
-  mirror->chunk.size = 0;
-}
-
-gboolean
-cgs_mirror_reserve (CgsMirror *mirror, gsize size, GError **error)
-{
-  if (size <= mirror->chunk.size)
-    return TRUE;
-  cgs_mirror_clear (mirror);
-  if (mirror->chunk.memory != CGS_MEMORY_PAGEABLE)
-    return cgs_cache_take (mirror->context, &mirror->chunk, size, error);
-  mirror->chunk.data = g_try_malloc (size);
-  if (!mirror->chunk.data) {
-    return CGS_FAIL (error, CGS_ERROR, CGS_ERROR_MEMORY,
-        "Could not allocate %" G_GSIZE_FORMAT " bytes to unpack a frame in",
-        size);
-  }
-  mirror->chunk.size = size;
-  return TRUE;
-}
-
-gboolean
-cgs_mirror_place (CgsMirror *mirror, CgsImage *image, GError **error)
-{
-  gsize size = 0;
-  guint8 *next;
-
-  for (gint i = 0; i < image->n_planes; i++)
-    size += aligned_pitch (&image->plane[i]) * image->plane[i].rows;
-  if (!cgs_mirror_reserve (mirror, size, error))
-    return FALSE;
-
-  next = mirror->chunk.data;
-  for (gint i = 0; i < image->n_planes; i++) {
-    CgsPlane *plane = &image->plane[i];
-    const gssize pitch = aligned_pitch (plane);
-
-    /* The copy engines cannot flip, so a bottom-up plane stays bottom-up. */
-    plane->data = plane->stride < 0 ? next + (plane->rows - 1) * pitch : next;
-    plane->stride = plane->stride < 0 ? -pitch : pitch;
-    next += pitch * plane->rows;
-  }
-  image->memory = mirror->chunk.memory;
-  return TRUE;
-}
 
 static guint8 *
 lowest_row (const CgsPlane *plane, gint first, gint end)

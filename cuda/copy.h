@@ -6,22 +6,7 @@
 #pragma once
 
 #include "core/frame.h"
-#include "cuda/cache.h"
 #include "cuda/driver.h"
-
-/* Memory for a copy of an image, which serves frame after frame and only grows.
- * A new mirror has its context and an empty chunk, which may be pageable. */
-typedef struct {
-  CgsCudaContext *context;
-  CgsChunk chunk;
-} CgsMirror;
-
-gboolean cgs_mirror_reserve (CgsMirror *mirror, gsize size, GError **error);
-
-/* Reserves memory for the planes of @image, with aligned rows in the same
- * order, and points @image there. */
-gboolean cgs_mirror_place (CgsMirror *mirror, CgsImage *image, GError **error);
-void cgs_mirror_clear (CgsMirror *mirror);
 
 /* Whether the copy engines can reach a host image by themselves. */
 gboolean cgs_image_is_pinned (const CgsImage *image);
@@ -34,7 +19,7 @@ guint8 *cgs_image_device_address (const CgsImage *image);
 gboolean cgs_copy_rows (const CgsImage *to, const CgsImage *from, gint plane,
     gint first, gint end, CUstream stream, GError **error);
 
-/* Copies or unpacks rows @first up to @end of an input plane, into a mirror on
+/* Copies or unpacks rows @first up to @end of an input plane, into an arena on
  * the host. Any thread may call this, with no context. */
 void cgs_stage_rows (const CgsImage *to, const CgsFrame *frame, gint plane,
     gint first, gint end);

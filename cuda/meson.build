@@ -87,8 +87,8 @@ if have_cuda
     kernels_note = 'with the kernels in ' + get_option('cuda-fatbin')
   endif
   cuda_sources = [
-    'backend.c', 'cache.c', 'context.c', 'copy.c', 'driver.c', 'fence.c', 'grid.c', 'launch.c',
-    'mosaic.c', 'pending.c', 'pool.c', 'queue.c', 'scratch.c', 'wait.c',
+    'arena.c', 'backend.c', 'cache.c', 'context.c', 'copy.c', 'driver.c', 'fence.c', 'grid.c',
+    'launch.c', 'mosaic.c', 'pending.c', 'pool.c', 'queue.c', 'scratch.c', 'wait.c',
     custom_target(input: fatbin, output: 'fatbin.c', capture: true,
       command: [bin2c_command, '--name', 'cgs_fatbin', '@INPUT@']),
   ]

@@ -31,7 +31,7 @@ cgs_scratch_plan (CgsScratch *scratch, CgsSteps *steps, const CgsFrame *frame,
       light && !cgs_conversion_equal (&light->conversion, &scratch->conversion);
 
   if (lacks_tables &&
-      !cgs_mirror_reserve (&scratch->tables, sizeof (CgsTables), error))
+      !cgs_arena_reserve (&scratch->tables, sizeof (CgsTables), error))
     return FALSE;
   init_steps (scratch, steps, frame);
   if ((steps->scratch_bytes == 0 && !light) ||
@@ -40,7 +40,7 @@ cgs_scratch_plan (CgsScratch *scratch, CgsSteps *steps, const CgsFrame *frame,
     return TRUE;
   /* Earlier frames may still be at work here. */
   if ((pending && !cgs_pending_drain (pending, error)) ||
-      !cgs_mirror_reserve (&scratch->images, steps->scratch_bytes, error) ||
+      !cgs_arena_reserve (&scratch->images, steps->scratch_bytes, error) ||
       (lacks_tables && !upload_tables (scratch, light, stream, error)))
     return FALSE;
   scratch->user = stream;
@@ -51,6 +51,6 @@ cgs_scratch_plan (CgsScratch *scratch, CgsSteps *steps, const CgsFrame *frame,
 void
 cgs_scratch_clear (CgsScratch *scratch)
 {
-  cgs_mirror_clear (&scratch->images);
-  cgs_mirror_clear (&scratch->tables);
+  cgs_arena_clear (&scratch->images);
+  cgs_arena_clear (&scratch->tables);
 }

@@ -6,12 +6,12 @@
 #pragma once
 
 #include "core/steps.h"
-#include "cuda/copy.h"
+#include "cuda/arena.h"
 #include "cuda/pending.h"
 
-/* It starts with two new mirrors on the device. */
+/* It starts with two new arenas on the device. */
 typedef struct {
-  CgsMirror images, tables;
+  CgsArena images, tables;
   CgsConversion conversion; /* whose tables it has, or zeros */
   CUstream user; /* the stream of the last frame that used it */
 } CgsScratch;
