@@ -23,6 +23,14 @@ typedef struct {
   double black, span;
 } Range;
 
+/* What the sums of a loader mean. An input code counts @unit * @padding. */
+typedef struct {
+  Range range; /* of the input's codes */
+  double weight; /* of the three colours together, which is usually 1 */
+  double unit; /* what the weights are multiplied by, to make them integers */
+  double padding; /* a power of two that the sums are shifted up by */
+} Sums;
+
 static const Fractions presets[] = {
   [CGS_WEIGHTS_NTSC] = { { 2989, 5870, 1140 }, 10000 },
   [CGS_WEIGHTS_BT601] = { { 2990, 5870, 1140 }, 10000 },
@@ -270,22 +278,84 @@ override_range (CgsImageInfo info, CgsRange range)
   return info;
 }
 
+/* Sets the weights, and what the loader needs to find samples of @bits. */
+static Sums
+plan_sums (CgsPlan *plan, const CgsImageInfo *in, const CgsLoader *loader,
+    const Fractions *fractions, int bits)
+{
+  Sums sums = { get_range (in, bits), plan->own_luma ? 1 : sum_of (fractions),
+    1, 1 };
+
+  plan_words (plan, &in->format, loader, bits);
+  if (cgs_macropixel_samples (plan->in) > 1) {
+    plan_packing (plan, in->format.packing, bits);
+    sums.padding = 1 << (16 - bits);
+  }
+  if (plan->own_luma) {
+    const bool is_fine = plan->shape == CGS_ALPHA4 && plan->in == CGS_U8;
+
+    if (is_fine)
+      sums.padding = FINE_LUMA;
+    plan->whole[loader->slot[0]] = is_fine ? FINE_LUMA : 1;
+    plan->weight[loader->slot[0]] = 1;
+  } else if (in->format.model == CGS_MODEL_YUV) {
+    plan_yuv (plan, in, loader, fractions);
+  } else {
+    sums.unit = plan_rgb (plan, in, loader, fractions);
+  }
+  return sums;
+}
+
+static void
+plan_flattening (CgsPlan *plan, const CgsFormat *format, const Sums *sums,
+    int bits, CgsBackground background)
+{
+  const double gray = background == CGS_BACKGROUND_WHITE;
+  const double code =
+      gray * sums->range.span + sums->weight * sums->range.black;
+
+  plan->flattening.unit = format->is_float ? 1 : 1 / (float) ((1 << bits) - 1);
+  plan->flattening.background = (float) (code * sums->unit * sums->padding);
+  plan->flattening.first = format->alpha.offset == 0;
+}
+
+/* Sets the scale and the offset that take @sums to the output's range. */
+static void
+plan_level (CgsPlan *plan, const Sums *sums, Range to, const CgsValues *values)
+{
+  const Range from = sums->range;
+  double offset = to.black + values->offset * to.span -
+      values->gain * sums->weight * from.black * to.span / from.span;
+
+  /* With integer weights, levels lie 1 / unit apart. Adding half that gap lifts
+   * ties clear of the float rounding error, which below 256 is smaller, so
+   * 8-bit RGB to GRAY8 is exact. */
+  if (!cgs_is_float (plan->out))
+    offset += 0.5 + (sums->unit > 1 ? 0.5 / sums->unit : 0);
+
+  plan->scale = (float) (values->gain * to.span /
+      (from.span * sums->unit * sums->padding));
+  /* Adding +0 would turn a sum of -0 into +0. Adding -0 changes nothing. */
+  plan->offset = offset == 0 ? -0.0F : (float) offset;
+  plan->extreme =
+      (MAX_GRAY * fabs (values->gain) + fabs (values->offset)) * to.span >
+      INT32_MAX;
+}
+
 bool
 cgs_plan_init (CgsPlan *plan, const CgsImageInfo *tagged,
     const CgsImageInfo *out, const CgsValues *values)
 {
   const CgsImageInfo in = override_range (*tagged, values->input_range);
   const CgsFormat *format = &in.format;
-  const bool yuv = format->model == CGS_MODEL_YUV;
   const bool own_luma = format->model == CGS_MODEL_GRAY ||
-      (yuv && values->weights == CGS_WEIGHTS_AUTO && !values->has_custom);
+      (format->model == CGS_MODEL_YUV && values->weights == CGS_WEIGHTS_AUTO &&
+          !values->has_custom);
   const int bits = cgs_significant_bits (format, values);
   const Fractions fractions = get_fractions (values, &out->format);
-  const Range from = get_range (&in, bits);
   const Range to = get_range (out, out->format.component[0].depth);
-  const double sum = own_luma ? 1 : sum_of (&fractions);
-  double unit = 1, padding = 1, offset;
   CgsLoader loader;
+  Sums sums;
 
   if (!cgs_loader_find (&loader, format, own_luma))
     return false;
@@ -295,55 +365,19 @@ cgs_plan_init (CgsPlan *plan, const CgsImageInfo *tagged,
       ? CGS_ALPHA4
       : loader.shape;
   plan->in = loader.sample;
-  plan_words (plan, format, &loader, bits);
-  if (cgs_macropixel_samples (plan->in) > 1) {
-    plan_packing (plan, format->packing, bits);
-    padding = 1 << (16 - bits);
-  }
-  if (own_luma) {
-    plan->own_luma = true;
-    if (plan->shape == CGS_ALPHA4 && plan->in == CGS_U8)
-      padding = FINE_LUMA;
-    plan->whole[loader.slot[0]] = padding == FINE_LUMA ? FINE_LUMA : 1;
-    plan->weight[loader.slot[0]] = 1;
-  } else if (yuv) {
-    plan_yuv (plan, &in, &loader, &fractions);
-  } else {
-    unit = plan_rgb (plan, &in, &loader, &fractions);
-  }
-
-  if (plan->shape == CGS_ALPHA4) {
-    const double gray = values->background == CGS_BACKGROUND_WHITE;
-
-    plan->flattening =
-        (CgsFlattening){ format->is_float ? 1 : 1 / (float) ((1 << bits) - 1),
-          (float) ((gray * from.span + sum * from.black) * unit * padding),
-          format->alpha.offset == 0 };
-  }
-
+  plan->own_luma = own_luma;
   plan->out = store_of (&out->format);
   plan->swap_output = out->format.big_endian;
-  plan->unchanged = format->model == CGS_MODEL_GRAY &&
-      strcmp (format->name, out->format.name) == 0 && from.span == to.span &&
-      values->gain == 1 && values->offset == 0;
-  plan->extreme =
-      (MAX_GRAY * fabs (values->gain) + fabs (values->offset)) * to.span >
-      INT32_MAX;
 
-  /* With whole weights, levels lie 1 / unit apart. Adding half that gap lifts
-   * ties clear of the float rounding error, which below 256 is smaller, so
-   * 8-bit RGB to GRAY8 is exact. */
-  offset = to.black + values->offset * to.span -
-      values->gain * sum * from.black * to.span / from.span;
-  if (!cgs_is_float (plan->out))
-    offset += 0.5 + (unit > 1 ? 0.5 / unit : 0);
-
-  plan->scale = (float) (values->gain * to.span / (from.span * unit * padding));
-  /* Adding +0 would turn a sum of -0 into +0, while adding -0 changes nothing.
-   */
-  plan->offset = offset == 0 ? -0.0F : (float) offset;
+  sums = plan_sums (plan, &in, &loader, &fractions, bits);
+  if (plan->shape == CGS_ALPHA4)
+    plan_flattening (plan, format, &sums, bits, values->background);
+  plan_level (plan, &sums, to, values);
   if (own_luma && bits == 8 && plan->out == CGS_U8)
-    plan_stretch (plan, from, to);
+    plan_stretch (plan, sums.range, to);
+  plan->unchanged = format->model == CGS_MODEL_GRAY &&
+      strcmp (format->name, out->format.name) == 0 &&
+      sums.range.span == to.span && values->gain == 1 && values->offset == 0;
   return true;
 }
 

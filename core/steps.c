@@ -19,12 +19,20 @@ typedef struct {
   gboolean is_scratch;
 } Gray;
 
+/* Which steps a frame needs. */
+typedef struct {
+  gboolean shrinks, shrinks_twice, enlarges;
+  gboolean encodes_early; /* the step that decodes applies every curve */
+  gboolean encodes_late; /* a step of its own applies the output's curve */
+  gboolean places; /* a step that turns or enlarges writes the output */
+} Needs;
+
 typedef struct {
   CgsSteps *steps;
   const CgsFrame *frame;
   gpointer scratch;
   const CgsTables *tables;
-  gboolean places; /* a later step puts the gray in the output */
+  Needs needs;
   CgsSize pass_size; /* what the next pass makes */
   Gray last; /* what the step before has made */
 } Builder;
@@ -116,7 +124,7 @@ add_job (Builder *self, CgsStepKind kind, const CgsPlan *plan, CgsSize size,
   const gboolean is_first = self->steps->count == 0;
   const Gray in = self->last;
   const CgsSize source = is_first ? cgs_size_of (frame->source) : in.size;
-  const Gray out = finishes && !self->places
+  const Gray out = finishes && !self->needs.places
       ? destination_of (frame)
       : new_scratch_image (self, size, sample);
   CgsStep *step = add_step (self, kind, &out);
@@ -213,11 +221,12 @@ add_first_tone (
   return tone;
 }
 
-/* Decodes the input, applies @curve, and goes on to the gray of @plan. */
+/* Adds a tone step that decodes the input, and a pass if the picture shrinks.
+ * The last of them stores with @plan. */
 static void
-add_decoding (Builder *self, CgsCurve curve, const CgsPlan *plan,
-    gboolean shrinks, gboolean finishes)
+add_decoding (Builder *self, const CgsPlan *plan, gboolean finishes)
 {
+  const gboolean shrinks = self->needs.shrinks;
   const CgsFramePlan *frame_plan = self->frame->plan;
   CgsTone *tone = add_first_tone (self, &frame_plan->channel[0],
       shrinks ? &frame_plan->keep_gray : plan, finishes && !shrinks);
@@ -226,7 +235,8 @@ add_decoding (Builder *self, CgsCurve curve, const CgsPlan *plan,
   tone->channels = frame_plan->channels;
   memcpy (tone->weight, frame_plan->weight, sizeof (tone->weight));
   memcpy (tone->channel, frame_plan->channel, sizeof (tone->channel));
-  set_curve (self, tone, curve);
+  set_curve (self, tone,
+      self->needs.encodes_early ? CGS_CURVE_BOTH : CGS_CURVE_DISPLAY);
   if (shrinks)
     add_pass (self, plan, finishes);
 }
@@ -249,9 +259,9 @@ read_fixed (CgsPlan *plan, float to_fixed)
  * sums are shrunk in the fixed point that @plan would use, so opaque pixels
  * give the same bytes as in a pass. */
 static void
-add_summing (
-    Builder *self, const CgsPlan *plan, gboolean shrinks, gboolean finishes)
+add_summing (Builder *self, const CgsPlan *plan, gboolean finishes)
 {
+  const gboolean shrinks = self->needs.shrinks;
   const CgsFramePlan *frame_plan = self->frame->plan;
   CgsPlan sums = up_to_sums (self, plan), rest = from_sums (self, plan);
   CgsTone *tone = add_first_tone (self, &sums,
@@ -267,19 +277,20 @@ add_summing (
 
 /* Adds the steps up to the first pass, which may leave float gray. */
 static void
-add_first_steps (Builder *self, gboolean at_once, gboolean shrinks,
-    gboolean stays_gray, gboolean finishes)
+add_first_steps (Builder *self)
 {
   const CgsFramePlan *frame_plan = self->frame->plan;
+  const Needs *needs = &self->needs;
+  const gboolean finishes = !needs->encodes_late && !needs->shrinks_twice;
+  const gboolean stays_gray = !finishes || needs->enlarges;
   const CgsPlan *plan = stays_gray ? &frame_plan->to_gray : &frame_plan->direct;
 
   if (frame_plan->channels > 0) {
-    add_decoding (self, at_once ? CGS_CURVE_BOTH : CGS_CURVE_DISPLAY,
-        stays_gray ? &frame_plan->keep_gray : &frame_plan->from_gray, shrinks,
-        finishes);
+    add_decoding (self,
+        stays_gray ? &frame_plan->keep_gray : &frame_plan->from_gray, finishes);
   } else if (frame_plan->alpha.step > 0 ||
-      (frame_plan->auto_contrast && finishes && !shrinks)) {
-    add_summing (self, plan, shrinks, finishes);
+      (frame_plan->auto_contrast && finishes && !needs->shrinks)) {
+    add_summing (self, plan, finishes);
   } else {
     add_pass (self, plan, finishes);
   }
@@ -326,9 +337,10 @@ add_contrast (Builder *self, const CgsPlan *stretched)
 }
 
 static void
-add_placement (Builder *self, gboolean enlarges)
+add_placement (Builder *self)
 {
   const CgsFrame *frame = self->frame;
+  const gboolean enlarges = self->needs.enlarges;
   const CgsOrientation turn = frame->orientation;
   const Gray in = self->last, out = destination_of (frame);
   const gssize pixel = cgs_sample_bytes (
@@ -386,56 +398,63 @@ add_borders (Builder *self)
         (guint32) cgs_narrow (frame->plan->narrowing, borders->pattern);
 }
 
+static Needs
+find_needs (const CgsFrame *frame, CgsSize first, CgsSize shrunk)
+{
+  const CgsFramePlan *plan = frame->plan;
+  const CgsSize upright = cgs_size_turned (shrunk, frame->orientation);
+  Needs needs;
+
+  needs.shrinks = shrunk.width < frame->source.width ||
+      shrunk.height < frame->source.height;
+  needs.shrinks_twice =
+      first.width != shrunk.width || first.height != shrunk.height;
+  needs.encodes_early =
+      plan->channels > 0 && !needs.shrinks && plan->alpha.step == 0;
+  needs.encodes_late = !needs.encodes_early && plan->light &&
+      plan->light->to_curve[CGS_CURVE_ENCODE] > 0;
+  needs.enlarges = upright.width < frame->destination.width ||
+      upright.height < frame->destination.height;
+  needs.places = needs.enlarges || cgs_orientation_turns (frame->orientation) ||
+      plan->narrowing.limit;
+  return needs;
+}
+
 void
 cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer scratch,
     const CgsTables *tables)
 {
-  const CgsFramePlan *frame_plan = frame->plan;
+  const CgsPlan *keep_gray = &frame->plan->keep_gray;
   const CgsRectangle *to = &frame->destination;
   const CgsSize shrunk = cgs_frame_shrunk_size (frame);
-  const CgsSize upright = cgs_size_turned (shrunk, frame->orientation);
-  const gboolean shrinks = shrunk.width < frame->source.width ||
-      shrunk.height < frame->source.height;
-  const gboolean enlarges =
-      upright.width < to->width || upright.height < to->height;
-  /* With nothing between decoding and the curve, one step does both. */
-  const gboolean at_once =
-      frame_plan->channels > 0 && !shrinks && frame_plan->alpha.step == 0;
-  const gboolean curves = !at_once && frame_plan->light &&
-      frame_plan->light->to_curve[CGS_CURVE_ENCODE] > 0;
   const CgsSize first = cgs_area_first_size (
       cgs_size_of (frame->source), shrunk, frame->interlaced);
-  const gboolean shrinks_twice =
-      first.width != shrunk.width || first.height != shrunk.height;
-  const gboolean finishes = !curves && !shrinks_twice;
-  const gboolean stays_gray = !finishes || enlarges;
-  /* It takes float gray to what the last step before the placement makes. */
+  const Needs needs = find_needs (frame, first, shrunk);
+  /* The plan from float gray to what is placed, or else to the output. */
   const CgsPlan *finishing =
-      enlarges ? &frame_plan->keep_gray : &frame_plan->from_gray;
-  Builder self = { steps, frame, scratch, tables,
-    .places = enlarges || cgs_orientation_turns (frame->orientation) ||
-        frame_plan->narrowing.limit,
-    .pass_size = first };
+      needs.enlarges ? keep_gray : &frame->plan->from_gray;
+  Builder self = { steps, frame, scratch, tables, needs, .pass_size = first };
 
   steps->count = 0;
   steps->scratch_bytes = 0;
-  if (enlarges && !shrinks && !curves && is_plain_bytes (frame))
+  if (needs.enlarges && !needs.shrinks && !needs.encodes_late &&
+      is_plain_bytes (frame))
     self.last = source_of (frame);
   else
-    add_first_steps (&self, at_once, shrinks, stays_gray, finishes);
-  if (shrinks_twice) {
+    add_first_steps (&self);
+  if (needs.shrinks_twice) {
     self.pass_size = shrunk;
-    add_pass (&self, curves ? &frame_plan->keep_gray : finishing, !curves);
+    add_pass (
+        &self, needs.encodes_late ? keep_gray : finishing, !needs.encodes_late);
   }
-  if (curves) {
-    set_curve (&self,
-        add_tone (&self, &frame_plan->keep_gray, shrunk, finishing, TRUE),
+  if (needs.encodes_late) {
+    set_curve (&self, add_tone (&self, keep_gray, shrunk, finishing, TRUE),
         CGS_CURVE_ENCODE);
   }
-  if (frame_plan->auto_contrast)
+  if (frame->plan->auto_contrast)
     add_contrast (&self, finishing);
-  if (self.places)
-    add_placement (&self, enlarges);
+  if (needs.places)
+    add_placement (&self);
   if (to->width < frame->out.width || to->height < frame->out.height)
     add_borders (&self);
 }

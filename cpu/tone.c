@@ -227,10 +227,13 @@ find_spots (Toning *self)
       n += width;
       continue;
     }
-    for (int32_t x; n < count &&
-         (x = (int32_t) cgs_spot_pixel (pixels, n) - y * width) < width;
-         n++)
+    for (; n < count; n++) {
+      const int32_t x = (int32_t) cgs_spot_pixel (pixels, n) - y * width;
+
+      if (x >= width)
+        break;
       self->values[n] = self->totals[x];
+    }
   }
 }
 
@@ -250,6 +253,14 @@ find_means (Toning *self, int32_t y)
     add_values (
         self->totals, self->values, cgs_take_row_share (field, &span), width);
   }
+}
+
+static void
+store_fixed (
+    const CgsTone *tone, const float *values, float *line, ptrdiff_t count)
+{
+  for (ptrdiff_t x = 0; x < count; x++)
+    line[x] = cgs_as_fixed (tone, values[x]);
 }
 
 void
@@ -285,10 +296,10 @@ cgs_tone_run (const CgsJob *job, const CgsTone *tone, const CgsBand *band,
       find_row (&self, job->top + y, job->width, values);
     if (tone->contrast)
       self.loops->contrast (*tone->contrast, values, job->width);
-    for (ptrdiff_t x = 0; tone->to_fixed > 0 && x < job->width; x++)
-      ((float *) (job->out + y * job->out_stride))[x] =
-          cgs_as_fixed (tone, values[x]);
-    if (tone->to_fixed == 0)
+    if (tone->to_fixed > 0)
+      store_fixed (
+          tone, values, (float *) (job->out + y * job->out_stride), job->width);
+    else
       cgs_convert_row (&storing, &of_values, y);
   }
 }

@@ -106,15 +106,12 @@ find_direct_out (Copies *copies)
   return job->out && cgs_stores_coalesce (job);
 }
 
-/* Finds memory for the copies, chooses the route, and starts any staging. */
+/* Finds memory for the copies, and tells @facts whether staging has any. */
 static gboolean
-prepare (
-    CudaBackend *self, Copies *copies, guint others_uploading, GError **error)
+place_copies (
+    CudaBackend *self, Copies *copies, CgsRouteFacts *facts, GError **error)
 {
   CgsFrame *frame = copies->frame;
-  CgsRouteFacts facts = { .bytes = cgs_image_bytes (&frame->in),
-    .max_threads = frame->max_threads,
-    .others_uploading = others_uploading };
 
   if (frame->out.memory != CGS_MEMORY_DEVICE) {
     copies->device.out.n_planes = 1;
@@ -127,16 +124,29 @@ prepare (
     if (!frame->unpacker.func && cgs_image_is_pinned (&frame->in))
       frame->in.memory = CGS_MEMORY_PINNED;
     else
-      facts.can_stage = place_staging (self, copies, facts.bytes);
+      facts->can_stage = place_staging (self, copies, facts->bytes);
   }
   /* Unpacked rows must go somewhere, pinned or not. */
-  if (frame->unpacker.func && !facts.can_stage) {
+  if (frame->unpacker.func && !facts->can_stage) {
     if (!cgs_arena_place (&self->pageable_staging, &copies->host, error))
       return FALSE;
-    facts.can_stage = TRUE;
+    facts->can_stage = TRUE;
   }
+  return TRUE;
+}
 
-  if (!cgs_scratch_plan (&self->scratch, copies->steps, &copies->device,
+/* Plans the steps, chooses the route, and starts any staging. */
+static gboolean
+prepare (
+    CudaBackend *self, Copies *copies, guint others_uploading, GError **error)
+{
+  CgsFrame *frame = copies->frame;
+  CgsRouteFacts facts = { .bytes = cgs_image_bytes (&frame->in),
+    .max_threads = frame->max_threads,
+    .others_uploading = others_uploading };
+
+  if (!place_copies (self, copies, &facts, error) ||
+      !cgs_scratch_plan (&self->scratch, copies->steps, &copies->device,
           copies->stream, self->pending, error))
     return FALSE;
   facts.memory = frame->in.memory;

@@ -237,20 +237,26 @@ whole_columns_fit_32 (const CgsJob *job)
       weights * UINT8_MAX * job->area.field[0].rows.out_length <= INT32_MAX;
 }
 
+static bool
+has_narrow_kernel (const CgsPlan *plan)
+{
+#define IS_LOADER(of_shape, of_in) \
+  (plan->shape == CGS_##of_shape && plan->in == CGS_##of_in) ||
+  return CGS_FOR_EACH_NARROW_LOADER (IS_LOADER) false;
+}
+
 /* Takes the place of the general tiles where it can. The input must be aligned.
  */
 static void
 deal_narrow_tiles (CgsGrid *grid, uint32_t pixels, uint32_t rows)
 {
-#define IS_LOADER(of_shape, of_in) \
-  (job->plan.shape == CGS_##of_shape && job->plan.in == CGS_##of_in) ||
   const CgsJob *job = &grid->job;
   CgsTiling *tiling = &grid->tiling;
   const uint32_t groups =
       cgs_divide_up (tiling->right, pixels) - tiling->left / pixels;
 
-  if (!(CGS_FOR_EACH_NARROW_LOADER (IS_LOADER) false) ||
-      tiling->share_bits > 0 || groups > CGS_WARP_THREADS - IDLE_LANES ||
+  if (!has_narrow_kernel (&job->plan) || tiling->share_bits > 0 ||
+      groups > CGS_WARP_THREADS - IDLE_LANES ||
       tiling->right > tiling->end_grouped || !output_is_aligned (grid) ||
       !whole_columns_fit_32 (job))
     return;

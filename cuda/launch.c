@@ -9,7 +9,7 @@
 extern const unsigned long long cgs_fatbin[];
 
 static CUfunction
-function_of (const CgsKernels *kernels, const CgsGrid *grid)
+pass_function (const CgsKernels *kernels, const CgsGrid *grid)
 {
   const CgsPlan *plan = &grid->job.plan;
 
@@ -24,6 +24,19 @@ function_of (const CgsKernels *kernels, const CgsGrid *grid)
           grid->batch.n_axes == 0
       ? kernels->shrink_luma
       : kernels->resize[plan->shape][plan->in];
+}
+
+/* A loader's own kernel always decodes colours, and never decodes gray. */
+static CUfunction
+tone_function (const CgsKernels *kernels, const CgsStep *step)
+{
+  const CgsPlan *plan = &step->job.plan;
+  const gboolean decodes = step->tone.decode != NULL;
+  CUfunction own = kernels->tone[plan->shape][plan->in];
+
+  if (own && decodes == (plan->shape != CGS_MONO))
+    return own;
+  return decodes ? kernels->decode : kernels->step[CGS_STEP_TONE];
 }
 
 /* The driver loads a kernel when it is first asked for, and may wait for the
@@ -126,7 +139,7 @@ plan_pass (const CgsKernels *kernels, const CgsStep *step,
     grid->rows_ahead = cgs_group_rows (CGS_BAYER, step->job.plan.in) *
         rows_at_once (kernels, grid, RESIDENT_THREADS);
   }
-  return (Launch){ function_of (kernels, grid),
+  return (Launch){ pass_function (kernels, grid),
     { grid->blocks, grid->block_rows, grid->layers }, CGS_BLOCK_THREADS,
     { grid } };
 }
@@ -143,14 +156,9 @@ static Launch
 plan_tone (const CgsKernels *kernels, const CgsStep *step,
     const CgsBatch *batch, CgsGrid *grid, gint first_row, gint end_row)
 {
-  const CgsPlan *plan = &step->job.plan;
   const CgsTone *tone = &step->tone;
-  CUfunction own = kernels->tone[plan->shape][plan->in];
-  CUfunction any =
-      tone->decode ? kernels->decode : kernels->step[CGS_STEP_TONE];
-  Launch launch = { own && (plan->shape == CGS_MONO) == !tone->decode ? own
-                                                                      : any,
-    { 1, 1, 1 }, CGS_BLOCK_THREADS, { grid, tone } };
+  Launch launch = { tone_function (kernels, step), { 1, 1, 1 },
+    CGS_BLOCK_THREADS, { grid, tone } };
 
   cgs_grid_deal_tone (grid, &step->job, batch, !cgs_step_finds_spots (step),
       first_row, end_row);
@@ -168,6 +176,19 @@ plan_tone (const CgsKernels *kernels, const CgsStep *step,
       ? 1
       : rows_at_once (kernels, grid, RESIDENT_THREADS);
   return launch;
+}
+
+/* Each picture has a block, with at least a warp for each percentile. */
+static Launch
+plan_percentiles (
+    const CgsKernels *kernels, const CgsStep *step, const CgsBatch *batch)
+{
+  const guint threads =
+      cgs_divide_up (step->percentiles.count, CGS_THREAD_SPOTS);
+
+  return (Launch){ kernels->step[step->kind], { cgs_batch_count (batch), 1, 1 },
+    whole_warps (threads, 2 * CGS_WARP_THREADS),
+    { &step->percentiles, batch } };
 }
 
 /* For the steps that turn, enlarge and add borders. */
@@ -233,11 +254,7 @@ cgs_kernels_run (const CgsKernels *kernels, const CgsStep *step, gint first_row,
     } else if (step->kind == CGS_STEP_TONE) {
       launch = plan_tone (kernels, step, &part, &grid, first_row, end_row);
     } else if (step->kind == CGS_STEP_PERCENTILES) {
-      launch = (Launch){ kernels->step[step->kind],
-        { cgs_batch_count (&part), 1, 1 },
-        whole_warps (cgs_divide_up (step->percentiles.count, CGS_THREAD_SPOTS),
-            2 * CGS_WARP_THREADS),
-        { &step->percentiles, &part } };
+      launch = plan_percentiles (kernels, step, &part);
     } else {
       launch = plan_placing (kernels, step, &part);
     }
