@@ -235,11 +235,11 @@ plan_rgb (CgsPlan *plan, const CgsImageInfo *in, const CgsLoader *loader,
 }
 
 static void
-plan_stretch (CgsPlan *plan, Range from, Range to)
+plan_rescale (CgsPlan *plan, Range from, Range to)
 {
-  CgsStretch *by = &plan->stretch;
+  CgsRescale *by = &plan->rescale;
 
-  *by = (CgsStretch){ (int16_t) from.black, (int16_t) to.black,
+  *by = (CgsRescale){ (int16_t) from.black, (int16_t) to.black,
     (int16_t) ((int) (to.span / from.span * (1 << 15) + 0.5) - (1 << 15)),
     true };
   for (int luma = 0; luma < 256; luma++) {
@@ -374,7 +374,7 @@ cgs_plan_init (CgsPlan *plan, const CgsImageInfo *tagged,
     plan_flattening (plan, format, &sums, bits, values->background);
   plan_level (plan, &sums, to, values);
   if (own_luma && bits == 8 && plan->out == CGS_U8)
-    plan_stretch (plan, sums.range, to);
+    plan_rescale (plan, sums.range, to);
   plan->unchanged = format->model == CGS_MODEL_GRAY &&
       strcmp (format->name, out->format.name) == 0 &&
       sums.range.span == to.span && values->gain == 1 && values->offset == 0;
@@ -390,6 +390,6 @@ cgs_plan_with_store (const CgsPlan *loading, const CgsPlan *storing)
   plan.offset = storing->offset;
   plan.out = storing->out;
   plan.swap_output = storing->swap_output;
-  plan.extreme = plan.stretch.is_exact = false;
+  plan.extreme = plan.rescale.is_exact = false;
   return plan;
 }

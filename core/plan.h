@@ -64,7 +64,7 @@ typedef struct {
 typedef struct {
   int16_t from, to, factor;
   bool is_exact; /* it gives the plan's own result for every luma */
-} CgsStretch;
+} CgsRescale;
 
 /* The part of a plan that takes a sum to its level. */
 typedef struct {
@@ -105,7 +105,7 @@ typedef struct {
   uint8_t position[3];
   uint16_t field_mask[3];
 
-  CgsStretch stretch;
+  CgsRescale rescale;
   union {
     CgsPackedSample packed[4];
     CgsFlattening flattening;

@@ -53,7 +53,7 @@ cgs_step_rows (const CgsStep *step)
 static inline bool
 cgs_step_finds_spots (const CgsStep *step)
 {
-  return step->kind == CGS_STEP_TONE && step->tone.spotted_width > 0;
+  return step->kind == CGS_STEP_TONE && step->tone.sampled_width > 0;
 }
 
 /* Whether the rows of a step can be made as the rows of its input come. */

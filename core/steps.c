@@ -318,8 +318,8 @@ add_contrast (Builder *self, const CgsPlan *stretched)
   finding->job.out = spots.data;
   finding->job.width = count;
   finding->job.height = 1;
-  finding->tone.spotted_width = picture.size.width;
-  finding->tone.spotted_height = picture.size.height;
+  finding->tone.sampled_width = picture.size.width;
+  finding->tone.sampled_height = picture.size.height;
   finding->tone.store = *keep_gray;
   find_strides (&finding->batch, &(Gray){ 0 }, &spots);
 

@@ -33,7 +33,7 @@ typedef struct {
   const CgsSegment *decode, *curve; /* or NULL */
   const CgsContrast *contrast; /* of each picture of the batch, or NULL */
   /* If not 0, the job makes one row: the spots of a source of this size. */
-  int32_t spotted_width, spotted_height;
+  int32_t sampled_width, sampled_height;
   float to_curve;
   float to_fixed; /* if not 0, fixed point takes the place of the store */
   int32_t channels;
@@ -48,8 +48,8 @@ CGS_INLINE void
 cgs_find_spot (
     const CgsJob *job, const CgsTone *tone, uint32_t i, int32_t *x, int32_t *y)
 {
-  const uint32_t width = tone->spotted_width;
-  const uint32_t pixel = cgs_spot_pixel (width * tone->spotted_height, i);
+  const uint32_t width = tone->sampled_width;
+  const uint32_t pixel = cgs_spot_pixel (width * tone->sampled_height, i);
 
   *x = job->left + (int32_t) (pixel % width);
   *y = job->top + (int32_t) (pixel / width);

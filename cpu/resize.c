@@ -203,7 +203,7 @@ strip_width (const CgsBand *band, const CgsJob *job, const CgsLoops *loops)
       !cgs_sum_is_whole (job->plan.shape, job->plan.in) ||
       job->area.field[0].rows.ratio >= WHOLE_ROWS_RATIO)
     return job->width;
-  return (int32_t) cgs_round_up ((job->width - 1) / strips + 1, loops->batch);
+  return (int32_t) cgs_round_up ((job->width - 1) / strips + 1, loops->group);
 }
 
 static void
@@ -228,7 +228,7 @@ shrink_rows (const CgsBand *band, CgsJob *job, const CgsDivision *division,
 static bool
 can_halve (const CgsJob *job, const CgsLoops *loops)
 {
-  return loops && loops->halve && job->width >= loops->batch &&
+  return loops && loops->halve && job->width >= loops->group &&
       cgs_axis_halves (&job->area.columns) &&
       cgs_axis_halves (&job->area.field[0].rows) &&
       cgs_axis_halves (&job->area.field[job->interlaced].rows);

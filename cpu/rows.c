@@ -7,7 +7,7 @@
 /* Rows are joined only while the index of a sample fits 32 bits with ease. */
 #define MAX_JOINED_PIXELS (1 << 24)
 
-/* How many pixels past a batch a vector loader may read. */
+/* How many pixels past a group a vector loader may read. */
 static ptrdiff_t
 reach_of (const CgsPlan *plan)
 {
@@ -22,17 +22,17 @@ reach_of (const CgsPlan *plan)
   return plan->shape == CGS_V210 ? 8 : 0;
 }
 
-/* The part of @all that batches can take without reading outside @all. It is
+/* The part of @all that groups can take without reading outside @all. It is
  * empty unless it holds one. */
 static CgsColumns
-inner_columns (const CgsJob *job, ptrdiff_t batch, int parity, CgsColumns all)
+inner_columns (const CgsJob *job, ptrdiff_t group, int parity, CgsColumns all)
 {
   const CgsPlan *plan = &job->plan;
   const bool bayer = plan->shape == CGS_BAYER;
-  /* A batch starts a period, or in v210 any pair of pixels. */
+  /* A group starts a period, or in v210 any pair of pixels. */
   const ptrdiff_t step =
       plan->shape == CGS_V210 ? 2 : cgs_period (plan->shape, plan->in);
-  /* A batch of 8-bit Bayer starts at a red or blue site. */
+  /* A group of 8-bit Bayer starts at a red or blue site. */
   const ptrdiff_t phase =
       bayer && plan->in == CGS_U8 ? plan->green_first ^ parity : 0;
   /* Divisions would take a tenth of the time of a small picture. */
@@ -41,13 +41,13 @@ inner_columns (const CgsJob *job, ptrdiff_t batch, int parity, CgsColumns all)
       : (all.first + bayer - phase + step - 1) / step * step + phase;
   const ptrdiff_t width = all.end - reach_of (plan) - first;
 
-  if (width < batch)
+  if (width < group)
     return (CgsColumns){ all.end, all.end };
   if (step == 1 && !cgs_job_resizes (job))
     return (CgsColumns){ first, first + width };
-  /* The last batch may convert a pixel again, but must not add it again. */
+  /* The last group may convert a pixel again, but must not add it again. */
   return (CgsColumns){ first,
-    first + width - width % (cgs_job_resizes (job) ? batch : step) };
+    first + width - width % (cgs_job_resizes (job) ? group : step) };
 }
 
 CgsDivision
@@ -60,7 +60,7 @@ cgs_divide_rows (const CgsJob *job, CgsCpuFlags flags)
 
   for (int parity = 0; division.loops && parity < 2; parity++) {
     division.inner[parity] =
-        inner_columns (job, division.loops->batch, parity, division.all);
+        inner_columns (job, division.loops->group, parity, division.all);
   }
   return division;
 }
@@ -70,13 +70,13 @@ cgs_divide_strip (CgsDivision division, CgsColumns strip)
 {
   division.all = strip;
   for (int parity = 0; division.loops && parity < 2; parity++) {
-    const ptrdiff_t batch = division.loops->batch;
+    const ptrdiff_t group = division.loops->group;
     CgsColumns *inner = &division.inner[parity];
 
-    while (inner->first < inner->end && inner->first + batch <= strip.first)
-      inner->first += batch;
-    while (inner->first < inner->end && inner->end - batch >= strip.end)
-      inner->end -= batch;
+    while (inner->first < inner->end && inner->first + group <= strip.first)
+      inner->first += group;
+    while (inner->first < inner->end && inner->end - group >= strip.end)
+      inner->end -= group;
   }
   return division;
 }
@@ -209,6 +209,6 @@ cgs_storing_job (const CgsPlan *store, const float *values, uint8_t *out,
   storing.out = out;
   storing.plan.shape = CGS_MONO;
   storing.plan.in = CGS_F32;
-  storing.plan.stretch.is_exact = false;
+  storing.plan.rescale.is_exact = false;
   return storing;
 }

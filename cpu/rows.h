@@ -27,7 +27,7 @@ typedef struct {
 CgsDivision cgs_divide_rows (const CgsJob *job, CgsCpuFlags flags);
 
 /* The part of a @division that has the columns of a @strip. Its vector loops
- * may take a few more, to fill their batches. */
+ * may take a few more, to fill their groups. */
 CgsDivision cgs_divide_strip (CgsDivision division, CgsColumns strip);
 
 /* Converts row @y of the output. */

@@ -61,16 +61,16 @@ cgs_interleaves_luma (CgsShape shape, CgsSample in)
 }
 
 /* One loader's vector loops. They take only the columns that cpu/rows.c has
- * found safe for them, and never fewer than a batch. */
+ * found safe for them, and never fewer than a group. */
 typedef struct {
-  ptrdiff_t batch; /* the pixels that one turn of a loop takes */
+  ptrdiff_t group; /* the pixels that one iteration of a loop takes */
   /* Converts input row @y. @to is the output of the first column. */
   void (*convert) (
       const CgsJob *job, int32_t y, CgsColumns columns, uint8_t *to);
   /* The same for three @jobs that store floats and differ only in their
    * weights. Only the loaders of video's colours have it. */
   void (*convert_three) (const CgsJob *jobs, int32_t y, CgsColumns columns);
-  /* Adds whole batches to @totals, which start with the first column. Unless
+  /* Adds whole groups to @totals, which start with the first column. Unless
    * cgs_sum_is_whole (), the stack must be one row. */
   void (*add) (const CgsJob *job, const CgsStack *stack, CgsColumns columns,
       double *totals);
@@ -82,8 +82,8 @@ typedef struct {
 } CgsLoops;
 
 /* The loops of a tone step, on floats. They may go on past @count, up to the
- * end of a batch. Those with a table take at most a strip. */
-#define CGS_TONE_BATCH 16
+ * end of a group. Those with a table take at most a strip. */
+#define CGS_TONE_GROUP 16
 #define CGS_TONE_STRIP 512
 typedef struct {
   /* Adds a decoded and weighted channel to @light, or else @starts that. It may

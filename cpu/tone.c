@@ -27,7 +27,7 @@ typedef struct {
 static ptrdiff_t
 pitch_of (const CgsJob *job)
 {
-  return cgs_round_up (job->width, CGS_TONE_BATCH);
+  return cgs_round_up (job->width, CGS_TONE_GROUP);
 }
 
 static ptrdiff_t
@@ -211,8 +211,8 @@ find_row (Toning *self, int32_t y, int32_t width, float *values)
 static void
 find_spots (Toning *self)
 {
-  const int32_t count = self->job->width, width = self->tone->spotted_width;
-  const int32_t pixels = width * self->tone->spotted_height;
+  const int32_t count = self->job->width, width = self->tone->sampled_width;
+  const int32_t pixels = width * self->tone->sampled_height;
 
   if (width > count || pixels > PIXELS_PER_LONE_SPOT * count) {
     for (int32_t n = 0; n < count; n += SPOT_STRIP)
@@ -288,7 +288,7 @@ cgs_tone_run (const CgsJob *job, const CgsTone *tone, const CgsBand *band,
     self.loading[i].out_stride = 0;
   }
   for (int32_t y = band->first; y < band->end; y++) {
-    if (tone->spotted_width > 0)
+    if (tone->sampled_width > 0)
       find_spots (&self);
     else if (cgs_job_resizes (job))
       find_means (&self, y);

@@ -77,7 +77,7 @@ transpose_rows (int size, const CgsPlacement *job, ptrdiff_t width, int32_t y)
   for (ptrdiff_t x = 0; x < width; x += side) {
     Row rows[2][ROW_BYTES];
     uint8_t *to = line + x * size;
-    int turn = 0;
+    int current = 0;
 
     /* Four tiles share the lines of the cache that they write. So each asks for
      * a quarter of those that the tiles below them will. */
@@ -92,15 +92,15 @@ transpose_rows (int size, const CgsPlacement *job, ptrdiff_t width, int32_t y)
     for (int i = 0; i < side; i++, from += across)
       rows[0][i] = load_row (from);
 #pragma GCC unroll 4
-    for (int bit = 1; bit < side; bit *= 2, turn ^= 1) {
+    for (int bit = 1; bit < side; bit *= 2, current ^= 1) {
 #pragma GCC unroll 8
       for (ptrdiff_t i = 0; i < side / 2; i++)
-        zip (
-            size, rows[turn][i], rows[turn][i + side / 2], &rows[!turn][2 * i]);
+        zip (size, rows[current][i], rows[current][i + side / 2],
+            &rows[!current][2 * i]);
     }
 #pragma GCC unroll 16
     for (int i = 0; i < side; i++, to += stride)
-      memcpy (to, &rows[turn][i], ROW_BYTES);
+      memcpy (to, &rows[current][i], ROW_BYTES);
   }
 }
 

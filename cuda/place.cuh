@@ -18,7 +18,7 @@ placement_of_block (CgsPlacement job, const CgsBatch &batch)
 }
 
 /* The input rows that a thread has in flight when it enlarges. */
-#define WIDE_BATCH 9
+#define ROWS_IN_FLIGHT 9
 
 /* An input row of a block's tile, once it has been enlarged across. A gap after
  * every 16 values keeps threads from meeting in one bank of shared memory. */
@@ -33,7 +33,7 @@ struct __align__ (16) WideRow
 };
 
 /* Makes a thread's column of the @wide rows up to @last, from the input's @row
- * down. Past the last, a batch takes that one again. */
+ * down. A round that goes past the last row loads that one again. */
 template <typename Pixel>
 CGS_INLINE void
 enlarge_across (const CgsPlacement &job, WideRow *wide, CgsTaps columns,
@@ -52,9 +52,9 @@ enlarge_across (const CgsPlacement &job, WideRow *wide, CgsTaps columns,
   };
 
 #pragma unroll 1
-  for (int32_t i = 0; i <= last; i += WIDE_BATCH) {
+  for (int32_t i = 0; i <= last; i += ROWS_IN_FLIGHT) {
 #pragma unroll
-    for (int n = 0; n < WIDE_BATCH; n++)
+    for (int n = 0; n < ROWS_IN_FLIGHT; n++)
       *wide[i + n].at (threadIdx.x) =
           cgs_between (load (left, i + n), load (right, i + n), columns.share);
   }
@@ -114,7 +114,8 @@ enlarge_down (const CgsPlacement &job, WideRow *wide, CgsTaps own,
 CGS_INLINE void
 enlarge (const CgsPlacement &job)
 {
-  __shared__ WideRow wide[(CGS_ENLARGED_ROWS / WIDE_BATCH + 1) * WIDE_BATCH];
+  __shared__ WideRow
+      wide[(CGS_ENLARGED_ROWS / ROWS_IN_FLIGHT + 1) * ROWS_IN_FLIGHT];
   const int32_t fields = job.interlaced, step = 1 + fields;
   const int32_t field = blockIdx.y & fields;
   const int32_t height = (job.height - field + fields) >> fields;

@@ -7,9 +7,10 @@
 #include "cuda/pack.cuh"
 #include "cuda/strip.cuh"
 
-/* The columns that a thread has in flight from shared memory. */
-#define COLUMN_BATCH 4
-#define SHARE_BATCH 3
+/* The columns that a thread loads from shared memory at a time: when it makes a
+ * pixel alone, and when it shares one with a team. */
+#define COLUMNS_IN_FLIGHT 4
+#define SHARED_IN_FLIGHT 3
 
 /* Unlike with threadIdx.x, the compiler cannot move what depends on this ahead
  * of a thread's first load. */
@@ -46,9 +47,9 @@ add_columns (Total *totals, const CgsAxis &axis, Strips strips, CgsSpan span)
 {
   add_column (totals, axis, strips, span);
 #pragma unroll 1
-  while (span.end > (COLUMN_BATCH - 1) * (int32_t) axis.in_length) {
+  while (span.end > (COLUMNS_IN_FLIGHT - 1) * (int32_t) axis.in_length) {
 #pragma unroll
-    for (int i = 0; i < COLUMN_BATCH; i++)
+    for (int i = 0; i < COLUMNS_IN_FLIGHT; i++)
       add_column (totals, axis, strips, span);
   }
 #pragma unroll 1
@@ -160,14 +161,14 @@ add_share (Total &total, const CgsTiling &tiling, Strip *strips, CgsSpan span,
   int32_t rest =
       min (span.end, (Strip::width - (int32_t) span.first) * length) -
       before * length;
-  /* Past the end, a batch takes its last column again with weight 0. That would
-   * turn an infinite float into NaN. */
-  constexpr int batch = Strip::real ? 1 : SHARE_BATCH;
+  /* Past the end, the last column is taken again with weight 0. That would turn
+   * an infinite float into NaN. */
+  constexpr int in_flight = Strip::real ? 1 : SHARED_IN_FLIGHT;
 
 #pragma unroll 1
   while (rest > 0) {
 #pragma unroll
-    for (int turn = 0; turn < batch; turn++) {
+    for (int load = 0; load < in_flight; load++) {
       typename Strip::Column column = 0;
 
 #pragma unroll

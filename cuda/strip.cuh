@@ -82,9 +82,9 @@ struct Strip {
   /* The rows that a thread has in flight, as far as its registers go. */
   static constexpr int row_bytes =
       Pixels::first_bytes + Pixels::n_others * Pixels::other_bytes;
-  static constexpr int batch = Pixels::bayer || row_bytes > 32 ? 1
-      : cgs_sum_is_whole (SHAPE, IN) && row_bytes <= 24        ? 4
-                                                               : 2;
+  static constexpr int in_flight = Pixels::bayer || row_bytes > 32 ? 1
+      : cgs_sum_is_whole (SHAPE, IN) && row_bytes <= 24            ? 4
+                                                                   : 2;
 
   /* A gap after each row of banks keeps threads from meeting in one. */
   static constexpr uint32_t per_gap = 128 / sizeof (Column);
@@ -159,7 +159,7 @@ struct Strip {
   /* A branch around each unaligned load would make it wait for the one before.
    * So where there are too few rows, the first is loaded again. */
   template <bool ALIGNED>
-  CGS_INLINE void load_batch (Pixels *groups, const CgsGrid &grid,
+  CGS_INLINE void load_rows (Pixels *groups, const CgsGrid &grid,
       const typename Pixels::Origin &origin, const Rows &rows)
   {
     if (ALIGNED ||
@@ -167,14 +167,14 @@ struct Strip {
             (BATCHES ? cgs_grid_is_aligned (&grid, SHAPE) : grid.flags != 0),
             1)) {
 #pragma unroll
-      for (int i = 0; i < batch; i++) {
+      for (int i = 0; i < in_flight; i++) {
         if (i == 0 || rows.exceed (i))
           groups[i].template load_below<true> (
               grid.job, origin, rows.y + i * rows.step);
       }
     } else {
 #pragma unroll
-      for (int i = 0; i < batch; i++)
+      for (int i = 0; i < in_flight; i++)
         groups[i].template load_below<false> (
             grid.job, origin, rows.y + (rows.exceed (i) ? i * rows.step : 0));
     }
@@ -190,11 +190,11 @@ struct Strip {
 
 #pragma unroll 1
     while (rows.exceed (0)) {
-      Pixels groups[batch];
+      Pixels groups[in_flight];
 
-      load_batch<ALIGNED> (groups, grid, origin, rows);
+      load_rows<ALIGNED> (groups, grid, origin, rows);
 #pragma unroll
-      for (int i = 0; i < batch; i += bytes ? 2 : 1) {
+      for (int i = 0; i < in_flight; i += bytes ? 2 : 1) {
         if (i > 0 && !rows.exceed (0))
           return;
         if constexpr (bytes)

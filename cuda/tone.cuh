@@ -299,7 +299,7 @@ tone_pixels (const CgsGrid &grid, const CgsTone &tone, Tables tables,
   if (shrinks) {
     span = cgs_span (&field.rows, point.y - job.top);
     point.y = job.top + span.first;
-  } else if (PIXELS == 1 && tone.spotted_width > 0) {
+  } else if (PIXELS == 1 && tone.sampled_width > 0) {
     int32_t x;
 
     cgs_find_spot (&job, &tone, point.x - job.left, &x, &point.y);

@@ -12,7 +12,7 @@ dot_twice (Shorts a, Shorts a_weights, Shorts b, Shorts b_weights)
   return to_floats (dot_shorts (a, a_weights) + dot_shorts (b, b_weights));
 }
 
-/* With 8 bits the sums are whole numbers, so their order is free. A batch
+/* With 8 bits the sums are whole numbers, so their order is free. A group
  * starts at a red or blue site, and each site then has three terms. The weights
  * must fit 16 bits, so the taps' powers of two move to the samples, and a green
  * site's sum is halved. sum_unit () makes up for that. */
@@ -98,7 +98,7 @@ spread (Floats floats)
 }
 
 /* Deep Bayer loads each column once, and carries the last two on to the pixels
- * that follow. This loads them for a batch that follows no other. */
+ * that follow. This loads them for a group that follows no other. */
 CGS_INLINE void
 start_bayer_words (CgsSample in, Source *source, ptrdiff_t x)
 {

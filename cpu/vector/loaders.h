@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The vector loaders. Each gives the weighted sums of a batch, with the float
+/* The vector loaders. Each gives the weighted sums of a group, with the float
  * operations of core/pixel.h in the same order. */
 
 #pragma once
@@ -52,7 +52,7 @@ sum_four_bytes (const CgsPlan *plan, Bytes bytes)
       dot_shorts (odd_bytes (bytes), pair_of (plan->whole[1], plan->whole[3]));
 }
 
-/* A part of the batch at @x, for the loaders that cgs_sum_is_whole () names. */
+/* A part of the group at @x, for the loaders that cgs_sum_is_whole () names. */
 CGS_INLINE Ints
 sum_whole (CgsShape shape, CgsSample in, const Source *source,
     const uint8_t *line, ptrdiff_t x, ptrdiff_t part)
@@ -191,7 +191,7 @@ sum_422_words (
       pick_shorts (samples, 3 - luma, shared));
 }
 
-/* The samples of a part of the batch at @x. */
+/* The samples of a part of the group at @x. */
 CGS_INLINE Shorts
 load_v210 (const Source *source, size_t x, ptrdiff_t part)
 {
@@ -228,7 +228,7 @@ sum_full_planes (CgsShape shape, CgsSample in, const Source *source,
   return dot (source, v[0], v[1], v[2]);
 }
 
-/* One part of the batch at @x, where cgs_interleaves_luma (). */
+/* One part of the group at @x, where cgs_interleaves_luma (). */
 CGS_INLINE Floats
 sum_interleaved (CgsShape shape, bool only_luma, const Source *source,
     ptrdiff_t x, ptrdiff_t part)
@@ -244,7 +244,7 @@ sum_interleaved (CgsShape shape, bool only_luma, const Source *source,
       load_shifted (source, line + 4 * first), source->plan.position[0] != 0);
 }
 
-/* One part of the batch at @x. */
+/* One part of the group at @x. */
 CGS_INLINE Floats
 sum_part (CgsShape shape, CgsSample in, const Source *source, ptrdiff_t x,
     ptrdiff_t part)
@@ -329,7 +329,7 @@ load_word_pairs (CgsShape shape, const Source *source, ptrdiff_t x)
   return pairs;
 }
 
-/* Parts @part and @part + 1 of the batch at @x. */
+/* Parts @part and @part + 1 of the group at @x. */
 CGS_INLINE void
 sum_pairs (CgsShape shape, CgsSample in, const Source *source, ptrdiff_t x,
     ptrdiff_t part, Floats *parts)
@@ -358,7 +358,7 @@ sum_unit (CgsShape shape, CgsSample in)
   return (Floats){ EACH_LANE (1, green, 1, green) };
 }
 
-/* Call this before any batch that does not follow the one before it. */
+/* Call this before any group that does not follow the one before it. */
 CGS_INLINE void
 start_at (CgsShape shape, CgsSample in, Source *source, ptrdiff_t x)
 {
@@ -366,12 +366,12 @@ start_at (CgsShape shape, CgsSample in, Source *source, ptrdiff_t x)
     start_bayer_words (in, source, x);
 }
 
-CGS_INLINE Batch
-sum_batch (CgsShape shape, CgsSample in, Source *source, ptrdiff_t x)
+CGS_INLINE Group
+sum_group (CgsShape shape, CgsSample in, Source *source, ptrdiff_t x)
 {
   const bool has_pairs = shape == CGS_PLANAR_HALF || shape == CGS_SEMIPLANAR ||
       (shape == CGS_PACKED422 && in == CGS_U8);
-  Batch sums;
+  Group sums;
 
   if (shape == CGS_BAYER && in == CGS_U8) {
     sum_bayer_bytes (source, x, sums.part);

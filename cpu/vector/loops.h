@@ -9,11 +9,11 @@
 #include "cpu/vector/stores.h"
 #include "cpu/vector/tone.h"
 
-CGS_INLINE Batch
-level_batch (CgsShape shape, CgsSample in, Source *source, ptrdiff_t x)
+CGS_INLINE Group
+level_group (CgsShape shape, CgsSample in, Source *source, ptrdiff_t x)
 {
   const Floats scale = sum_unit (shape, in) * source->plan.scale;
-  Batch levels = sum_batch (shape, in, source, x);
+  Group levels = sum_group (shape, in, source, x);
 
 #pragma GCC unroll 4
   for (ptrdiff_t i = 0; i < PARTS; i++)
@@ -21,37 +21,37 @@ level_batch (CgsShape shape, CgsSample in, Source *source, ptrdiff_t x)
   return levels;
 }
 
-/* With @stretches, it takes the way of CgsStretch. */
+/* With @rescales, it takes the way of CgsRescale. */
 CGS_INLINE void
-convert (CgsShape shape, CgsSample in, bool stretches, const CgsJob *job,
+convert (CgsShape shape, CgsSample in, bool rescales, const CgsJob *job,
     int32_t y, CgsColumns columns, uint8_t *output)
 {
-  const ptrdiff_t first = columns.first, last = columns.end - BATCH;
-  const ptrdiff_t size = stretches ? 1 : cgs_sample_bytes (job->plan.out);
+  const ptrdiff_t first = columns.first, last = columns.end - GROUP;
+  const ptrdiff_t size = rescales ? 1 : cgs_sample_bytes (job->plan.out);
   Source source;
 
   prepare (shape, in, job, y, first, &source);
-  /* A second pass takes what is left, with a batch that overlaps. */
+  /* A second pass takes what is left, with a group that overlaps. */
   for (ptrdiff_t x = first;; x = last) {
     uint8_t *to = output + (x - first) * size;
 
     start_at (shape, in, &source, x);
     do {
       prefetch_row (shape, in, &source.row, x);
-      if (stretches)
-        stretch_batch (in, &source, x, to);
+      if (rescales)
+        rescale_group (in, &source, x, to);
       else
-        store_batch (run_of (shape, in), in, &source.plan, to,
-            level_batch (shape, in, &source, x));
-      to += BATCH * size;
-      x += BATCH;
+        store_group (run_of (shape, in), in, &source.plan, to,
+            level_group (shape, in, &source, x));
+      to += GROUP * size;
+      x += GROUP;
     } while (x <= last);
-    if (x == last + BATCH)
+    if (x == last + GROUP)
       break;
   }
 }
 
-/* The compiler unpacks the samples of a batch once for all three jobs. */
+/* The compiler unpacks the samples of a group once for all three jobs. */
 CGS_INLINE void
 convert_three (CgsShape shape, CgsSample in, const CgsJob *jobs, int32_t y,
     CgsColumns columns)
@@ -66,10 +66,10 @@ convert_three (CgsShape shape, CgsSample in, const CgsJob *jobs, int32_t y,
     memcpy (weights[i], source.weight, sizeof (weights[i]));
     lines[i] = jobs[i].out + (y - jobs->top) * jobs[i].out_stride;
   }
-  for (ptrdiff_t next = columns.first; next < columns.end; next += BATCH) {
-    /* The last batch may overlap the one before it. */
-    const ptrdiff_t x = next + BATCH > columns.end ? columns.end - BATCH : next;
-    Batch levels[3];
+  for (ptrdiff_t next = columns.first; next < columns.end; next += GROUP) {
+    /* The last group may overlap the one before it. */
+    const ptrdiff_t x = next + GROUP > columns.end ? columns.end - GROUP : next;
+    Group levels[3];
 
     prefetch_row (shape, in, &source.row, x);
 #pragma GCC unroll 3
@@ -78,7 +78,7 @@ convert_three (CgsShape shape, CgsSample in, const CgsJob *jobs, int32_t y,
 #pragma GCC unroll 3
       for (int n = shape == CGS_FIELDS ? 0 : 1; n < 3; n++)
         source.weight[n] = weights[i][n];
-      levels[i] = level_batch (shape, in, &source, x);
+      levels[i] = level_group (shape, in, &source, x);
     }
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++)
@@ -103,7 +103,7 @@ convert_three (CgsShape shape, CgsSample in, const CgsJob *jobs, int32_t y,
       const CgsJob *job, int32_t y, CgsColumns columns, uint8_t *to) \
   {                                                                  \
     if (CGS_##shape == CGS_MONO && CGS_##in <= CGS_U16 &&            \
-        job->plan.stretch.is_exact)                                  \
+        job->plan.rescale.is_exact)                                  \
       convert (CGS_MONO, CGS_##in, true, job, y, columns, to);       \
     else                                                             \
       convert (CGS_##shape, CGS_##in, false, job, y, columns, to);   \
@@ -120,6 +120,6 @@ convert_three (CgsShape shape, CgsSample in, const CgsJob *jobs, int32_t y,
   DEFINE_CONVERT (shape, in)    \
   DEFINE_THREE (shape, in) DEFINE_RESIZING (shape, in)
 #define LIST_LOOPS(shape, in)                                \
-  [CGS_##shape][CGS_##in] = { BATCH, convert_##shape##_##in, \
+  [CGS_##shape][CGS_##in] = { GROUP, convert_##shape##_##in, \
     HAS_THREE (shape) ? three_##shape##_##in : NULL,         \
     LIST_RESIZING (shape, in) },

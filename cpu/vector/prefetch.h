@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Asks early for the input that a later batch will read. */
+/* Asks early for the input that a later group will read. */
 
 #pragma once
 
 #include "cpu/vector/samples.h"
 
-/* Fetches what lies @distance bytes after the batch at @x of a plane, into the
+/* Fetches what lies @distance bytes after the group at @x of a plane, into the
  * second-level cache, which can have more misses in flight. A prefetch cannot
  * fault, so it may point past the frame. */
 CGS_INLINE void
@@ -21,7 +21,7 @@ prefetch (CgsShape shape, CgsSample in, int plane, const uint8_t *line,
                            : x * (bytes * 1024 / pixels) / 1024);
 
 #pragma GCC unroll 16
-  for (ptrdiff_t i = 0; i < cgs_row_bytes (shape, in, plane, BATCH);
+  for (ptrdiff_t i = 0; i < cgs_row_bytes (shape, in, plane, GROUP);
        i += CGS_CACHE_LINE)
     __builtin_prefetch ((void *) (ahead + i), 0, 2);
 }

@@ -17,7 +17,7 @@ load_doubles (const double *from)
   return doubles;
 }
 
-/* The totals of a batch's columns. */
+/* The totals of a group's columns. */
 typedef struct {
   Doubles part[PARTS][LANES];
 } Totals;
@@ -70,7 +70,7 @@ add_part (bool real, ptrdiff_t run, Totals *totals, ptrdiff_t part, Ints sums,
   }
 }
 
-/* The whole sums of the batch that starts at @line, over @count rows. */
+/* The whole sums of the group that starts at @line, over @count rows. */
 CGS_INLINE void
 sum_rows (CgsShape shape, CgsSample in, const Source *source,
     const uint8_t *line, ptrdiff_t stride, int32_t count, Ints *sums)
@@ -104,7 +104,7 @@ add_whole (CgsShape shape, CgsSample in, const CgsJob *job, CgsStack stack,
     alike[n] =
         n + 1 < count && weights[n] == weights[n + 1] ? alike[n + 1] + 1 : 1;
   prepare (shape, in, job, stack.y, columns.first, &source);
-  for (ptrdiff_t x = columns.first; x < end; x += BATCH, to += BATCH) {
+  for (ptrdiff_t x = columns.first; x < end; x += GROUP, to += GROUP) {
     Totals totals = load_totals (run, to, stack.starts);
     const uint8_t *line = source.row.line[0] + cgs_row_bytes (shape, in, 0, x);
 
@@ -141,8 +141,8 @@ add_row (CgsShape shape, CgsSample in, const CgsJob *job, CgsStack stack,
 
   prepare (shape, in, job, stack.y, columns.first, &source);
   start_at (shape, in, &source, columns.first);
-  for (ptrdiff_t x = columns.first; x < end; x += BATCH, to += BATCH) {
-    const Batch sums = sum_batch (shape, in, &source, x);
+  for (ptrdiff_t x = columns.first; x < end; x += GROUP, to += GROUP) {
+    const Group sums = sum_group (shape, in, &source, x);
     Totals totals = load_totals (run, to, stack.starts);
 
     prefetch_row (shape, in, &source.row, x);
@@ -213,10 +213,10 @@ filter_row (
     filter_with (filter->taps, filter, columns, to_mean, means);
 }
 
-/* The totals of 2 by 2 pixels for the batch at @x, which are two parts of an
- * output batch. Their run is half the loader's, or else 4. */
+/* The totals of 2 by 2 pixels for the group at @x, which are two parts of an
+ * output group. Their run is half the loader's, or else 4. */
 CGS_INLINE void
-halve_batch (CgsShape shape, CgsSample in, const Source *source,
+halve_group (CgsShape shape, CgsSample in, const Source *source,
     const uint8_t *const *lines, ptrdiff_t x, Ints *totals)
 {
   if (shape == CGS_MONO && in == CGS_U8) {
@@ -260,31 +260,31 @@ halve (CgsShape shape, CgsSample in, const CgsJob *job, int32_t y)
   Source source;
 
   prepare (shape, in, job, in_y, left, &source);
-  for (ptrdiff_t next = 0; next < width; next += BATCH) {
-    /* The last batch may overlap the one before it. */
-    const ptrdiff_t x = next + BATCH > width ? width - BATCH : next;
+  for (ptrdiff_t next = 0; next < width; next += GROUP) {
+    /* The last group may overlap the one before it. */
+    const ptrdiff_t x = next + GROUP > width ? width - GROUP : next;
     Ints totals[PARTS];
-    Batch levels;
+    Group levels;
 
 #pragma GCC unroll 2
     for (ptrdiff_t i = 0; i < 2; i++) {
-      const ptrdiff_t in_x = left + 2 * x + i * BATCH;
+      const ptrdiff_t in_x = left + 2 * x + i * GROUP;
 
       prefetch (shape, in, 0, lines[0], in_x, 2 * stride);
       prefetch (shape, in, 0, lines[1], in_x, 2 * stride);
-      halve_batch (shape, in, &source, lines, in_x, totals + 2 * i);
+      halve_group (shape, in, &source, lines, in_x, totals + 2 * i);
     }
 #pragma GCC unroll 4
     for (ptrdiff_t i = 0; i < PARTS; i++)
       levels.part[i] = to_floats (totals[i]) * to_mean * source.plan.scale +
           source.plan.offset;
     /* A mean is stored as a float is, whatever its size. */
-    store_batch (run_of (shape, in) == 16 ? 8 : 4, CGS_F32, &source.plan,
+    store_group (run_of (shape, in) == 16 ? 8 : 4, CGS_F32, &source.plan,
         output + x * size, levels);
   }
 }
 
-/* Packed samples are left out, since a batch of those cannot start anywhere. */
+/* Packed samples are left out, since a group of those cannot start anywhere. */
 #define HALVES(shape, in)                                                  \
   (CGS_##in <= CGS_U16 &&                                                  \
       (CGS_##shape == CGS_MONO ||                                          \

@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* How a batch of pixels lies in vectors, and how samples get there. */
+/* How a group of pixels lies in vectors, and how samples get there. */
 
 #pragma once
 
 #include "cpu/vector/source.h"
 
-/* A batch has four parts, and a part has four pixels in each lane. */
+/* A group has four parts, and a part has four pixels in each lane. */
 #define PARTS 4
-#define BATCH ((ptrdiff_t) PARTS * 4 * LANES)
+#define GROUP ((ptrdiff_t) PARTS * 4 * LANES)
 
 typedef struct {
   Floats part[PARTS];
-} Batch;
+} Group;
 
 /* A run is the consecutive pixels that share a lane, in one, two or four parts.
  * Each loader has the run that spares it moves between lanes. */
@@ -27,7 +27,7 @@ run_of (CgsShape shape, CgsSample in)
   return in == CGS_U8 ? 16 : 8;
 }
 
-/* The first pixel of a part, counted from that of its batch. */
+/* The first pixel of a part, counted from that of its group. */
 CGS_INLINE ptrdiff_t
 start_of (ptrdiff_t run, ptrdiff_t part)
 {

@@ -47,9 +47,9 @@ typedef struct {
   Packing packing[V210_STARTS];
   Ints v210_words[V210_STARTS]; /* that each lane takes */
 
-  /* For Bayer: the taps of a batch's first column, and of its second. */
+  /* For Bayer: the taps of a group's first column, and of its second. */
   int32_t taps[2][4];
-  /* With more than 8 bits: they end with the column before the next batch, and
+  /* With more than 8 bits: they end with the column before the next group, and
    * with its first. */
   Sites carried[2];
 } Source;
@@ -104,7 +104,7 @@ shift_of (CgsShape shape, CgsSample in, const CgsPlan *plan, int i)
   return in == CGS_U16 ? plan->rotation % 8 : 0;
 }
 
-/* For input row @y, whose first batch starts with column @first. */
+/* For input row @y, whose first group starts with column @first. */
 CGS_INLINE void
 prepare (CgsShape shape, CgsSample in, const CgsJob *job, int32_t y,
     ptrdiff_t first, Source *source)

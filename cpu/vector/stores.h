@@ -1,19 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* The vector stores, with the float operations of core/pixel.h in the same
- * order. Each writes a batch whose pixels lie in runs of @run. */
+ * order. Each writes a group whose pixels lie in runs of @run. */
 
 #pragma once
 
 #include "cpu/vector/samples.h"
 
-/* Asks early for the lines that a later batch will write. A prefetch cannot
+/* Asks early for the lines that a later group will write. A prefetch cannot
  * fault, so it may point past the frame. */
 CGS_INLINE void
 prefetch_output (CgsSample out, const uint8_t *to)
 {
 #pragma GCC unroll 4
-  for (ptrdiff_t i = 0; i < BATCH * cgs_sample_bytes (out); i += CGS_CACHE_LINE)
+  for (ptrdiff_t i = 0; i < GROUP * cgs_sample_bytes (out); i += CGS_CACHE_LINE)
     __builtin_prefetch (
         (void *) ((uintptr_t) to + CGS_OUTPUT_DISTANCE + i), 1, 3);
 }
@@ -59,7 +59,7 @@ shorts_of (CgsSample out, const CgsPlan *plan, const Floats *levels)
 
 CGS_INLINE void
 store_integers (ptrdiff_t run, CgsSample in, CgsSample out, const CgsPlan *plan,
-    uint8_t *to, Batch levels)
+    uint8_t *to, Group levels)
 {
   Shorts first, second;
 
@@ -80,7 +80,7 @@ store_integers (ptrdiff_t run, CgsSample in, CgsSample out, const CgsPlan *plan,
 }
 
 CGS_INLINE void
-store_halves (ptrdiff_t run, uint8_t *to, Batch levels)
+store_halves (ptrdiff_t run, uint8_t *to, Group levels)
 {
   prefetch_output (CGS_F16, to);
   store_shorts (run, to, 0, pack_halves (levels.part[0], levels.part[1]));
@@ -100,7 +100,7 @@ to_bfloats (Floats levels)
 }
 
 CGS_INLINE void
-store_bfloats (ptrdiff_t run, uint8_t *to, Batch levels)
+store_bfloats (ptrdiff_t run, uint8_t *to, Group levels)
 {
   prefetch_output (CGS_BF16, to);
 #pragma GCC unroll 2
@@ -111,13 +111,13 @@ store_bfloats (ptrdiff_t run, uint8_t *to, Batch levels)
 }
 
 CGS_INLINE void
-store_floats (ptrdiff_t run, uint8_t *to, Batch levels)
+store_floats (ptrdiff_t run, uint8_t *to, Group levels)
 {
   prefetch_output (CGS_F32, to);
   /* Each round halves the runs, until whole vectors can be stored. */
 #pragma GCC unroll 2
   for (ptrdiff_t left = run; left > 4; left /= 2) {
-    const Batch before = levels;
+    const Group before = levels;
 
 #pragma GCC unroll 2
     for (ptrdiff_t i = 0; i < 2; i++)
@@ -129,11 +129,11 @@ store_floats (ptrdiff_t run, uint8_t *to, Batch levels)
     store_lanes (to + 4 * start_of (4, i), LANE_BYTES, (Bytes) levels.part[i]);
 }
 
-/* It chooses the store for every batch. The processor foresees those branches,
+/* It chooses the store for every group. The processor foresees those branches,
  * and they save compiling each loader six times. */
 CGS_INLINE void
-store_batch (
-    ptrdiff_t run, CgsSample in, const CgsPlan *plan, uint8_t *to, Batch levels)
+store_group (
+    ptrdiff_t run, CgsSample in, const CgsPlan *plan, uint8_t *to, Group levels)
 {
   const bool deep = in != CGS_U8 && !cgs_is_float (in);
 
@@ -152,7 +152,7 @@ store_batch (
 }
 
 CGS_INLINE Shorts
-stretch (const CgsStretch *by, Shorts luma)
+rescale (const CgsRescale *by, Shorts luma)
 {
   const Shorts above = luma - (uint16_t) by->from;
 
@@ -160,9 +160,9 @@ stretch (const CgsStretch *by, Shorts luma)
       scale_shorts (above, all_shorts (by->factor));
 }
 
-/* Converts the batch of 8-bit luma at @x without floats. */
+/* Converts the group of 8-bit luma at @x without floats. */
 CGS_INLINE void
-stretch_batch (CgsSample in, const Source *source, ptrdiff_t x, uint8_t *to)
+rescale_group (CgsSample in, const Source *source, ptrdiff_t x, uint8_t *to)
 {
   const uint8_t *line = source->row.line[0];
   Shorts gray[2];
@@ -171,7 +171,7 @@ stretch_batch (CgsSample in, const Source *source, ptrdiff_t x, uint8_t *to)
   for (ptrdiff_t i = 0; i < 2; i++) {
     const ptrdiff_t first = x + start_of (8, 2 * i);
 
-    gray[i] = stretch (&source->plan.stretch,
+    gray[i] = rescale (&source->plan.rescale,
         in == CGS_U8 ? load_bytes_widened (line + first)
                      : load_shorts (in, source, line, first));
   }
