@@ -8,16 +8,18 @@
  * together. Their product fits 64 bits. */
 #define FIXED_LIMIT 0x1p30
 
-/* So many pixels along each side of a pass keep a GPU busy. */
+/* A pass with at least this many pixels along each side keeps a GPU busy. */
 #define ENOUGH_PIXELS 64
 
-/* A tone step decodes a row twice if two of its means share it. That pays once
- * a mean has so many rows. */
+/* A tone step can average the rows that it decodes, but must then decode twice
+ * any row that two means share. That pays if each mean has at least this many
+ * rows. */
 #define LEAST_DECODED_ROWS 4
 
 /* With more rows than this in a mean, a GPU would have too few threads. */
 #define MOST_DECODED_ROWS 10
 
+/* The lengths are the two counts over their greatest common divisor. */
 static CgsAxis
 axis_of (uint32_t in_pixels, uint32_t out_pixels)
 {
@@ -30,7 +32,8 @@ axis_of (uint32_t in_pixels, uint32_t out_pixels)
     divisor = rest;
     rest = next;
   } while (rest > 0);
-  /* Rounding up keeps whole multiples from falling short. */
+  /* Rounded down, the ratio would put an output pixel that starts exactly on an
+   * input pixel into the one before. */
   ratio = (((uint64_t) in_pixels << 32) + out_pixels - 1) / out_pixels;
   return (CgsAxis){ .in_length = out_pixels / divisor,
     .out_length = in_pixels / divisor,
@@ -38,8 +41,8 @@ axis_of (uint32_t in_pixels, uint32_t out_pixels)
     .ratio_fraction = (uint32_t) ratio };
 }
 
-/* How many of the first @rows belong to a field. A picture of one row is taken
- * to have one in its second field too, which nothing reads. */
+/* How many of the first @rows belong to the field of this @parity. For a single
+ * row it gives 1 for both fields, to avoid a division by zero. */
 static int32_t
 field_rows (int32_t rows, bool interlaced, int parity)
 {
@@ -119,7 +122,8 @@ first_side (int32_t source, int32_t out)
 CgsSize
 cgs_area_first_size (CgsSize source, CgsSize out, bool interlaced)
 {
-  /* No height has a multiple of the rows of both fields of an odd one. */
+  /* The two fields of an odd height differ in size, so no larger height has the
+   * same multiple of both. */
   return (CgsSize){ first_side (source.width, out.width),
     interlaced && out.height % 2 ? out.height
                                  : first_side (source.height, out.height) };

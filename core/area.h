@@ -32,14 +32,15 @@ typedef struct {
   float to_fixed; /* the power of two that takes a sum to fixed point */
 } CgsArea;
 
-/* The input pixels that one output pixel covers along an axis, or those that
- * are left of them. It is empty unless @end is positive. */
+/* The input pixels that one output pixel covers along an axis. Each call of
+ * cgs_span_take () removes the first. It is empty unless @end is positive. */
 typedef struct {
   uint32_t first;
   int32_t start, end; /* as lengths from the start of the first pixel */
 } CgsSpan;
 
-/* The input pixel in which output pixel @i starts. It is exact up to 2^15. */
+/* The input pixel in which output pixel @i starts. It is exact for any @i up to
+ * 2^15. */
 CGS_INLINE uint32_t
 cgs_axis_floor (const CgsAxis *axis, uint32_t i)
 {
@@ -88,7 +89,8 @@ cgs_span_take (const CgsAxis *axis, CgsSpan *span)
   return weight;
 }
 
-/* Whether a loader's sums are whole numbers as they stand. */
+/* Whether a loader's sums are integers, and so need no scaling to fixed
+ * point. */
 CGS_CONSTEXPR bool
 cgs_sum_is_whole (CgsShape shape, CgsSample sample)
 {
@@ -110,16 +112,18 @@ bool cgs_area_is_possible (CgsSize source, CgsSize out, bool interlaced);
  * multiple of @out, and a second pass takes the means of its means. */
 CgsSize cgs_area_first_size (CgsSize source, CgsSize out, bool interlaced);
 
-/* The rows that a tone step makes of @source rows that it decodes, if the pass
- * after it makes @out. They are all of those, or a multiple of @out, which
- * spares writing every pixel as a float and reading it again. */
+/* The rows that a tone step writes when it decodes @source rows, and the pass
+ * after it shrinks them to @out. That is @source, or a multiple of @out if the
+ * tone step takes means itself, which saves writing and reading every pixel as
+ * a float. */
 int32_t cgs_area_decoded_rows (int32_t source, int32_t out);
 
-/* The largest power of two that keeps in range the sums of an integer loader,
- * and @other too. */
+/* The largest power of two by which an integer loader's sums, and @other, can
+ * be multiplied and still fit the fixed point. */
 float cgs_fixed_factor (const CgsPlan *plan, float other);
 
-/* The sizes must be possible. If they are equal, the area is all zeros. */
+/* The sizes must pass cgs_area_is_possible (). If they are equal, the area is
+ * all zeros. */
 CgsArea cgs_area (
     const CgsPlan *plan, CgsSize source, CgsSize out, bool interlaced);
 

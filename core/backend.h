@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What the element asks of a back end. One thread at a time may use it. */
+/* The interface of a back end, which converts frames. One thread at a time may
+ * use it. */
 
 #pragma once
 
@@ -14,9 +15,9 @@ struct _CgsBackend {
   gboolean (*convert) (CgsBackend *backend, CgsFrame *frame, GError **error);
 
   /* Queues a frame that lies wholly on the device on a CUDA @stream, after the
-   * streams that its planes name. With success, it takes over @input, and
-   * releases it on any thread once it has been read. It may fail for an earlier
-   * frame. The CPU back end has neither this call nor the next. */
+   * streams that its planes name. On success it owns @input, and calls @release
+   * on any thread once the input has been read. It may report the failure of an
+   * earlier frame. The CPU back end has neither this call nor the next. */
   gboolean (*enqueue) (CgsBackend *backend, CgsFrame *frame, gpointer stream,
       gpointer input, GDestroyNotify release, GError **error);
 

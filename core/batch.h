@@ -30,7 +30,7 @@ typedef struct {
 } CgsBatch;
 
 /* Whether a loader can read a batch. No array has the other shapes, so their
- * kernels are spared the work. */
+ * kernels leave out the code for batches. */
 CGS_CONSTEXPR bool
 cgs_takes_batches (CgsShape shape)
 {
@@ -43,7 +43,8 @@ cgs_batch_count (const CgsBatch *batch)
   return batch->last - batch->first + 1;
 }
 
-/* Divides any @number but the largest by the one that has this @reciprocal. */
+/* Divides @number, which must be below UINT32_MAX, by a multiplication. The
+ * @reciprocal of the divisor comes from cgs_reciprocal (). */
 CGS_INLINE uint32_t
 cgs_quotient (uint32_t number, uint64_t reciprocal)
 {
@@ -54,7 +55,8 @@ cgs_quotient (uint32_t number, uint64_t reciprocal)
       32);
 }
 
-/* From the top left of picture 0 to that of the @nth after the first. */
+/* The offsets from picture 0 to the picture that comes @nth after the batch's
+ * first. */
 CGS_INLINE CgsOffsets
 cgs_batch_offsets (const CgsBatch *batch, uint32_t nth)
 {
@@ -81,8 +83,8 @@ cgs_reciprocal (uint32_t divisor)
   return UINT64_MAX / divisor;
 }
 
-/* Repeats all of @batch along one more axis. There must be room for that, and
- * fewer than 2^31 pictures in the end. */
+/* Repeats all of @batch along one more axis. It must have fewer than
+ * CGS_BATCH_AXES before, and fewer than 2^31 pictures afterwards. */
 static inline void
 cgs_batch_repeat (CgsBatch *batch, uint32_t size, CgsOffsets stride)
 {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* The arithmetic of automatic contrast, for the CPU and the GPU alike. A tone
- * step first finds the gray of some pixels of a picture, its spots. The next
- * step finds two percentiles of those, and the tone step then runs on the whole
- * picture and stretches it by them. */
+ * step first finds the gray of an evenly spread sample of pixels, which are
+ * called spots. The next step finds two percentiles of those, and the tone step
+ * then runs on the whole picture and stretches it by them. */
 
 #pragma once
 
@@ -15,20 +15,20 @@
 
 #define CGS_MAX_SPOTS 16384
 
-/* At most one spot in so many lies beyond each percentile. */
+/* At most one spot in this many lies beyond each percentile. */
 #define CGS_SPOTS_PER_OUTLIER 200
 
-/* Rounding alone can set the grays of a flat picture this share of their size
- * apart, as with Bayer or alpha. Stretching that would make a pattern. */
+/* Rounding, as with Bayer or alpha, can make the grays of a flat picture differ
+ * by this fraction of their value. Stretching that would show a pattern. */
 #define CGS_ROUNDING_NOISE 0x1p-21F
 
 /* The fraction of the golden ratio, in 32 bits. */
 #define CGS_GOLDEN_STEP 0x9e3779b9U
 
-/* What becomes of the grays of one picture. */
+/* How the grays of one picture are stretched. */
 typedef struct __attribute__ ((aligned (16))) {
-  float black, gain; /* subtracted from gray, and then multiplied */
-  float least, most; /* that is clamped to these */
+  float black, gain; /* the value is (gray - black) * gain */
+  float least, most; /* the limits that the value is clamped to */
   CgsLevel level;
 } CgsContrast;
 
@@ -37,10 +37,10 @@ typedef struct {
   const uint8_t *spots; /* floats */
   uint8_t *out; /* a CgsContrast */
   uint32_t count; /* of the spots */
-  CgsLevel stretched, flat; /* of gray from 0 to 1, and of gray as it is */
+  CgsLevel stretched, flat; /* for a stretched and for a flat picture */
 } CgsPercentiles;
 
-/* The spots that are numbers, by their kind. */
+/* How many spots there are of each kind. NaN is not counted. */
 typedef struct {
   uint32_t finite;
   uint32_t infinite[2]; /* negative and positive */
@@ -60,7 +60,7 @@ cgs_spot_pixel (uint32_t pixels, uint32_t i)
   return (uint32_t) (start + (fraction * length >> 32));
 }
 
-/* Keys are in the order of their floats. */
+/* A key is an unsigned integer that sorts as its float does. */
 CGS_INLINE uint32_t
 cgs_key_of (float gray)
 {
@@ -75,8 +75,9 @@ cgs_gray_of (uint32_t key)
   return cgs_bits_float (key >> 31 ? key ^ 1U << 31 : ~key);
 }
 
-/* How many finite spots lie beyond the low or the @high percentile. There must
- * be one. Where the percentile is infinite, the nearest finite spot serves. */
+/* How many finite spots lie beyond the low or the @high percentile. At least
+ * one spot must be finite. Where the percentile is infinite, the nearest finite
+ * spot takes its place. */
 CGS_INLINE uint32_t
 cgs_finite_outliers (const CgsSpotCounts *counts, int high)
 {
@@ -99,6 +100,7 @@ cgs_contrast (const CgsPercentiles *job, float low, float high)
 
   if (span >= FLT_MIN && span > fabsf (high) * CGS_ROUNDING_NOISE) {
     const float gain = 1 / span;
+    /* If the gain was rounded down too far, the next larger float is taken. */
     const CgsContrast stretch = { low,
       cgs_bits_float (cgs_float_bits (gain) + (span * gain < 1)), 0, 1,
       job->stretched };

@@ -51,7 +51,8 @@ in_image (const CgsConverter *self, CgsRectangle rectangle)
   return rectangle;
 }
 
-/* A frame is too large to be zeroed each time. */
+/* This sets the fields one by one, since zeroing a whole CgsFrame for every
+ * frame would be slow. */
 void
 cgs_converter_begin_frame (const CgsConverter *converter,
     const CgsTransform *transform, CgsFrame *frame)

@@ -21,8 +21,7 @@ typedef struct {
 
 /* The crop and the curves must have been checked against @in and @out. Returns
  * FALSE if no loader reads the input's format. It is slow only when the curve
- * changes.
- */
+ * changes. */
 gboolean cgs_converter_configure (CgsConverter *converter,
     const CgsOptions *options, CgsImageInfo in, CgsImageInfo out);
 void cgs_converter_clear (CgsConverter *converter);
@@ -35,8 +34,8 @@ gint cgs_converter_input_planes (const CgsConverter *converter);
 void cgs_converter_begin_frame (const CgsConverter *converter,
     const CgsTransform *transform, CgsFrame *frame);
 
-/* Converts a @batch of pictures. On the GPU it only queues them on @stream,
- * which only a back end from cgs_cuda_queue_new () can do. */
+/* Converts a @batch of pictures. Those in device memory are only queued on
+ * @stream, and need a back end from cgs_cuda_queue_new (). */
 gboolean cgs_converter_run (const CgsConverter *converter, CgsBackend *backend,
     const CgsImage *in, const CgsImage *out, const CgsBatch *batch,
     gpointer stream, GError **error);

@@ -35,15 +35,18 @@ name_of (CgsTransferFunction transfer)
   return transfer == LINEAR ? "linear" : "SDR";
 }
 
-/* A camera's tag on Bayer is that of its processed formats. */
+/* The tag on Bayer is ignored: a camera gives it the tag of its processed
+ * formats. */
 static CgsTransferFunction
 class_of_input (CgsImageInfo in)
 {
   return in.format.model == CGS_MODEL_BAYER ? UNKNOWN : class_of (in.curve);
 }
 
-/* What input of an unknown class counts as, when downstream demands @to. Stills
- * name no curve, and are sRGB. Bayer is commonly shown as it is. */
+/* The class to assume for input that names no curve, when downstream demands
+ * @to. Such input is usually a still picture, in sRGB. Bayer is commonly shown
+ * without a conversion, so it counts as linear or as SDR, whichever is
+ * demanded. */
 static CgsTransferFunction
 assumed_class (CgsImageInfo in, CgsTransferFunction to)
 {

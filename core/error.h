@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+/* Errors, and two macros that every folder above this one uses. */
+
 #pragma once
 
 #include <glib.h>
@@ -20,8 +22,9 @@ typedef enum {
 #define CGS_LOCK(mutex) \
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (mutex)
 
-/* Defines a function of a part that the build leaves out, for the linker. It
- * needs that part's objects, so nothing calls it. */
+/* Defines a function of a feature that the build leaves out, so that its
+ * callers still link. They cannot reach it, since they need an object of that
+ * feature first. */
 #define CGS_ABSENT(name)                                    \
   G_GNUC_NORETURN void name##_absent (void) __asm__(#name); \
   void name##_absent (void)                                 \

@@ -54,6 +54,6 @@ typedef struct {
   CgsPlaneFormat plane[CGS_FORMAT_PLANES];
   CgsComponent component[3]; /* R, G, B or Y, U, V, or only the first */
   CgsComponent alpha; /* straight; its depth is 0 if the format is opaque */
-  char
-      cell[4]; /* Bayer: the colours of the top-left 2x2 pixels, as in "rggb" */
+  /* For Bayer: the colours of the top-left 2x2 pixels, as in "rggb". */
+  char cell[4];
 } CgsFormat;

@@ -27,7 +27,8 @@ resolve_weights (CgsValues values, const CgsFormat *in, const CgsFormat *out,
   return values;
 }
 
-/* A channel is the gray that has one weight of 1. */
+/* Plans the loading of R, G and B. Each is the gray that has a weight of 1 for
+ * that colour, and 0 for the others. */
 static void
 plan_channels (CgsFramePlan *self, const CgsImageInfo *in, CgsValues values)
 {

@@ -9,15 +9,15 @@
 typedef struct {
   CgsPlan direct; /* from the input to the output */
   CgsPlan to_gray; /* from the input to float gray, which runs from 0 to 1 */
-  CgsPlan from_gray; /* from that to the output */
-  CgsPlan keep_gray; /* from that to the same */
+  CgsPlan from_gray; /* from float gray to the output */
+  CgsPlan keep_gray; /* from float gray to float gray, unchanged */
 
   const CgsLight *light; /* NULL if coded values are weighed as they are */
-  int channels; /* that are decoded, which may be none */
+  int channels; /* how many are decoded: 0, 1 or 3 */
   CgsPlan channel[3];
   float weight[3];
 
-  CgsAlpha alpha; /* that no loader flattens; it has no pointer yet */
+  CgsAlpha alpha; /* if the loader does not flatten it; without data */
   int alpha_plane; /* among the format's planes, or 0 */
 
   bool auto_contrast;

@@ -72,8 +72,8 @@ cgs_frame_rows_read (const CgsFrame *frame, gint plane, gint rows)
   return MIN (end, frame->in.plane[plane].rows);
 }
 
-/* The first input row that the output depends on, or the one above it that
- * starts the same pattern of rows. */
+/* The first input row that the output depends on, rounded down so that the
+ * Bayer cell, the chroma rows and the fields keep their phase. */
 static gint
 first_row_read (const CgsFrame *frame)
 {

@@ -71,15 +71,15 @@ cgs_size_turned (CgsSize size, CgsOrientation orientation)
 /* The size of the source after any shrinking, and before it is turned. */
 CgsSize cgs_frame_shrunk_size (const CgsFrame *frame);
 
-/* The size of what the first step makes. The rows below are rows of that. */
+/* The size of the image that the first step makes. */
 CgsSize cgs_frame_first_size (const CgsFrame *frame);
 
-/* Narrows the input to the part that the output depends on. Returns FALSE if
- * the rectangles do not fit the images; no back end may get such a
- * frame. */
+/* Reduces the input to the part that the output depends on. Returns FALSE if
+ * the rectangles do not fit the images; no back end may get such a frame. */
 gboolean cgs_frame_narrow (CgsFrame *frame);
 
-/* The rows of an input plane that the first @rows depend on. */
+/* How many rows of an input plane the first step reads to make its first
+ * @rows. */
 gint cgs_frame_rows_read (const CgsFrame *frame, gint plane, gint rows);
 
 /* Memory for cgs_frame_unpack_row (), which the caller frees. */

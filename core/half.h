@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-/* The one that the GPU's instruction makes. */
+/* The NaN that the GPU's conversion to bfloat16 gives, in the upper 16 bits. */
 #define CGS_BFLOAT_NAN 0x7fff0000
 
 CGS_INLINE uint32_t
@@ -55,8 +55,8 @@ cgs_float_to_half (float value)
 {
   uint32_t half;
 
-  /* From a 16-bit register, ptxas 13.0 stores the low byte of the value, not of
-   * its bits. */
+  /* The result goes through a 32-bit register. With a 16-bit one, ptxas 13.0
+   * stores the low byte of the value instead of the low byte of its bits. */
   asm("{ .reg .b16 h; cvt.rn.f16.f32 h, %1; mov.b32 %0, { h, h }; }"
       : "=r"(half)
       : "f"(value));

@@ -28,7 +28,7 @@ typedef struct {
   bool limited; /* black is 16 and white is 235, in 8-bit terms */
   double kr, kb; /* the matrix, for YUV */
   CgsTransferFunction curve;
-  bool curve_is_assumed; /* it says only whether the curve is SDR */
+  bool curve_is_assumed; /* then @curve tells only whether it is SDR */
   unsigned primaries; /* numbered as GStreamer numbers them, or 0 for BT.709 */
   unsigned peak_nits; /* of PQ, or 0 */
 } CgsImageInfo;

@@ -11,11 +11,12 @@
 
 #include <string.h>
 
-/* Decoding has even segments, for coded values from 0 to 1. */
+/* Decoding has segments of equal length, for coded values from 0 to 1. */
 #define CGS_DECODE_SEGMENTS 2048
 
 /* A curve takes light, whose dark end needs shorter segments. So light is
- * mapped to 1 up to 2^16, and each octave of that has 2^6 segments. */
+ * mapped to the range from 1 to 2^16, where each octave has 2^6 segments. The
+ * top bits of the float are then the index. */
 #define CGS_CURVE_TOP 65536
 #define CGS_CURVE_SEGMENTS 1024
 #define CGS_CURVE_SHIFT (23 - 6)
@@ -33,13 +34,15 @@ typedef enum {
   CGS_N_CURVES
 } CgsCurve;
 
-/* Each table has a flat segment for the very top, and one to fill a vector. */
+/* Each table has two more segments: a flat one for the largest input, and one
+ * that pads it to a multiple of 16 bytes. */
 typedef struct {
   CgsSegment decode[CGS_DECODE_SEGMENTS + 2];
   CgsSegment curve[CGS_N_CURVES][CGS_CURVE_SEGMENTS + 2];
 } CgsTables;
 
-/* All that the tables of a light depend on. */
+/* All that the tables depend on. Back ends use it as the key to their
+ * copies. */
 typedef struct {
   uint32_t target; /* a CgsTransfer: keep, linear or srgb */
   uint32_t from, primaries, peak_nits; /* as a CgsImageInfo has them */
@@ -54,8 +57,9 @@ typedef struct {
   CgsTables tables;
 } CgsLight;
 
-/* A table is read in two parts, so that the CPU can clamp whole vectors. The
- * first gives the place in the table, and takes NaN for 0. */
+/* A table is read with two calls, so that the CPU can clamp whole vectors. The
+ * first, whose name ends in _place, clamps the input and treats NaN as 0. The
+ * second gives the value at that place. */
 
 CGS_INLINE float
 cgs_clamp (float value, float low, float high)

@@ -84,6 +84,7 @@ typedef enum {
   X (BAYER, PAIRS)             \
   X (BAYER, QUADS)
 
+/* Every store. @shape and @in are only passed on to X. */
 #define CGS_FOR_EACH_STORE(X, shape, in) \
   X (shape, in, U8)                      \
   X (shape, in, U16)                     \
@@ -135,8 +136,8 @@ cgs_shape_lines (CgsShape shape)
   return shape == CGS_BAYER ? 3 : cgs_shape_planes (shape);
 }
 
-/* The fewest pixels that start a row of every plane with whole bytes, and with
- * the same pattern of samples. */
+/* The number of pixels after which the layout of samples repeats, on a whole
+ * byte of every plane. */
 CGS_CONSTEXPR int
 cgs_period (CgsShape shape, CgsSample sample)
 {

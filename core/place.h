@@ -16,7 +16,8 @@ typedef struct {
   bool transposes, mirrors_x, mirrors_y;
 } CgsOrientation;
 
-/* Fits a 16-bit store to samples of fewer bits. */
+/* Fits the samples of a 16-bit store to a format of fewer bits, such as P010:
+ * each is clamped to @limit, and then shifted to the left. */
 typedef struct {
   uint16_t limit; /* or 0 to leave samples as they are */
   uint8_t shift;
@@ -33,9 +34,9 @@ typedef struct {
   int32_t width, height;
   bool transposes, interlaced;
   bool reads_bytes;
-  CgsLevel of_bytes; /* takes them to gray from 0 to 1 */
+  CgsLevel of_bytes; /* takes those bytes to gray from 0 to 1 */
   CgsNarrowing narrowing;
-  CgsPlan store; /* only its level and its store count */
+  CgsPlan store; /* only its scale, offset and store are used */
 } CgsPlacement;
 
 typedef struct {
@@ -43,7 +44,7 @@ typedef struct {
   ptrdiff_t out_stride;
   CgsRectangle bar[2]; /* the second is no smaller than the first */
   int32_t pixel_bytes;
-  uint32_t pattern; /* as many pixels as fill it */
+  uint32_t pattern; /* the border pixel, repeated to fill four bytes */
 } CgsBorders;
 
 /* Narrows each of four samples. */
@@ -99,8 +100,8 @@ cgs_gray_of_byte (const CgsPlacement *job, uint8_t byte)
   return (float) (int32_t) byte * job->of_bytes.scale + job->of_bytes.offset;
 }
 
-/* Narrows a sample that has been stored. In a loop this becomes vectors of 16
- * bits, which cgs_narrow () would not. */
+/* Narrows a sample that has been stored. The compiler vectorises a loop of
+ * this, but not one of cgs_narrow (). */
 CGS_INLINE void
 cgs_narrow_stored (CgsNarrowing how, uint8_t *line, ptrdiff_t x)
 {

@@ -8,8 +8,9 @@
 /* No weights, matrix and range together take gray further from 0 than this. */
 #define MAX_GRAY 32
 
-/* Whole sums of 8-bit luma get this factor, to leave room for a part of a code
- * after flattening. A power of two changes no result. */
+/* Integer sums of 8-bit luma with alpha are multiplied by this, so that they
+ * can hold fractions of a code after flattening. A power of two changes no
+ * result. */
 #define FINE_LUMA 16384
 
 /* R, G and B weights as exact fractions. */
@@ -18,7 +19,7 @@ typedef struct {
   int unit;
 } Fractions;
 
-/* The codes of black, and from black to white. */
+/* The code of black, and the distance from there to white. */
 typedef struct {
   double black, span;
 } Range;
@@ -56,7 +57,7 @@ is_custom (const CgsValues *values)
       (values->weights == CGS_WEIGHTS_AUTO && values->has_custom);
 }
 
-/* The sum of ntsc, 0.9999, would show in 16 bits. */
+/* The ntsc weights add up to 0.9999, so white would fall short in 16 bits. */
 CgsWeights
 cgs_auto_weights (const CgsFormat *out)
 {
@@ -172,8 +173,8 @@ plan_packing (CgsPlan *plan, CgsPacking packing, int depth)
   plan->moved_bits = (0xffffU << (16 - depth)) & 0xffff & ~plan->kept_bits;
 }
 
-/* Folds the matrix from YUV to RGB into the weights, in units of a luma code.
- */
+/* Folds the matrix from YUV to RGB into the weights, in units of a luma
+ * code. */
 static void
 plan_yuv (CgsPlan *plan, const CgsImageInfo *in, const CgsLoader *loader,
     const Fractions *fractions)
@@ -234,6 +235,7 @@ plan_rgb (CgsPlan *plan, const CgsImageInfo *in, const CgsLoader *loader,
   return (double) fractions->unit / divisor;
 }
 
+/* Finds the integer shortcut, and tests it against the plan for every luma. */
 static void
 plan_rescale (CgsPlan *plan, Range from, Range to)
 {

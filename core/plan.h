@@ -52,8 +52,8 @@ typedef struct {
 } CgsValues;
 
 /* Where one sample of a packed macropixel is. Two of its bytes make a 16-bit
- * number. The sample is the plan's kept bits of that number, and the plan's
- * moved bits of the number times @factor. It fills 16 bits from the top. */
+ * number n. The sample is (n & kept_bits) | (n * factor & moved_bits), with the
+ * two masks of the plan. It ends up in the top bits of 16. */
 typedef struct {
   uint32_t bytes; /* the low byte's index in 4 bits, and the high one's above */
   uint32_t factor;
@@ -78,12 +78,12 @@ typedef struct {
   bool first; /* alpha comes before the other samples */
 } CgsFlattening;
 
-/* What most kernels read comes first, in one line of the GPU's constant cache.
- */
+/* The fields that most kernels read come first, so that they share one line of
+ * the GPU's constant cache. */
 typedef struct {
   float weight[4]; /* of each sample, in memory order */
   float scale, offset;
-  int16_t whole[4]; /* the same weights, where they are whole numbers */
+  int16_t whole[4]; /* the same weights, where they are integers */
   uint16_t centre[4]; /* what is subtracted from each sample */
 
   /* A 16-bit word is rotated to the right, masked, and clamped to the limit. A
@@ -136,7 +136,8 @@ cgs_saturate (float level, float white)
 
 CgsValues cgs_values_default (void);
 
-/* Returns false if no loader reads the input format. */
+/* @tagged is the input before input-range overrides its range. Returns false if
+ * no loader reads its format. */
 bool cgs_plan_init (CgsPlan *plan, const CgsImageInfo *tagged,
     const CgsImageInfo *out, const CgsValues *values);
 
@@ -151,6 +152,6 @@ void cgs_values_weights (
  * than the caps say. */
 int cgs_significant_bits (const CgsFormat *format, const CgsValues *values);
 
-/* A plan with the loader of one, and the level and the store of the other. One
- * of those two must be for floats. */
+/* A plan with the loader of @loading, and the level and the store of @storing.
+ * That loader or that store must be for floats. */
 CgsPlan cgs_plan_with_store (const CgsPlan *loading, const CgsPlan *storing);

@@ -4,31 +4,33 @@
 
 #include <math.h>
 
-/* A thread takes about as long to wake as this much takes to convert or to
- * stage. */
+/* Waking a thread takes about as long as converting or staging this many
+ * bytes. */
 #define CONVERTED_BYTES_PER_THREAD (2 << 20)
 #define STAGED_BYTES_PER_THREAD (1 << 20)
 
 /* Each thread has several bands, so that one that starts late delays nobody. */
 #define BANDS_PER_THREAD 4
 
-/* On the GPU each band costs a few driver calls, so it must be worth them. */
+/* On the GPU each band costs a few driver calls, so none is smaller than
+ * this. */
 #define MIN_BAND_BYTES (1400 << 10)
 #define MAX_BANDS 8
 
-/* Only the last band's kernel and download add to the time of the upload, so
- * bands get smaller. Each upload still outlasts the download before it. */
+/* The kernel and the download of each band overlap the next upload, so only
+ * those of the last band add to the time. Bands therefore get smaller, but
+ * slowly enough that each upload outlasts the download before it. */
 #define MIN_TAPER 0.4
 #define TAPER_MARGIN 1.5
 #define MIN_LAST_BAND_BYTES (700 << 10)
 
 /* A kernel that writes to the host spares the start of a download, but it holds
- * multiprocessors while it waits for the bus. So it writes no more than this.
- */
+ * multiprocessors while it waits for the bus. So kernels write at most this
+ * many bytes of a frame there. */
 #define DIRECT_BYTES (1 << 20)
 
 /* With this many other frames uploading, the bus is full. Bands would only add
- * transfers then, and spinning would gain nothing. */
+ * copies then, and spinning would gain nothing. */
 #define CROWD 3
 
 CgsRoute

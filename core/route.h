@@ -19,7 +19,7 @@ typedef struct {
   /* The size of a band over that of the one before, or 0 if the bands are
    * equal. Those of a staged frame are, since its slices must end with them. */
   gdouble taper;
-  guint n_direct; /* so many last bands are written straight to the host */
+  guint n_direct; /* how many last bands kernels write to the host */
   gboolean staged; /* host threads copy the input to pinned memory first */
   gboolean sleeps_throughout; /* the caller sleeps until the frame is done */
 } CgsRoute;
@@ -39,5 +39,6 @@ typedef struct {
 CgsRoute cgs_route_on_cpu (gsize bytes, guint max_threads);
 CgsRoute cgs_route_on_gpu (const CgsRouteFacts *facts);
 
-/* The first of @rows that belongs to @band, which may be n_bands. */
+/* The row at which @band starts, in a frame of @rows. For a @band of n_bands,
+ * it is @rows. */
 gint cgs_route_cut (const CgsRoute *route, guint band, gint rows);

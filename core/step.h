@@ -20,7 +20,7 @@ typedef enum {
 
 typedef struct {
   CgsStepKind kind;
-  bool reads_input; /* of the frame, and not the gray of another step */
+  bool reads_input; /* it reads the frame's input, and not scratch memory */
   CgsBatch batch; /* the pointers below are those of its picture 0 */
   union {
     struct {
@@ -63,8 +63,8 @@ cgs_step_follows_bands (const CgsStep *step)
   return cgs_step_has_job (step) && !cgs_step_finds_spots (step);
 }
 
-/* Moves the pointers of @step, as from one picture to another that uses the
- * same contrast. */
+/* Moves the pointers of @step from one picture to another, except for the
+ * pointer to the contrast. */
 static inline void
 cgs_step_move (CgsStep *step, CgsOffsets by)
 {

@@ -6,8 +6,8 @@
  * that many bytes past the last row. */
 #define ROW_ALIGNMENT 16
 
-/* With a stride that is a multiple of the first, a whole column would fall into
- * one set of a cache. Such rows get the second as padding. */
+/* With a stride that is a multiple of CACHE_WAY, a whole column would fall into
+ * one set of a cache. Such rows get CACHE_SKEW bytes of padding. */
 #define CACHE_WAY 2048
 #define CACHE_SKEW 64
 
@@ -86,8 +86,9 @@ new_scratch_image (Builder *self, CgsSize size, CgsSample sample)
   return image;
 }
 
-/* From one picture to the next in scratch memory. Where that has room for only
- * one, all take turns with it. */
+/* Sets the strides of @batch for the images that lie in scratch memory. They
+ * are 0 if the count is 1: the CPU back end then reuses one image for every
+ * picture. */
 static void
 find_strides (CgsBatch *batch, const Gray *in, const Gray *out)
 {
@@ -114,8 +115,8 @@ add_step (Builder *self, CgsStepKind kind, const Gray *out)
 }
 
 /* Adds a step that reads the input or the last step's gray with @plan, and
- * makes pixels of @sample. Only one that @finishes them may write to the
- * output. */
+ * makes pixels of @sample. It writes to the output if it @finishes them and no
+ * step has to place them, and otherwise to scratch memory. */
 static CgsStep *
 add_job (Builder *self, CgsStepKind kind, const CgsPlan *plan, CgsSize size,
     CgsSample sample, gboolean finishes)
@@ -164,8 +165,8 @@ add_tone (Builder *self, const CgsPlan *plan, CgsSize size,
   return tone;
 }
 
-/* The two halves of a @plan. One makes its sums as floats, and the other goes
- * on from those. */
+/* These two split a @plan in halves. The first stores its sums as floats, and
+ * the second loads those and does the rest. */
 static CgsPlan
 up_to_sums (const Builder *self, const CgsPlan *plan)
 {

@@ -21,8 +21,9 @@ typedef struct {
   CgsStep step[CGS_MAX_STEPS];
 } CgsSteps;
 
-/* Plans the steps of a narrowed @frame. They are usable only if @scratch, which
- * is aligned as malloc () does, has the bytes that they ask for. @tables is
- * where the back end has those of the frame's light. */
+/* Plans the steps of a narrowed @frame. They can run only if @scratch has their
+ * scratch_bytes, aligned as malloc () does; a first call with NULL finds that
+ * size. @tables is the back end's copy of the tables of the frame's curves, if
+ * it has curves. */
 void cgs_steps_init (CgsSteps *steps, const CgsFrame *frame, gpointer scratch,
     const CgsTables *tables);

@@ -26,9 +26,10 @@ typedef struct {
   float background;
 } CgsAlpha;
 
-/* It goes with a job, whose plan is that of the first channel. If the job
- * resizes, it is progressive and keeps its width. A mean then starts as a float
- * of 0, to which each row is added from the top down, times its share. */
+/* A tone step is this and a job, whose plan is that of the first channel. If
+ * the job resizes, it is progressive and keeps its width. A mean then starts as
+ * a float of 0, to which each row is added from the top down, times its
+ * share. */
 typedef struct {
   const CgsSegment *decode, *curve; /* or NULL */
   const CgsContrast *contrast; /* of each picture of the batch, or NULL */
@@ -39,7 +40,7 @@ typedef struct {
   int32_t channels;
   float weight[3]; /* of the decoded channels */
   CgsAlpha alpha;
-  CgsPlan store; /* only its level and its store count */
+  CgsPlan store; /* only its scale, offset and store are used */
   CgsPlan channel[3];
 } CgsTone;
 
@@ -91,8 +92,8 @@ cgs_take_row_share (const CgsField *field, CgsSpan *span)
 /* The sum of decoded channels starts at -0, since -0 + x is x for every x. */
 #define CGS_NO_LIGHT (-0.0F)
 
-/* The result only carries bits. The next step reads them as two fields of 16
- * bits, without a sign. */
+/* Takes @value to fixed point, with a bias of 2^31. The float only carries
+ * those bits: the next step reads them as two unsigned fields of 16. */
 CGS_INLINE float
 cgs_as_fixed (const CgsTone *tone, float value)
 {

@@ -100,7 +100,8 @@ find_source (const CgsView *view, CgsImageInfo in)
                          : (CgsRectangle){ left, top, size.width, size.height };
 }
 
-/* An exact half goes up, although the shape itself has been rounded. */
+/* Rounds halves up, also where the rounding of the shape has left the side just
+ * below one. */
 static glong
 round_side (gdouble side)
 {

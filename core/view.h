@@ -56,23 +56,25 @@ gboolean cgs_view_check_crop (
 /* The pixel aspect ratio of the turned picture. */
 CgsSize cgs_view_pixel (const CgsView *view, CgsImageInfo in);
 
-/* The width over the height that shows that picture true to shape, in pixels
- * with the aspect ratio @par_n over @par_d. */
+/* The ratio of width to height that shows the turned and cropped picture
+ * without distortion, in pixels with the aspect ratio @par_n over @par_d. */
 gdouble cgs_view_shape (
     const CgsView *view, CgsImageInfo in, gint par_n, gint par_d);
 
-/* Whether @size has @shape, but for rounding one side to a multiple of @step.
- */
+/* Whether @size has @shape, but for rounding one side to a multiple of
+ * @step. */
 gboolean cgs_size_has_shape (CgsSize size, gdouble shape, gint step);
 
-/* Encoders take no 4:2:0 of an odd size. */
+/* What the sides of @out are rounded to a multiple of. Encoders take no 4:2:0
+ * of an odd size. */
 static inline gint
 cgs_size_step (const CgsFormat *out)
 {
   return out->model == CGS_MODEL_YUV ? 2 : 1;
 }
 
-/* All of it is in whole frames, even if buffers hold fields. */
+/* The crop, the turn and the borders. They count the rows of whole frames, even
+ * if buffers hold fields. */
 typedef struct {
   CgsSize in, out;
   CgsRectangle source;

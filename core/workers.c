@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* More threads than this gain little on work that memory bounds. */
+/* More threads than this gain little on work whose speed is limited by
+ * memory. */
 #define MAX_AUTO_THREADS 8
 
 struct _CgsWorkers {
@@ -36,7 +37,8 @@ run_next_slice (CgsWorkers *self)
     self->finished++;
 }
 
-/* A signal is a system call, so the caller sends none for its own slices. */
+/* The work of a thread of the pool. Only these signal progress: the calling
+ * thread is the only one that waits, and a signal is a system call. */
 static void
 help (gpointer task, gpointer user_data)
 {

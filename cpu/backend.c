@@ -8,11 +8,11 @@
 #include "cpu/narrow.h"
 #include "cpu/step.h"
 
-/* A byte takes about so many times as long in a tone step as in a pass. */
+/* A byte takes about this many times as long in a tone step as in a pass. */
 #define TONE_COST 8
 
-/* Threads take whole pictures only if each gets so many. Otherwise some would
- * be idle. */
+/* Threads take whole pictures only if each gets at least this many. Otherwise
+ * some would be idle. */
 #define MIN_PICTURES_PER_THREAD 2
 
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
   guint8 *scratch; /* for the gray between steps; it only grows */
   gsize scratch_bytes;
 
-  /* What the workers are on. */
+  /* The work that the threads are doing now. */
   const CgsStep *step;
   const CgsFrame *frame;
   guint count; /* of its pictures */
@@ -34,7 +34,8 @@ typedef struct {
   guint8 *scratch;
 } Unpacking;
 
-/* An unpacked plane has a stride of 0, so one row serves as any. */
+/* Points @job at input row @y. An unpacked plane has a stride of 0, so the job
+ * finds that row at any index. */
 static void
 unpack_row (CgsJob *job, gint y, gpointer data)
 {
@@ -106,7 +107,8 @@ plan_steps (CgsSteps *steps, const CgsFrame *frame, guint8 *scratch)
   cgs_steps_init (steps, frame, scratch, light ? &light->tables : NULL);
 }
 
-/* Points @step at @picture. It was at the one before, or else at picture 0. */
+/* Points @step at @picture. Until now it pointed at the picture before if it
+ * @follows, and otherwise at picture 0. */
 static void
 go_to_picture (CgsStep *step, guint picture, gboolean follows)
 {
@@ -186,7 +188,8 @@ convert_in_parts (CpuBackend *self, const CgsFrame *frame, gsize scratch_bytes,
     GError **error)
 {
   const CgsRoute *route = &frame->route;
-  /* Each part has scratch memory of its own, so then there are fewer. */
+  /* Each part has scratch memory of its own, so if the steps need any, each
+   * thread gets only one part. */
   const guint n_parts = scratch_bytes > 0 ? route->n_threads : route->n_bands;
 
   self->frame = frame;

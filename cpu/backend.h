@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The CPU back end. It takes host memory only, and fails only if that is full.
- */
+/* The CPU back end. It takes only host memory, and fails only when it cannot
+ * allocate. */
 
 #pragma once
 

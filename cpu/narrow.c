@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A run is several rows. Where the gaps between them are short, as in a crop of
- * a small picture, the gaps are converted too and then left out. Otherwise the
- * rows are copied together first. */
+/* Several rows are converted as one long row, which is called a run. Where the
+ * gaps between them are short, as in a crop of a small picture, the gaps are
+ * converted too and then left out. Otherwise the rows are copied together
+ * first. */
 
 #include "cpu/narrow.h"
 
@@ -12,12 +13,12 @@
 /* Converting a longer gap takes more time than copying the row. */
 #define MAX_GAP_PIXELS 32
 
-/* A run has at most so many pixels, and one more row with its gap. */
+/* A run has at most this many pixels, plus one more row with its gap. */
 #define RUN_PIXELS 1024
 #define MAX_RUN_PIXELS (RUN_PIXELS + NARROW_PIXELS + MAX_GAP_PIXELS)
 #define MAX_PIXEL_BYTES 16
 
-/* A guess at what lies between two cropped pictures. */
+/* An estimate of the bytes that a crop leaves out between two pictures. */
 #define SKIPPED_BYTES 768
 
 bool
@@ -100,8 +101,8 @@ plan_runs (
   runs->division = cgs_divide_rows (&runs->job, flags);
 }
 
-/* Converts the run from row @y down of the picture that lies @at from @job's.
- */
+/* Converts the run that starts with row @y, in the picture at the offsets
+ * @at. */
 CGS_INLINE void
 convert_run (Runs *runs, const CgsJob *job, CgsOffsets at, int32_t y)
 {

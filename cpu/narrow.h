@@ -10,7 +10,6 @@
 bool cgs_rows_are_narrow (
     const CgsBand *band, const CgsJob *job, CgsCpuFlags flags);
 
-/* Makes a @band of such a job in each picture of a
- * @batch. */
+/* Makes a @band of such a job in each picture of a @batch. */
 void cgs_convert_narrow_rows (const CgsBand *band, const CgsJob *job,
     const CgsBatch *batch, CgsCpuFlags flags);

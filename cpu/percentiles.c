@@ -7,8 +7,8 @@
 /* Spots are looked at in runs of this many, most of which have no outlier. */
 #define RUN 32
 
-/* Each sweep takes one run in so many. In one sweep up a gradient, every spot
- * would be the furthest so far. */
+/* The spots are searched in this many interleaved sweeps. In a single sweep
+ * along a gradient, every spot would be a new extreme, and change the heap. */
 #define SWEEPS 16
 
 /* Replaces the first and largest key of a @heap with a smaller one. */
@@ -36,8 +36,9 @@ has_key_below (const float *run, uint32_t inversion, uint32_t bound)
   return found;
 }
 
-/* It keeps the few spots that lie furthest out. For the @high side the keys are
- * inverted, so those are always the smallest. */
+/* Keeps the few spots that lie furthest out in a heap, whose top is then the
+ * percentile. For the @high side the keys are inverted, so those spots always
+ * have the smallest keys. */
 static float
 find_percentile (
     const CgsPercentiles *job, const CgsSpotCounts *counts, int high)

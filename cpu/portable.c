@@ -12,13 +12,13 @@
 
 typedef struct {
   float (*sum_pixel) (const CgsJob *job, int32_t y, ptrdiff_t x);
-  /* It takes whole periods, and mirrors no neighbours. */
+  /* This takes whole periods, and not the edge pixels of Bayer. */
   void (*sum_periods) (
       const CgsJob *job, int32_t y, CgsColumns columns, float *sums);
 } Loader;
 
-/* The sum of a pixel whose chroma has no weight, without reading that chroma.
- */
+/* The sum of a pixel whose chroma has no weight, without reading that
+ * chroma. */
 CGS_INLINE float
 luma_of (CgsShape shape, const CgsPlan *plan, const uint8_t *line, ptrdiff_t x)
 {
@@ -33,7 +33,8 @@ CGS_INLINE void
 sum_periods (CgsShape shape, CgsSample in, bool only_luma, const CgsJob *job,
     int32_t y, CgsColumns columns, float *restrict sums)
 {
-  /* A copy, which the compiler may read ahead of a condition. */
+  /* The compiler may load from a local copy ahead of a condition, which lets it
+   * vectorise the loop. */
   const CgsPlan plan = job->plan;
   const CgsRow row = cgs_row (shape, job, y);
   const ptrdiff_t period = cgs_period (shape, in);
@@ -146,7 +147,7 @@ cgs_portable_level (const CgsJob *job, int32_t x, int32_t y)
   return cgs_level (plan, loaders[plan->shape][plan->in].sum_pixel (job, y, x));
 }
 
-/* Whole sums of bytes need no floats, which would round the largest. */
+/* The sums of bytes stay integers, since a float would round the largest. */
 CGS_INLINE void
 add_bytes (CgsShape shape, const CgsJob *job, int32_t y, CgsColumns columns,
     int32_t weight, double *restrict totals)

@@ -5,12 +5,13 @@
 
 #include "cpu/resize.h"
 
-/* The bits of a whole sum, of any sum in fixed point, and of a double. */
+/* The bits of an integer sum, of a sum in fixed point, and of the significand
+ * of a double. */
 #define WHOLE_BITS 25
 #define FIXED_BITS 30
 #define DOUBLE_BITS 53
 
-/* The totals and the weights of so many columns fit the first-level cache. */
+/* The totals and the weights of this many columns fit the first-level cache. */
 #define STRIP_COLUMNS 1024
 /* Where the height shrinks this much, whole rows are faster than strips. */
 #define WHOLE_ROWS_RATIO 4
@@ -101,7 +102,7 @@ fill_filter (CgsFilter *filter, int32_t first, int32_t width, double *weights)
   }
 }
 
-/* Serves every job, a column at a time. */
+/* The portable way from the totals of @columns to @means, for any job. */
 static void
 find_means (const CgsJob *job, const CgsField *field, const double *columns,
     float *means)
@@ -124,8 +125,9 @@ find_means (const CgsJob *job, const CgsField *field, const double *columns,
   }
 }
 
-/* An input row that two output rows share is read once, and so may have started
- * the @columns already. Returns whether it has started the @next ones. */
+/* Adds up the input rows of output row @y in @columns. An input row that two
+ * output rows share is read only once: @started says that the row above has
+ * already put it there. Returns whether this call has done so for @next. */
 static bool
 total_columns (const CgsBand *band, CgsJob *job, const CgsDivision *division,
     int32_t y, bool started, double *columns, const double *next)
@@ -154,8 +156,8 @@ total_columns (const CgsBand *band, CgsJob *job, const CgsDivision *division,
   return stack.carry != 0;
 }
 
-/* Makes @width pixels of each row, from @first on. Without @loops, that must be
- * all of them. */
+/* Makes @width pixels of each row, from @first on. Without @loops, they must be
+ * the whole row. */
 static void
 shrink_strip (const CgsBand *band, CgsJob *job, const CgsDivision *of_rows,
     const CgsLoops *loops, int32_t first, int32_t width, CgsCpuFlags flags)
@@ -192,8 +194,9 @@ shrink_strip (const CgsBand *band, CgsJob *job, const CgsDivision *of_rows,
   }
 }
 
-/* Only whole sums are so cheap that the cache bounds their speed. A row that
- * must be fetched would be fetched again for each strip. */
+/* Strips pay only for integer sums, which are so cheap that the cache limits
+ * their speed. Unpacked input takes whole rows, since each strip would unpack
+ * them again. */
 static int32_t
 strip_width (const CgsBand *band, const CgsJob *job, const CgsLoops *loops)
 {

@@ -23,13 +23,13 @@ reach_of (const CgsPlan *plan)
 }
 
 /* The part of @all that groups can take without reading outside @all. It is
- * empty unless it holds one. */
+ * empty if not even one group fits. */
 static CgsColumns
 inner_columns (const CgsJob *job, ptrdiff_t group, int parity, CgsColumns all)
 {
   const CgsPlan *plan = &job->plan;
   const bool bayer = plan->shape == CGS_BAYER;
-  /* A group starts a period, or in v210 any pair of pixels. */
+  /* A group starts where a period does, or in v210 at any pair of pixels. */
   const ptrdiff_t step =
       plan->shape == CGS_V210 ? 2 : cgs_period (plan->shape, plan->in);
   /* A group of 8-bit Bayer starts at a red or blue site. */

@@ -16,7 +16,8 @@ typedef struct {
   void *data;
 } CgsBand;
 
-/* How the rows of a job are divided. */
+/* How the columns of a job are divided between the vector and the portable
+ * loops. */
 typedef struct {
   const CgsLoops *loops; /* or NULL */
   CgsColumns all;
@@ -47,7 +48,7 @@ void cgs_convert_rows (const CgsBand *band, CgsJob job, CgsCpuFlags flags);
 void cgs_add_rows (const CgsJob *job, const CgsDivision *division,
     const CgsStack *stack, double *totals);
 
-/* A job that stores a row of @values as float gray would be. The stride of its
- * input is 0, so that row serves as any. */
+/* A job that writes a row of float @values with the level and the store of
+ * @store. Its input has a stride of 0, so it reads @values for every row. */
 CgsJob cgs_storing_job (const CgsPlan *store, const float *values, uint8_t *out,
     ptrdiff_t out_stride, int32_t width);

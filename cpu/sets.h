@@ -10,7 +10,7 @@
 
 #define CGS_CACHE_LINE 64
 
-/* Memory is prefetched so many bytes ahead. */
+/* Memory is prefetched this many bytes ahead. */
 #define CGS_INPUT_DISTANCE 8192
 #define CGS_OUTPUT_DISTANCE 2048
 
@@ -28,18 +28,18 @@ typedef enum {
 typedef struct {
   int32_t y, count;
   const double *weights;
-  bool
-      starts; /* it is the first of an output row, so the totals are not read */
-  /* If not 0, the last row also starts the totals that lie so many doubles
-   * away, with the weight that follows the others. */
+  bool starts; /* the totals are set, and not added to */
+  /* If not 0, the last row is shared with the next output row, whose totals lie
+   * this many doubles away. It starts those, with one more entry of
+   * @weights. */
   ptrdiff_t carry;
 } CgsStack;
 
 #define CGS_QUAD 4
 
-/* The weights of the columns that each pixel of an output row covers. Four
- * pixels at a time have up to four weights each, in the order 0, 2, 1, 3, and
- * then their next four. */
+/* The weights of the columns that each pixel of an output row covers. Pixels go
+ * in fours, in the order 0, 2, 1, 3. First come up to four weights for each of
+ * them, then the next four for each, and so on. */
 typedef struct {
   CgsAxis axis;
   ptrdiff_t first, width; /* its pixels; both are multiples of CGS_QUAD */
@@ -68,7 +68,7 @@ typedef struct {
   void (*convert) (
       const CgsJob *job, int32_t y, CgsColumns columns, uint8_t *to);
   /* The same for three @jobs that store floats and differ only in their
-   * weights. Only the loaders of video's colours have it. */
+   * weights. Only the loaders that HDR video commonly takes have it. */
   void (*convert_three) (const CgsJob *jobs, int32_t y, CgsColumns columns);
   /* Adds whole groups to @totals, which start with the first column. Unless
    * cgs_sum_is_whole (), the stack must be one row. */
@@ -86,8 +86,8 @@ typedef struct {
 #define CGS_TONE_GROUP 16
 #define CGS_TONE_STRIP 512
 typedef struct {
-  /* Adds a decoded and weighted channel to @light, or else @starts that. It may
-   * overwrite the @levels. */
+  /* Adds a decoded and weighted channel to @light, or sets @light to it if it
+   * @starts. It may overwrite the @levels. */
   void (*decode) (const CgsSegment *table, float weight, bool starts,
       float *levels, float *light, ptrdiff_t count);
   void (*curve) (

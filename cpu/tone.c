@@ -4,10 +4,11 @@
 
 #include "cpu/portable.h"
 
-/* So many spots are asked for at once. */
+/* This many spots are prefetched at once. */
 #define SPOT_STRIP 32
 
-/* A spot by itself takes as long as so many pixels of a whole row. */
+/* Converting one spot alone takes as long as this many pixels of a whole
+ * row. */
 #define PIXELS_PER_LONE_SPOT 16
 
 /* A band of a tone step, as one thread makes it. */
@@ -84,7 +85,8 @@ add_values (float *restrict totals, const float *restrict values, float share,
 }
 
 /* With a byte of alpha, gray is finite and alpha lies from 0 to 1. So blending
- * gives what cgs_flatten () does, and has no branch to keep it from vectors. */
+ * gives what cgs_flatten () does, and has no branch that would prevent
+ * vectorising. */
 CGS_INLINE void
 flatten_bytes (ptrdiff_t step, CgsAlpha alpha, const uint8_t *restrict row,
     float *restrict values, ptrdiff_t width)
@@ -146,7 +148,7 @@ apply_tables (const Toning *self, float *values, ptrdiff_t count)
 }
 
 /* Makes the values of a strip of the spots. Each lies far from the last, so all
- * are asked for before any is read. */
+ * are prefetched before any is read. */
 static void
 find_lone_spots (Toning *self, int32_t first, int32_t count)
 {
@@ -194,7 +196,7 @@ find_strip (
 }
 
 /* Makes the @values of input row @y. Strips keep the tables in the first-level
- * cache, and leave memory the time to bring what follows. */
+ * cache, and give the prefetches of the next strip time to finish. */
 static void
 find_row (Toning *self, int32_t y, int32_t width, float *values)
 {
@@ -284,7 +286,7 @@ cgs_tone_run (const CgsJob *job, const CgsTone *tone, const CgsBand *band,
     self.loading[i] = *job;
     self.loading[i].plan = tone->channel[i];
     self.loading[i].area.source_width = 0;
-    /* With a stride of 0, one row of floats serves as any. */
+    /* With a stride of 0, every row is written to the same floats. */
     self.loading[i].out_stride = 0;
   }
   for (int32_t y = band->first; y < band->end; y++) {

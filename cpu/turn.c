@@ -19,8 +19,8 @@ typedef uint32_t Words __attribute__ ((vector_size (ROW_BYTES)));
   (Row) __builtin_shuffle ((Type) (a), (Type) (b), (Type){ __VA_ARGS__ })
 #endif
 
-/* The indices that take @n elements of two rows in turn, from @i on. Those of
- * the second row are @apart. */
+/* The indices that interleave 2, 4 or 8 elements of two rows, from element @i
+ * on. Those of the second row are greater by @apart. */
 #define ZIP2(i, apart) (i), (i) + (apart), (i) + 1, (i) + 1 + (apart)
 #define ZIP4(i, apart) ZIP2 (i, apart), ZIP2 ((i) + 2, apart)
 #define ZIP8(i, apart) ZIP4 (i, apart), ZIP4 ((i) + 4, apart)
@@ -79,8 +79,8 @@ transpose_rows (int size, const CgsPlacement *job, ptrdiff_t width, int32_t y)
     uint8_t *to = line + x * size;
     int current = 0;
 
-    /* Four tiles share the lines of the cache that they write. So each asks for
-     * a quarter of those that the tiles below them will. */
+    /* Four tiles share the lines of the cache that they write. So each
+     * prefetches a quarter of those that the tiles below them will. */
 #pragma GCC unroll 4
     for (ptrdiff_t i = 0; i < side / 4; i++) {
       __builtin_prefetch (

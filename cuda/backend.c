@@ -90,7 +90,8 @@ place_staging (CudaBackend *self, Copies *copies, gsize bytes)
   return FALSE;
 }
 
-/* Returns whether bands may be direct. */
+/* Makes the step that writes straight to the host's output. Returns whether
+ * bands may use it. */
 static gboolean
 find_direct_out (Copies *copies)
 {
@@ -307,8 +308,8 @@ cuda_backend_convert (CgsBackend *backend, CgsFrame *frame, GError **error)
       queue_frame (self, &copies, error) &&
       cgs_fill_chroma (frame, copies.stream, error) &&
       wait_for_frame (self, &copies, error);
-  /* Whatever was started must end before the buffers go back to their owners.
-   */
+  /* Whatever was started must end before the buffers go back to their
+   * owners. */
   if (!ok) {
     cgs_workers_wait (self->workers, copies.n_slices);
     cgs_driver.cuStreamSynchronize (self->upload_stream);
@@ -329,7 +330,8 @@ start_pending (CudaBackend *self, GError **error)
   return self->pending != NULL;
 }
 
-/* A producer may queue its next write at once, on the stream that it named. */
+/* Makes the streams that the input names wait for @reader, since a producer may
+ * queue its next write there at once. */
 static gboolean
 protect_input (
     CudaBackend *self, const CgsImage *in, CUstream reader, GError **error)

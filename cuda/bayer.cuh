@@ -134,8 +134,8 @@ struct BayerRow {
   }
 };
 
-/* Swaps and clamps the words of all @rows, which few need. No Bayer format
- * shifts its words. */
+/* Swaps and clamps the words of all @rows. Few inputs need either. No Bayer
+ * format shifts its words. */
 template <typename Row, int COUNT>
 CGS_INLINE void
 tidy_words (const CgsPlan &plan, Row (&rows)[COUNT])
@@ -240,7 +240,7 @@ convert_bayer_rows (const CgsGrid &grid, uint32_t x, int32_t y)
     rows[1 + i].template load<ALIGNED> (
         mosaic, rows_below (in, wanted, job.in[0].stride), sides);
   }
-  /* With bytes, threads mostly wait for memory. So each asks for the input of
+  /* With bytes, threads mostly wait for memory. So each prefetches the input of
    * the thread that will take its place on the multiprocessor. */
   if (IN == CGS_U8 && ALIGNED && y + grid.rows_ahead + ROWS <= mosaic.last_y) {
 #pragma unroll
@@ -285,7 +285,8 @@ convert_bayer (const CgsGrid &grid, uint32_t x, int32_t y)
     convert_bayer_rows<IN, OUT, rows, true> (grid, x, y);
     return;
   }
-  /* Unaligned rows take much more code, so it is there for only two. */
+  /* Unaligned rows take much more code, so that is compiled for only two rows,
+   * and repeated. */
 #pragma unroll 1
   for (int i = 0; i < rows && (i == 0 || y + i <= grid.mosaic.last_y); i += 2)
     convert_bayer_rows<IN, OUT, 2, false> (grid, x, y + i);

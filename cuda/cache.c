@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Chunks are freed only when memory runs out, and with the last back end. What
- * bounds them is that a new one is twice the size of any idle one that was too
- * small. So between a size and its double, there are never more chunks than
- * were once in use together. Frames of one size get exactly what they need.
- */
+/* Chunks are freed only when memory runs out, and with the last back end. Their
+ * number stays bounded because a new one is at least twice the size of any idle
+ * one that was too small. So between a size and its double, there are never
+ * more chunks than were once in use together. Frames of one size get exactly
+ * what they need. */
 
 #include "cuda/cache.h"
 
@@ -19,7 +19,8 @@ typedef struct {
   CgsKernels kernels;
 } Cache;
 
-/* It is never held during a driver call. */
+/* This guards the list, and all of a cache but its kernels. It is never held
+ * during a driver call. */
 static GMutex lock;
 static GSList *caches;
 

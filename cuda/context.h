@@ -61,8 +61,8 @@ gboolean cgs_cuda_clear (CgsCudaContext *context, gpointer memory, gsize size,
 gboolean cgs_cuda_copy (CgsCudaContext *context, gpointer to,
     gconstpointer from, gsize size, gpointer stream, GError **error);
 
-/* Copies @rows of device memory, with nothing between them, and waits likewise.
- */
+/* Copies @rows of device memory so that no padding lies between them, and waits
+ * for that. */
 gboolean cgs_cuda_pack (CgsCudaContext *context, gpointer to,
     gconstpointer from, gsize stride, gsize row_bytes, gsize rows,
     gpointer stream, GError **error);

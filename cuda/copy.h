@@ -11,8 +11,8 @@
 /* Whether the copy engines can reach a host image by themselves. */
 gboolean cgs_image_is_pinned (const CgsImage *image);
 
-/* Where kernels reach the first plane of a host image, or NULL if they cannot.
- */
+/* Where kernels reach the first plane of a host image, or NULL if they
+ * cannot. */
 guint8 *cgs_image_device_address (const CgsImage *image);
 
 /* Queues a copy of rows @first up to @end of a plane. */

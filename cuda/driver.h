@@ -8,8 +8,7 @@
 
 #include <cuda.h>
 
-/* cuda.h renames many of these to versioned symbols, which the table follows.
- */
+/* cuda.h renames many of these to versioned symbols, and those are loaded. */
 #define CGS_FOR_EACH_DRIVER_CALL(X) \
   X (cuCtxGetStreamPriorityRange)   \
   X (cuCtxPopCurrent)               \

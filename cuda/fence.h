@@ -12,6 +12,7 @@
  * During a graph capture it fails, and spoils the capture. */
 gboolean cgs_fence_new (CgsCudaContext *context, gpointer *fence);
 
-/* Frees @fence and returns TRUE if its work has ended. With @waits, it has. */
+/* If the work of @fence has ended, frees the fence and returns TRUE. With
+ * @waits, it first waits for that work. */
 gboolean cgs_fence_pass (
     CgsCudaContext *context, gpointer fence, gboolean waits);

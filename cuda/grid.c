@@ -7,13 +7,16 @@
 /* Warps share an output row that covers more input rows than this. */
 #define SHARED_ROWS 12
 
-/* From this many input columns to an output pixel, running totals pay. */
+/* With at least this many input columns to an output pixel, the kernel that
+ * subtracts running totals is faster. */
 #define RUNNING_COLUMNS 12
 
-/* A row of a narrow picture leaves at least this much of a warp idle. */
+/* A picture counts as narrow if a row leaves this many threads of a warp
+ * idle. */
 #define IDLE_LANES 8
 
-/* Each side is the bitwise or of the strides of a batch. */
+/* The bitwise or of the strides of a batch, on each side, to test their
+ * alignment. */
 static CgsOffsets
 merge_strides (const CgsBatch *batch)
 {
@@ -74,7 +77,8 @@ blocks_for (uint32_t threads)
   return cgs_divide_up (threads, CGS_BLOCK_THREADS);
 }
 
-/* Each picture has so many single @pixels and @groups. */
+/* Gives a thread to each of the single @pixels and the @groups of every
+ * picture. */
 static void
 deal_threads (CgsGrid *grid, uint32_t pixels, uint32_t groups)
 {
@@ -99,7 +103,8 @@ first_period (const CgsJob *job)
       job->left, cgs_period (job->plan.shape, job->plan.in));
 }
 
-/* A picture has so many @rows of groups. */
+/* Divides each row into groups of @pixels and single pixels. A picture has
+ * @rows of groups. */
 static void
 deal_groups (CgsGrid *grid, int pixels, uint32_t rows, bool aligned)
 {
@@ -150,12 +155,13 @@ tile_columns (CgsTiling *tiling, const CgsGrid *grid, uint32_t group_pixels)
   const CgsJob *job = &grid->job;
   const CgsAxis *axis = &job->area.columns;
   const uint32_t row_threads = CGS_WARP_THREADS << tiling->share_bits;
-  /* So many pixels fit a strip, wherever in its first group they start. */
+  /* This many output pixels fit a strip, wherever in its first group they
+   * start. */
   uint32_t most = (CGS_WARP_THREADS - 1) * group_pixels * axis->in_length /
       axis->out_length;
   uint32_t length;
 
-  /* Only teams share rows, and store at any address. */
+  /* Shared rows and unaligned output need teams, which need a narrow tile. */
   if ((tiling->share_bits > 0 || !output_is_aligned (grid)) &&
       most > row_threads)
     most = row_threads;
@@ -206,7 +212,8 @@ bytes_fit_32 (const CgsArea *area)
       area->field[1].rows.out_length <= most;
 }
 
-/* The input must be aligned. */
+/* Chooses a kernel of cuda/shortcuts.cuh, if one fits. The input must be
+ * aligned. */
 static void
 choose_shortcut (CgsTiling *tiling, const CgsJob *job)
 {
@@ -245,8 +252,8 @@ has_narrow_kernel (const CgsPlan *plan)
   return CGS_FOR_EACH_NARROW_LOADER (IS_LOADER) false;
 }
 
-/* Takes the place of the general tiles where it can. The input must be aligned.
- */
+/* Replaces the general tiles with those of cuda/narrow.cuh, where it can. The
+ * input must be aligned. */
 static void
 deal_narrow_tiles (CgsGrid *grid, uint32_t pixels, uint32_t rows)
 {

@@ -5,8 +5,9 @@
  *
  * Most pixels go in groups, one a thread, with vector loads and stores. The few
  * at the ends of each row, where a vector would reach outside it, take a thread
- * each in the first blocks of the grid. The pictures of a batch follow each
- * other in both parts, so that small ones fill the blocks. */
+ * each in the first blocks of the grid, which are called edge blocks. The
+ * pictures of a batch follow each other in both parts, so that small ones fill
+ * the blocks. */
 
 #pragma once
 
@@ -51,8 +52,9 @@ cgs_divide_up (uint32_t a, uint32_t b)
 /* The spots of a thread that finds percentiles. */
 #define CGS_THREAD_SPOTS 16
 
-#define CGS_GRID_ALIGNED \
-  1U /* groups start on a vector; for Bayer, output too */
+/* Every group is aligned to a vector in the input, and for Bayer in the output
+ * too. */
+#define CGS_GRID_ALIGNED 1U
 #define CGS_GRID_BATCHED (1U << 31) /* the batch has an axis */
 
 /* The one argument of a pass, and the first of a tone step. All that a thread
@@ -68,7 +70,7 @@ typedef struct {
   uint32_t flags;
   CgsJob job;
   int32_t rows; /* of the output */
-  int32_t rows_ahead; /* a group prefetches the input so far below it */
+  int32_t rows_ahead; /* a group prefetches the input this far below it */
   uint32_t blocks, block_rows, layers; /* of the whole launch */
   union {
     CgsTiling tiling; /* takes the place of the groups if the job resizes */
@@ -153,7 +155,8 @@ cgs_grid_is_batched (const CgsGrid *grid, CgsShape shape)
       __builtin_expect (grid->flags & CGS_GRID_BATCHED, 0);
 }
 
-/* Where there is no other flag, this spares a mask. */
+/* A shape that takes no batches has no other flag, which saves an
+ * instruction. */
 CGS_INLINE bool
 cgs_grid_is_aligned (const CgsGrid *grid, CgsShape shape)
 {
@@ -161,8 +164,8 @@ cgs_grid_is_aligned (const CgsGrid *grid, CgsShape shape)
                                    : grid->flags;
 }
 
-/* Finds the picture of @thread. Returns the thread that would do the same work
- * for a single picture, with as many edge blocks. */
+/* Finds the picture of @thread. Returns the index that the thread would have in
+ * the first picture, or UINT32_MAX if it lies past the last. */
 CGS_INLINE uint32_t
 cgs_grid_find_picture (
     const CgsGrid *grid, CgsShape shape, uint32_t thread, CgsPoint *point)

@@ -95,8 +95,8 @@ struct Line {
     }
   }
 
-  /* Call it after all loads of a thread, so that they are in flight together.
-   */
+  /* Call it after all loads of a thread, so that they are in flight
+   * together. */
   __device__ __forceinline__ void finish (const CgsPlan &plan)
   {
     if constexpr (macropixel > 1) {
@@ -113,8 +113,7 @@ struct Line {
   }
 
   /* At the ends of a row, the neighbour is the mirror image of the second
-   * pixel.
-   */
+   * pixel. */
   __device__ __forceinline__ void finish_neighbours (
       const CgsPlan &plan, Sides sides)
   {
@@ -200,7 +199,7 @@ struct Group {
     }
   }
 
-  /* Asks early for about the group that lies so many @rows below @start. */
+  /* Prefetches the group that lies about @rows below @start. */
   CGS_INLINE void prefetch_below (
       const CgsJob &job, CgsPoint start, int32_t rows)
   {

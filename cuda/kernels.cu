@@ -89,8 +89,8 @@ least_blocks (CgsShape shape, CgsSample in, CgsSample out)
   DEFINE_KERNEL (shape, in, F32, 4)
 CGS_FOR_EACH_LOADER (DEFINE_KERNELS)
 
-/* This leaves a thread 56 or 64 registers, so that enough blocks run at once to
- * hide each other's waits. */
+/* The blocks that must fit a multiprocessor. This leaves a thread 56 or 64
+ * registers, so that enough blocks run at once to hide each other's waits. */
 template <CgsShape SHAPE, CgsSample IN>
 constexpr int resident_blocks = Strip<SHAPE, IN>::bytes ||
         (cgs_is_float (IN) && SHAPE != CGS_PLANAR &&
@@ -107,7 +107,8 @@ constexpr int resident_blocks = Strip<SHAPE, IN>::bytes ||
   }
 CGS_FOR_EACH_LOADER (DEFINE_RESIZING_KERNEL)
 
-/* Bytes come so fast that even asking whether there is a batch would show. */
+/* Shrinking bytes is so fast that even the test for a batch would slow it
+ * measurably, so single pictures have this kernel. */
 extern "C" __global__ void
 __launch_bounds__ (CGS_BLOCK_THREADS, (resident_blocks<CGS_MONO, CGS_U8>) )
     cgs_shrink_luma (const __grid_constant__ CgsGrid grid)

@@ -2,7 +2,7 @@
 
 #include "cuda/launch.h"
 
-/* About so many threads run at once on a multiprocessor. */
+/* About this many threads run at once on a multiprocessor. */
 #define RESIDENT_THREADS 1024
 
 /* Generated from kernels.cu. */
@@ -122,7 +122,8 @@ queue (const CgsKernels *kernels, const Launch *launch, CUstream stream,
       blocks[1], blocks[2], launch->threads, 1, 1, 0, stream, arguments, NULL);
 }
 
-/* The rows of groups that so many @threads on each multiprocessor take. */
+/* How many rows of groups are converted at once, with @threads on each
+ * multiprocessor. */
 static gint
 rows_at_once (const CgsKernels *kernels, const CgsGrid *grid, guint threads)
 {

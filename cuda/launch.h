@@ -22,8 +22,8 @@ typedef struct _CgsKernels {
   gint multiprocessors;
 } CgsKernels;
 
-/* @kernels starts out zeroed, and may be cleared whether it was loaded or not.
- */
+/* @kernels starts out zeroed, and may be cleared whether it was loaded or
+ * not. */
 gboolean cgs_kernels_load (CgsKernels *kernels, gint device, GError **error);
 void cgs_kernels_clear (CgsKernels *kernels);
 

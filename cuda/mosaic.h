@@ -27,9 +27,9 @@ typedef struct {
   int32_t last_y; /* the last input row that the launch converts */
   int32_t above, below; /* the rows that border on the launch, mirrored */
 
-  /* For packed samples beside a group: the byte other than 0 that the first of
-   * a macropixel has, and the indices that order the bytes loaded on each side.
-   */
+  /* For the packed samples to either side of a group. The first sample of a
+   * macropixel lies in byte 0 and in @far_byte. The other two are selectors for
+   * __byte_perm (), which order the bytes that were loaded on each side. */
   uint32_t far_byte, left_bytes, right_bytes;
   CgsPick pick[2];
 

@@ -9,7 +9,7 @@
 #include "cuda/resize.cuh"
 
 /* The totals of the columns of a row, and of the rows below it. A gap after
- * each group keeps threads from meeting in one bank of shared memory. */
+ * each group avoids bank conflicts in shared memory. */
 template <typename Strip>
 struct NarrowRows {
   static constexpr int group_length = Strip::pixels + 1;
@@ -63,8 +63,8 @@ shrink_narrow (const CgsGrid &grid)
   }
   __syncthreads ();
 
-  /* A thread takes a column of four rows. Those past the last are not stored.
-   */
+  /* A thread takes a column of four rows. Those past the last are not
+   * stored. */
 #pragma unroll 1
   for (uint32_t i = threadIdx.x;; i += CGS_BLOCK_THREADS) {
     const uint32_t nth_four = cgs_quotient (i, tiling.per_column),

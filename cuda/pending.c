@@ -4,13 +4,12 @@
 
 #include "cuda/wait.h"
 
-/* Enough to keep the GPU busy, and few enough that upstream's pool stays small.
- */
+/* This many frames keep the GPU busy, and let upstream's pool stay small. */
 #define MAX_FRAMES 8
 
 /* The watcher polls, because an event that can wake a sleeping thread costs the
- * GPU time after every kernel. While nothing ends, it asks less and less often.
- */
+ * GPU time after every kernel. While no frame ends, it polls less and less
+ * often. */
 #define MIN_POLL_US 50
 #define MAX_POLL_US 1000
 
@@ -65,8 +64,9 @@ retire (CgsPending *self, guint limit)
   return self->count < count;
 }
 
-/* Sleeps, and returns whether frames came so fast meanwhile that each released
- * those before it. Asking the driver then would only get in their way. */
+/* Sleeps, and returns whether several frames were added meanwhile. Each of
+ * those released the ones that were done, so polling would only get in their
+ * way. */
 static gboolean
 sleep_through_frames (CgsPending *self, gulong microseconds)
 {

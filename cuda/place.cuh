@@ -21,7 +21,7 @@ placement_of_block (CgsPlacement job, const CgsBatch &batch)
 #define ROWS_IN_FLIGHT 9
 
 /* An input row of a block's tile, once it has been enlarged across. A gap after
- * every 16 values keeps threads from meeting in one bank of shared memory. */
+ * every 16 values avoids bank conflicts in shared memory. */
 struct __align__ (16) WideRow
 {
   float values[CGS_BLOCK_THREADS / 4 * 5];

@@ -18,7 +18,8 @@ typedef struct _Uploaded {
 typedef struct {
   CgsBackend parent;
   CgsCudaContext *context;
-  /* They are not the cache's, which frees its memory only once it is closed. */
+  /* These are not the cache's: a queue is never freed, and would keep the cache
+   * from ever freeing its memory. */
   CgsKernels kernels;
   GMutex lock; /* guards the rest, which is made when it is needed */
   gpointer pool;

@@ -247,7 +247,7 @@ resize (const CgsGrid &grid)
   using Strip = Strip<SHAPE, IN, BATCHES>;
   __shared__ Strip strips[CGS_TILE_STRIPS];
 
-  /* Only bytes come fast enough for 64-bit totals to hold the kernel back. */
+  /* Only with bytes is the kernel so fast that 64-bit totals would slow it. */
   if constexpr (Strip::bytes) {
     if (grid.tiling.bytes_fit_32) {
       make_tile<int32_t> (grid, strips);

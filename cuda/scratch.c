@@ -9,7 +9,8 @@ init_steps (const CgsScratch *self, CgsSteps *steps, const CgsFrame *frame)
       (const CgsTables *) self->tables.chunk.data);
 }
 
-/* The copy has left the host's pageable memory when the call returns. */
+/* The tables lie in pageable memory, so the driver has read them when this
+ * returns. */
 static gboolean
 upload_tables (
     CgsScratch *self, const CgsLight *light, CUstream stream, GError **error)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Two shorter ways to make a tile from aligned bytes, such as a decoder's luma.
- * Bytes come so fast that the general way across a strip would set the time.
- * Totals are exact, so the result is the same. */
+ * Bytes load so fast that adding across a strip in the general way would limit
+ * the speed. Totals are exact, so the result is the same. */
 
 #pragma once
 
@@ -73,8 +73,8 @@ total_before (ByteStrip &strip, const CgsAxis &axis, CgsSpan span)
   return without * (axis.in_length - span.start) + with * span.start;
 }
 
-/* Makes each pixel from the running totals at its two ends, however wide it is.
- */
+/* Makes each pixel from the running totals at its two ends, however wide it
+ * is. */
 CGS_INLINE void
 subtract_ends (const CgsGrid &grid)
 {

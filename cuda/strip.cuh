@@ -65,7 +65,7 @@ mean_of (const CgsField *field, double total)
 }
 
 /* Without BATCHES it takes only single pictures. FITS_32 promises that the
- * total of each column does. */
+ * total of each column fits 32 bits. */
 template <CgsShape SHAPE, CgsSample IN, bool BATCHES = true,
     bool FITS_32 = SHAPE == CGS_MONO && !cgs_is_float (IN)>
 struct Strip {
@@ -79,14 +79,14 @@ struct Strip {
   using Column = typename Choose<FITS_32, int32_t, Total>::Type;
   using Pixels = Group<SHAPE, IN, pixels>;
 
-  /* The rows that a thread has in flight, as far as its registers go. */
+  /* The rows that a thread has in flight, as many as its registers hold. */
   static constexpr int row_bytes =
       Pixels::first_bytes + Pixels::n_others * Pixels::other_bytes;
   static constexpr int in_flight = Pixels::bayer || row_bytes > 32 ? 1
       : cgs_sum_is_whole (SHAPE, IN) && row_bytes <= 24            ? 4
                                                                    : 2;
 
-  /* A gap after each row of banks keeps threads from meeting in one. */
+  /* A gap after every 128 bytes avoids bank conflicts in shared memory. */
   static constexpr uint32_t per_gap = 128 / sizeof (Column);
   Column columns[width + width / per_gap];
 
@@ -180,7 +180,7 @@ struct Strip {
     }
   }
 
-  /* ALIGNED leaves out the code for input that is not. */
+  /* ALIGNED leaves out the code for unaligned input. */
   template <bool ALIGNED = false>
   CGS_INLINE void add_groups (
       Column *totals, const CgsGrid &grid, Rows rows, uint32_t x)

@@ -30,7 +30,8 @@ load_tone_group (const CgsGrid &grid, CgsPoint point)
 }
 
 /* A group of v210 may start at any of the three samples of a word, and always
- * ends in the sixth. Its samples are moved to where those of a row start. */
+ * ends in the sixth word. Its samples are moved to where those of a row
+ * start. */
 CGS_INLINE void
 sum_v210_group (
     const CgsGrid &grid, const CgsPlan &plan, CgsPoint point, float *sums)
@@ -74,8 +75,8 @@ struct OneReader {
     return sum_of_pixel<SHAPE, IN> (job, plan, point);
   }
 
-  /* The channels differ only in their weights, and not in that of luma. Saying
-   * so lets the compiler do the rest once. */
+  /* The channels differ only in their weights, and luma has 1 in each. Changing
+   * only those lets the compiler share the other work between them. */
   CGS_INLINE void read (const CgsGrid &grid, const CgsTone &tone,
       const CgsSegment *decode, CgsPoint point, float *values)
   {
@@ -207,8 +208,8 @@ read_pixel (const CgsJob &job, const CgsTone &tone, CgsPoint point)
   case CGS_##sample:         \
     return flatten_as<CGS_##sample> (alpha, values);
 
-/* The alpha of PIXELS pixels. Bytes in a plane of their own are asked for at
- * once, so that they come together with the other samples. */
+/* The alpha of PIXELS pixels. Bytes in a plane of their own are loaded at once,
+ * so that they come together with the other samples. */
 template <int PIXELS>
 struct Alphas {
   const uint8_t *row;
@@ -242,8 +243,8 @@ struct Alphas {
           values[x], cgs_load_alpha (&alpha, row, x), alpha.background);
   }
 
-  /* A byte of alpha comes with finite gray, so blending gives what cgs_flatten
-   * () does. */
+  /* With a byte of alpha, gray is finite, so blending gives what cgs_flatten ()
+   * does. */
   __device__ __forceinline__ void flatten (const CgsAlpha &alpha, float *values)
   {
     if (is_loaded) {

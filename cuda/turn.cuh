@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The kernel that turns finished pixels. They have @size bytes, and a tile
- * starts at @x and @y. */
+/* The kernel that turns finished pixels. In these functions, a pixel has @size
+ * bytes, and a tile starts at @x and @y. */
 
 #pragma once
 
@@ -41,7 +41,8 @@ tile_out (int size, bool transposes, const CgsPlacement *job, ptrdiff_t x,
   return job->out + (y + row) * job->out_stride + x * size;
 }
 
-/* The lower one of every two runs of @bytes, in eight. */
+/* A mask of eight bytes, which has the lower one of every two runs of
+ * @bytes. */
 CGS_INLINE uint64_t
 lower_runs (int bytes)
 {
@@ -109,7 +110,8 @@ turn_as (const CgsPlacement &job)
     y = min (y, job.height - side);
   }
 
-  /* The input's rows are aligned, so all of a tile's have one skew. */
+  /* The input's rows are aligned, so all rows of a tile have the same
+   * misalignment. */
   if (reinterpret_cast<uintptr_t> (tile_in (SIZE, TRANSPOSES, &job, x, y, 0)) %
           CGS_TILE_BYTES ==
       0) {

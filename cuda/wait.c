@@ -8,14 +8,14 @@
 /* A thread that sleeps may wake this much too late. */
 #define WAKE_US 200
 
-/* Until then it sleeps in pieces. After a longer sleep a core wakes late, and
- * with cold caches. */
+/* Until shortly before the work is due, a wait sleeps in pieces of at most this
+ * length. After a longer sleep a core wakes late, and with cold caches. */
 #define LONGEST_SLEEP_US 100
 
-/* After the spin it asks now and again, and in the end it sleeps on an event.
- * That comes last, since an event on a blocking stream waits for the legacy
- * stream too. But it must come, since a stream that is kept busy is never seen
- * idle. */
+/* After the spin, a wait polls between naps for POLLING_US, and then sleeps on
+ * an event. The event comes last, since on a blocking stream it waits for the
+ * legacy stream too. But it is needed, since polling never finds a stream idle
+ * that others keep busy. */
 #define NAP_US 50
 #define POLLING_US 2000
 

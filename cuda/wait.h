@@ -22,5 +22,5 @@ gboolean cgs_wait (CUstream stream, GError **error);
 gboolean cgs_wait_for_frame (
     CgsPace *pace, gsize bytes, CUstream stream, GError **error);
 
-/* It does not spin at all, and wakes late. */
+/* Sleeps on an event. It does not spin at all, and so wakes late. */
 gboolean cgs_wait_asleep (CUstream stream, GError **error);

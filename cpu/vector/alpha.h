@@ -19,8 +19,8 @@ blend (const CgsFlattening *how, Floats sums, Floats alpha)
   return sums * alpha + how->background * (1 - alpha);
 }
 
-/* Alpha is the lowest or the highest @bits of each of @pixels, and is opaque at
- * @limit. */
+/* In these functions, alpha is the lowest or the highest @bits of each of
+ * @pixels, and is opaque at @limit. */
 CGS_INLINE int
 alpha_shift (const CgsFlattening *how, int bits)
 {

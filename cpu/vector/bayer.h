@@ -69,7 +69,8 @@ load_samples (CgsSample in, const Source *source, const uint8_t *line, size_t x,
             load_vector (line + 2 * x + (after ? 2 : -2)), source->byte_order),
         source->limit);
   }
-  /* From a byte early, the load after @x ends with a macropixel. */
+  /* The load after @x starts a byte early, so that it ends with a
+   * macropixel. */
   return load_packed (in, &source->plan, &source->packing[after],
       line + x / count * (count + 1) - (after ? 1 : count + 1));
 }
@@ -97,8 +98,9 @@ spread (Floats floats)
   return (Floats) permute ((Bytes) floats, (Ints){ 0 });
 }
 
-/* Deep Bayer loads each column once, and carries the last two on to the pixels
- * that follow. This loads them for a group that follows no other. */
+/* Bayer of more than 8 bits loads each column once, and carries the last two on
+ * to the pixels that follow. This loads them for a group that follows no
+ * other. */
 CGS_INLINE void
 start_bayer_words (CgsSample in, Source *source, ptrdiff_t x)
 {

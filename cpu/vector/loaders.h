@@ -29,7 +29,8 @@ dot_floats (const CgsPlan *plan, Floats a, Floats b, Floats c)
   return a * plan->weight[0] + b * plan->weight[1] + c * plan->weight[2];
 }
 
-/* @early loads the four bytes before the pixels in place of those after. */
+/* A lane loads 16 bytes for 12. With @early, the four extra ones are those
+ * before the pixels, so that the end of a row is not passed. */
 CGS_INLINE Ints
 sum_three_bytes (const CgsPlan *plan, const uint8_t *pixels, bool early)
 {

@@ -21,7 +21,7 @@ level_group (CgsShape shape, CgsSample in, Source *source, ptrdiff_t x)
   return levels;
 }
 
-/* With @rescales, it takes the way of CgsRescale. */
+/* With @rescales, it uses the integer arithmetic of CgsRescale. */
 CGS_INLINE void
 convert (CgsShape shape, CgsSample in, bool rescales, const CgsJob *job,
     int32_t y, CgsColumns columns, uint8_t *output)
@@ -31,7 +31,7 @@ convert (CgsShape shape, CgsSample in, bool rescales, const CgsJob *job,
   Source source;
 
   prepare (shape, in, job, y, first, &source);
-  /* A second pass takes what is left, with a group that overlaps. */
+  /* If pixels are left over, a second round takes one overlapping group. */
   for (ptrdiff_t x = first;; x = last) {
     uint8_t *to = output + (x - first) * size;
 

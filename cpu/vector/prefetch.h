@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Asks early for the input that a later group will read. */
+/* Prefetches the input that a later group will read. */
 
 #pragma once
 

@@ -86,7 +86,8 @@ sum_rows (CgsShape shape, CgsSample in, const Source *source,
   }
 }
 
-/* Whole sums of one weight are added in 32 bits, and weighted once. */
+/* Integer sums of rows that have the same weight are added in 32 bits, and
+ * weighted once. */
 CGS_INLINE void
 add_whole (CgsShape shape, CgsSample in, const CgsJob *job, CgsStack stack,
     CgsColumns columns, double *to)
@@ -177,8 +178,8 @@ weigh_two (ptrdiff_t taps, const double *first, const double *second,
   return fold_to_pairs (a, b);
 }
 
-/* Loads bound this loop, so it counts its way to each pixel's first column as
- * cgs_axis_floor () would find it. */
+/* Loads limit this loop, so it finds each pixel's first column by adding a
+ * step, and not in a table. The result is that of cgs_axis_floor (). */
 CGS_INLINE void
 filter_with (ptrdiff_t taps, const CgsFilter *filter, const double *columns,
     float to_mean, float *means)

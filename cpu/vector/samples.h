@@ -6,7 +6,8 @@
 
 #include "cpu/vector/source.h"
 
-/* A group has four parts, and a part has four pixels in each lane. */
+/* A group is the pixels that one iteration of a loop takes. It has four parts,
+ * and a part is a vector with four pixels in each lane. */
 #define PARTS 4
 #define GROUP ((ptrdiff_t) PARTS * 4 * LANES)
 
@@ -15,7 +16,7 @@ typedef struct {
 } Group;
 
 /* A run is the consecutive pixels that share a lane, in one, two or four parts.
- * Each loader has the run that spares it moves between lanes. */
+ * Each loader has the run with which it need not move samples between lanes. */
 CGS_INLINE ptrdiff_t
 run_of (CgsShape shape, CgsSample in)
 {
@@ -124,8 +125,8 @@ widen (Shorts shorts, bool high)
                       : zip_low_shorts (shorts, all_shorts (0)));
 }
 
-/* Four floats for each lane from sample @i on, with lanes @step samples apart.
- */
+/* Four floats for each lane from sample @i on, with lanes @step samples
+ * apart. */
 CGS_INLINE Floats
 load_floats (CgsSample in, const uint8_t *line, ptrdiff_t i, ptrdiff_t step)
 {

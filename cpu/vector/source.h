@@ -17,8 +17,8 @@ typedef struct {
   Shorts factors;
 } Packing;
 
-/* Bayer sites that lie two apart, and the sums of those above and below them.
- */
+/* Bayer sites that lie two apart, and the sums of those above and below
+ * them. */
 typedef struct {
   Floats own, vertical;
 } Sites;
@@ -26,7 +26,8 @@ typedef struct {
 /* A load of v210 starts at one of this many samples of its first two words. */
 #define V210_STARTS 5
 
-/* A loop has its own, so that the compiler knows that stores leave it alone. */
+/* Each loop has a local copy of this, so that the compiler knows that its
+ * stores do not change it. */
 typedef struct {
   CgsPlan plan;
   CgsRow row;
@@ -49,14 +50,14 @@ typedef struct {
 
   /* For Bayer: the taps of a group's first column, and of its second. */
   int32_t taps[2][4];
-  /* With more than 8 bits: they end with the column before the next group, and
-   * with its first. */
+  /* For Bayer of more than 8 bits: the sites that the last loads gave. The last
+   * element of one is the column before the next group, and that of the other
+   * is its first column. */
   Sites carried[2];
 } Source;
 
 /* For the packed samples from @first on, of a macropixel that starts at byte
- * @lead.
- */
+ * @lead. */
 static __attribute__ ((noinline, unused)) Packing
 packing_of (const CgsPlan *plan, int first, int lead)
 {
@@ -80,8 +81,8 @@ CGS_INLINE void
 prepare_v210 (Source *source, int32_t start)
 {
   const Ints lane = INDICES / 4;
-  /* The word that each lane starts with. With one lane, none comes before it.
-   */
+  /* The word that each lane starts with. With one lane, none comes before
+   * it. */
   const Ints word = (start + 8 * lane) / 3 * (LANES > 1);
   /* The samples of each pair, counted from the lane's first word. */
   const Ints even = start + 8 * lane - 3 * word + INDICES % 4 * 2,

@@ -7,8 +7,8 @@
 
 #include "cpu/vector/samples.h"
 
-/* Asks early for the lines that a later group will write. A prefetch cannot
- * fault, so it may point past the frame. */
+/* Prefetches the lines that a later group will write. A prefetch cannot fault,
+ * so it may point past the frame. */
 CGS_INLINE void
 prefetch_output (CgsSample out, const uint8_t *to)
 {
@@ -129,8 +129,8 @@ store_floats (ptrdiff_t run, uint8_t *to, Group levels)
     store_lanes (to + 4 * start_of (4, i), LANE_BYTES, (Bytes) levels.part[i]);
 }
 
-/* It chooses the store for every group. The processor foresees those branches,
- * and they save compiling each loader six times. */
+/* This chooses the store for each group at run time. The processor predicts
+ * those branches, and they save compiling each loader six times. */
 CGS_INLINE void
 store_group (
     ptrdiff_t run, CgsSample in, const CgsPlan *plan, uint8_t *to, Group levels)
