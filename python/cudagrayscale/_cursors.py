@@ -6,13 +6,13 @@ import bisect
 import functools
 import itertools
 import os
-import threading
 from collections.abc import Callable, Sequence
 
 from . import _native
 from ._idle import Idle
 from ._output import ON_HOST, Output
 from ._sources import Local
+from ._threads import run_at_once
 
 # An idle cursor has an open file. Only the last few that read in order have a decoder too.
 _resting: Idle[object] = Idle(128)
@@ -32,30 +32,6 @@ def _give_back(cursor: object, owner: object, has_decoder: bool) -> None:
 
 def _go_on() -> None:
     """Lets Python see Ctrl-C."""
-
-
-def _run_at_once(tasks: Sequence[Callable[[Callable[[], None]], None]]) -> None:
-    """Each task calls its argument now and then, which raises once another has failed."""
-    failures: list[BaseException] = []
-
-    def check() -> None:
-        if failures:
-            raise InterruptedError
-
-    def run(task: Callable[[Callable[[], None]], None]) -> None:
-        try:
-            task(check)
-        except BaseException as error:
-            failures.append(error)
-
-    threads = [threading.Thread(target=run, args=[task], daemon=True) for task in tasks[1:]]
-    for thread in threads:
-        thread.start()
-    run(tasks[0])
-    for thread in threads:
-        run(lambda _: thread.join())
-    if failures:
-        raise failures[0]
 
 
 class IndexedVideo:
@@ -117,9 +93,9 @@ class IndexedVideo:
             return
         # Each key goes to the part that its last frame falls in.
         ends = {(decoded - 1) * count // total: end for end, decoded in costs}
-        _run_at_once([functools.partial(self._fetch_part, wanted[start:end], output, canvas, total,
-                                        max(cores // len(ends), 1), False)
-                      for start, end in itertools.pairwise([0, *ends.values()])])
+        run_at_once([functools.partial(self._fetch_part, wanted[start:end], output, canvas, total,
+                                       max(cores // len(ends), 1), False)
+                     for start, end in itertools.pairwise([0, *ends.values()])])
 
     def close(self) -> None:
         _running.drop(self._owner)

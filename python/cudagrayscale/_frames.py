@@ -9,7 +9,7 @@ import warnings
 import weakref
 from collections.abc import Iterable
 
-from . import _native
+from . import _native, _threads
 from ._frame import Frame
 from ._output import make_output
 from ._playlist import Playlist
@@ -20,23 +20,15 @@ from ._streams import Settings
 _FAILURES = (_native.VideoError, OSError, ValueError)
 
 _open_readers: dict[int, "weakref.ref[Reader]"] = {}
-_is_ending = False
 
 
 @atexit.register
-def _close_readers() -> None:
-    """Their threads must not outlive Python or the driver."""
-    global _is_ending
-    _is_ending = True
+def _end_program() -> None:
+    """The package's threads must not outlive Python or the driver."""
+    _threads.stop_starting()
     for reference in list(_open_readers.values()):
         if reader := reference():
             reader.close()
-
-
-def _end_daemon_with_program() -> None:
-    """It must neither open another reader, nor take a closed one for a file's end."""
-    if _is_ending and threading.current_thread().daemon:
-        raise SystemExit
 
 
 def _strand_readers() -> None:
@@ -62,7 +54,8 @@ class Reader:
         self._playlist = Playlist(places, settings)
         self._lock, self._is_stranded = threading.RLock(), False
         _open_readers[id(self)] = weakref.ref(self)
-        _end_daemon_with_program()
+        # If _end_program has run, nothing would close this reader.
+        _threads.end_daemon_with_program()
         self._playlist.open_ahead()
 
     def __iter__(self) -> "Reader":
@@ -88,7 +81,8 @@ class Reader:
                 else:
                     warnings.warn(self._about_source(item), RuntimeWarning, 2)
         self.close()
-        _end_daemon_with_program()
+        # A reader that _end_program has closed must not pass for a source that has ended.
+        _threads.end_daemon_with_program()
         raise StopIteration
 
     def _about_source(self, text: object) -> str:

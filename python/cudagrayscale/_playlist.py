@@ -5,7 +5,6 @@ import collections
 import io
 import os
 import queue
-import threading
 from collections.abc import Callable, Iterator
 from typing import NoReturn
 
@@ -13,6 +12,7 @@ from . import _native
 from ._frame import Frame
 from ._sources import Local, Place
 from ._streams import Fed, Settings, Stream, play_pipeline, play_video
+from ._threads import Pool
 
 _MOST_THREADS = 8
 
@@ -67,13 +67,6 @@ class _Pictured:
             first.put(None)
 
 
-def _help(tasks: "queue.SimpleQueue[Callable[[], None] | None]") -> None:
-    for task in iter(tasks.get, None):
-        task()
-        del task
-    tasks.put(None)
-
-
 class Playlist:
     """One thread at a time may use it, but any may stop it, and so may the garbage collector.
 
@@ -84,18 +77,8 @@ class Playlist:
         self.index, self._places, self._settings = 0, places, settings
         self._opened: collections.deque[Stream] = collections.deque()
         self._is_stopped = False
-        self._tasks: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
-        self._n_helpers = 0
-        self._most_helpers = min(settings.output.options.get("n_threads") or _MOST_THREADS,
-                                 len(os.sched_getaffinity(0)))
-
-    def _hand_to_helpers(self, task: Callable[[], None]) -> None:
-        """These are plain threads, since concurrent.futures takes no work once the main thread has
-        ended."""
-        self._tasks.put(task)
-        if self._n_helpers < self._most_helpers:
-            self._n_helpers += 1
-            threading.Thread(target=_help, args=[self._tasks], daemon=True).start()
+        self._pool = Pool(min(settings.output.options.get("n_threads") or _MOST_THREADS,
+                              len(os.sched_getaffinity(0))))
 
     def _open_file(self, place: Place, is_next: bool) -> Stream:
         from ._pictures import Picture  # Importing Pillow takes longer than all the rest.
@@ -106,7 +89,7 @@ class Playlist:
                               before[-1] if before and not is_next else None)
         stream = _Pictured(picture.frames(self._settings))
         if len(self._places) > 1:
-            self._hand_to_helpers(stream.as_task())
+            self._pool.submit(stream.as_task())
         return stream
 
     def _open(self, place: Place, is_next: bool = False) -> Stream:
@@ -126,7 +109,7 @@ class Playlist:
     def _has_room_for(self, place: Place) -> bool:
         """Only one video waits for its turn, and a live source would fall behind."""
         return not self._opened or (
-            place.kind == "file" and len(self._opened) < 2 * self._most_helpers
+            place.kind == "file" and len(self._opened) < 2 * self._pool.size
             and sum(isinstance(each, Fed) for each in list(self._opened)) < 2)
 
     def open_ahead(self) -> None:
@@ -159,4 +142,4 @@ class Playlist:
         self._is_stopped = True
         for stream in reversed(list(self._opened)):
             stream.stop()
-        self._tasks.put(None)
+        self._pool.stop()

@@ -5,11 +5,13 @@ import io
 import os
 import shutil
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
 import numpy as np
 
+import clips
 import common
 from common import AWKWARD, BACKEND, BARS, H264_DECODER, MEDIA, need_elements
 from cudagrayscale import VideoError, convert, frames
@@ -100,6 +102,41 @@ def test_a_program_may_leave_its_standard_input_early():
         program.stdin.write("YUV4MPEG2 W8 H8 F10:1 Cmono\n" + 30 * ("FRAME\n" + "a" * 64))
         program.stdin.flush()
         assert program.wait(60) == 0, program.stdout.read()
+
+
+def output_of_ending(body, late):
+    """Runs a program whose statement `late` comes after the package's own exit handler."""
+    program = (f"import atexit, io, threading, time\natexit.register(lambda: exec({late!r}))\n"
+               f"from cudagrayscale import Video, _cursors, frames\nDEVICE = {DEVICE!r}\n"
+               f"video, picture = {str(MOVING)!r}, {str(MEDIA / 'rgb.png')!r}\n{body}")
+    return subprocess.check_output([sys.executable, "-c", program], stderr=subprocess.STDOUT,
+                                   text=True, timeout=60)
+
+
+def test_an_exit_handler_reads_with_no_new_thread():
+    path = str(clips.path("plain.mp4"))
+    output = output_of_ending(f"""
+def read():
+    clip = Video({path!r}, n_threads=2)[:]
+    return [bytes(each) for each in [clip, *frames([picture] * 9)]]
+_cursors._LEAST_PIXELS_A_PART = 1
+expected = read()
+threading.Thread.start = lambda thread: print("started")""", "print(read() == expected)")
+    assert output == "True\n", output
+
+
+def test_a_program_waits_for_a_thread_that_is_starting():
+    output = output_of_ending("""
+def start_slowly(thread):
+    is_starting.set()
+    time.sleep(0.5)
+    start(thread)
+    is_starting.clear()
+is_starting, start = threading.Event(), threading.Thread.start
+threading.Thread.start = start_slowly
+start(threading.Thread(target=frames, args=[[picture] * 9], daemon=True))
+is_starting.wait()""", "print(is_starting.is_set())")
+    assert output == "False\n", output
 
 
 def test_a_named_pipe():
