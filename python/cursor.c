@@ -5,6 +5,7 @@
 #include "media/ffmpeg/cursor.h"
 #include "media/ffmpeg/renderer.h"
 #include "media/retired.h"
+#include "python/gil.h"
 #include "python/pixels.h"
 #include "python/source.h"
 
@@ -59,10 +60,9 @@ is_interrupted (void *data)
 
   if (call->due == 0)
     call->due = now + CHECK_MICROS;
-  if (now < call->due)
+  if (now < call->due || !cgs_gil_ensure (&state))
     return FALSE;
   call->due = 0;
-  state = PyGILState_Ensure ();
   result = PyObject_CallNoArgs (call->check);
   Py_XDECREF (result);
   PyGILState_Release (state);

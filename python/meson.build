@@ -1,5 +1,5 @@
-python_sources = files('convert.c', 'cursor.c', 'feed.c', 'module.c', 'options.c', 'picture.c',
-  'pixels.c', 'source.c', 'support.c')
+python_sources = files('convert.c', 'cursor.c', 'feed.c', 'gil.c', 'module.c', 'options.c',
+  'picture.c', 'pixels.c', 'source.c', 'support.c')
 python_exports = meson.current_source_dir() / 'exports.map'
 
 # With this folder in PYTHONPATH, the package runs from the build.

@@ -12,6 +12,7 @@
 #include "python/convert.h"
 #include "python/cursor.h"
 #include "python/feed.h"
+#include "python/gil.h"
 #include "python/options.h"
 #include "python/picture.h"
 #include "python/pixels.h"
@@ -19,20 +20,6 @@
 
 #include <gst/gst.h>
 #include <pthread.h>
-
-/* Another library may drop pixels on any thread, with or without the GIL. The
- * work that they wait for may need it. */
-static void
-wait_without_gil (void (*wait) (void))
-{
-  const PyThreadState *running = _PyThreadState_UncheckedGet ();
-
-  /* PyGILState_Check () is always true once a subinterpreter has existed. */
-  if (running && running == PyGILState_GetThisThreadState ())
-    WITHOUT_GIL (wait ());
-  else
-    wait ();
-}
 
 static PyObject *
 register_element (PyObject *module, PyObject *unused)
@@ -87,6 +74,13 @@ collect (PyObject *module, PyObject *unused)
 }
 
 static PyObject *
+note_exit (PyObject *module, PyObject *unused)
+{
+  WITHOUT_GIL (cgs_gil_note_exit ());
+  Py_RETURN_NONE;
+}
+
+static PyObject *
 force_nvdec (PyObject *module, PyObject *forces)
 {
   return PyLong_FromUnsignedLong (cgs_nvdec_force (forces == Py_True));
@@ -97,6 +91,7 @@ forget_parent (void)
 {
   cgs_device_note_fork ();
   cgs_feed_note_fork ();
+  cgs_gil_note_fork ();
   cgs_nvdec_forget ();
   cgs_retired_forget ();
   cgs_worker_forget_all ();
@@ -107,6 +102,7 @@ static PyMethodDef functions[] = {
   { "begin_reading", begin_reading, METH_NOARGS, NULL },
   { "end_reading", end_reading, METH_NOARGS, NULL },
   { "collect", collect, METH_NOARGS, NULL },
+  { "note_exit", note_exit, METH_NOARGS, NULL },
   { "play_video", cgs_play_video, METH_VARARGS, NULL },
   { "play_pipeline", cgs_play_pipeline, METH_VARARGS, NULL },
   { "render_picture", cgs_render_picture, METH_VARARGS, NULL },
@@ -141,7 +137,8 @@ PyInit__native (void)
       PyModule_AddType (module, &cgs_feed_type) ||
       PyModule_AddStringConstant (module, "VERSION", VERSION))
     return NULL;
-  cgs_pixels_run_wait = wait_without_gil;
+  /* The GPU work that dropped pixels wait for may itself need the GIL. */
+  cgs_pixels_run_wait = cgs_gil_call_without;
   pthread_atfork (NULL, NULL, forget_parent);
   return g_steal_pointer (&module);
 }

@@ -2,6 +2,7 @@
 
 #include "python/source.h"
 
+#include "python/gil.h"
 #include "python/options.h"
 
 #include <fcntl.h>
@@ -10,11 +11,15 @@
 static gssize
 read_through_python (gpointer callable, gint64 offset, guint8 *to, gsize size)
 {
-  const PyGILState_STATE state = PyGILState_Ensure ();
-  PyObject *bytes = PyObject_CallFunction (
-      callable, "Ln", (long long) offset, (Py_ssize_t) size);
-  gssize count = bytes && PyBytes_Check (bytes) ? PyBytes_GET_SIZE (bytes) : -1;
+  PyGILState_STATE state;
+  PyObject *bytes;
+  gssize count;
 
+  if (!cgs_gil_ensure (&state))
+    return -1;
+  bytes = PyObject_CallFunction (
+      callable, "Ln", (long long) offset, (Py_ssize_t) size);
+  count = bytes && PyBytes_Check (bytes) ? PyBytes_GET_SIZE (bytes) : -1;
   if (count > (gssize) size)
     count = -1;
   if (count > 0)
@@ -30,9 +35,8 @@ release_callable (gpointer callable)
 {
   PyGILState_STATE state;
 
-  if (!Py_IsInitialized ())
+  if (!cgs_gil_ensure (&state))
     return;
-  state = PyGILState_Ensure ();
   Py_DECREF (callable);
   PyGILState_Release (state);
 }
@@ -55,6 +59,7 @@ cgs_read_input (PyObject *object, CgsInput **input)
   if (!PyArg_ParseTuple (object, "OLs", &bytes, &size, &text))
     return FALSE;
   if (PyCallable_Check (bytes)) {
+    cgs_gil_note_source ();
     fields.read = read_through_python;
     fields.data = Py_NewRef (bytes);
     fields.release = release_callable;

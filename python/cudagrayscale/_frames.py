@@ -29,6 +29,7 @@ def _end_program() -> None:
     for reference in list(_open_readers.values()):
         if reader := reference():
             reader.close()
+    _native.note_exit()
 
 
 def _strand_readers() -> None:

@@ -118,7 +118,8 @@ def test_an_exit_handler_reads_with_no_new_thread():
     output = output_of_ending(f"""
 def read():
     clip = Video({path!r}, n_threads=2)[:]
-    return [bytes(each) for each in [clip, *frames([picture] * 9)]]
+    sources = [picture] * 9 + [io.BytesIO(open(video, "rb").read())]
+    return [bytes(each) for each in [clip, *frames(sources)]]
 _cursors._LEAST_PIXELS_A_PART = 1
 expected = read()
 threading.Thread.start = lambda thread: print("started")""", "print(read() == expected)")
@@ -137,6 +138,19 @@ threading.Thread.start = start_slowly
 start(threading.Thread(target=frames, args=[[picture] * 9], daemon=True))
 is_starting.wait()""", "print(is_starting.is_set())")
     assert output == "False\n", output
+
+
+def test_a_daemon_may_decode_after_python_has_ended():
+    """Python ends while frame 0 is drawn again and again, and the check for Ctrl-C comes at the
+    next packet. An exit handler of the C library keeps the process alive until then."""
+    output = output_of_ending("""
+import ctypes
+libc = ctypes.CDLL(None)
+libc.__cxa_atexit(libc.usleep, ctypes.c_void_p(2_000_000), None)
+threading.Thread(target=Video(video, size=(9, 9), n_threads=1).__getitem__,
+                 args=[[0] * 30_000 + [22]], daemon=True).start()
+time.sleep(0.2)""", "print('ended')")
+    assert output == "ended\n", output
 
 
 def test_a_named_pipe():
