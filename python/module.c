@@ -135,7 +135,8 @@ PyInit__native (void)
       PyModule_AddObjectRef (module, "VideoError", cgs_video_error) ||
       PyModule_AddType (module, &cgs_pixels_type) ||
       PyModule_AddType (module, &cgs_feed_type) ||
-      PyModule_AddStringConstant (module, "VERSION", VERSION))
+      PyModule_AddStringConstant (module, "VERSION", VERSION) ||
+      PyModule_AddStringConstant (module, "FFMPEG_VERSION", av_version_info ()))
     return NULL;
   /* The GPU work that dropped pixels wait for may itself need the GIL. */
   cgs_pixels_run_wait = cgs_gil_call_without;

@@ -8,6 +8,7 @@ from ._sources import Input
 
 _Frame = TypeVar("_Frame", bound=Pixels)
 VERSION: str
+FFMPEG_VERSION: str
 
 
 class VideoError(RuntimeError):

@@ -16,6 +16,8 @@ from ._sources import Local, Place, Source, hide_passwords, locate, state_of
 
 # Times are known to a microsecond.
 _ROUNDING = 6e-7
+# Another release of either may find another signature for the same file.
+_RELEASE = f"cudagrayscale {_native.VERSION}, FFmpeg {_native.FFMPEG_VERSION}"
 
 
 def _is_many(value: object) -> bool:
@@ -82,27 +84,39 @@ class Video:
     threads, and on the CPU used after a fork.
     """
 
+    __module__ = "cudagrayscale"  # for pickles
+
     def __init__(self, source: Source, *, size: tuple[int, int] | None = None,
                  dtype: object = "uint8", device: object = "cpu", add_borders: bool = False,
                  **properties: object) -> None:
-        self.__setstate__({"source": source, "signature": None, "size": size, "dtype": dtype,
-                           "device": device, "options": properties | {"add_borders": add_borders}})
+        self._prepare(source, size=size, dtype=dtype, device=device, add_borders=add_borders,
+                      **properties)
         self._open()
 
     def __getstate__(self) -> dict[str, Any]:
-        """The index is not part of it, and is made again at the first use."""
+        """Users store pickles, so every later release must load this: the arguments of a Video,
+        and a signature that it may ignore. The index is made again at the first use."""
         options, dtype, size, _ = self._output
-        return {"source": self._place.target, "signature": self._signature, "dtype": dtype,
-                "size": size if any(size) else None, "device": self.device, "options": options}
+        keywords = {name: value.tolist() if hasattr(value, "tolist") else value
+                    for name, value in options.items()}
+        keywords.update(size=size if any(size) else None, dtype=dtype, device=self.device)
+        return {"source": self._place.target, "keywords": keywords,
+                "signatures": {_RELEASE: self._signature}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._output = make_output(state["size"], state["dtype"], state["device"], state["options"])
+        self._prepare(state["source"], **state["keywords"])
+        self._signature = state["signatures"].get(_RELEASE)
+
+    def _prepare(self, source: Source, /, *, size: tuple[int, int] | None, dtype: object,
+                 device: object, **options: object) -> None:
+        self._output = make_output(size, dtype, device, options)
         self._output.check_for_files()
-        self._place, self._signature = locate(state["source"]), state["signature"]
+        self._place = locate(source)
         if self._place.kind != "file":
             raise ValueError(f"{hide_passwords(self._place.name)}: A Video needs a file that can "
                              "seek. Read other sources with frames")
         self._contents: _Contents | None = None
+        self._signature: int | None = None
         self._is_closed = False
 
     def _open(self) -> _Contents:

@@ -3,6 +3,7 @@
 
 import io
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,7 @@ import numpy as np
 import clips
 import common
 from common import AWKWARD, BACKEND, BARS, H264_DECODER, MEDIA, need_elements
-from cudagrayscale import VideoError, convert, frames
+from cudagrayscale import Video, VideoError, convert, frames
 from support import DEVICE, DTYPES, expect_same, raises, read, read_frames, run_program, warns
 
 MOVING, PHONE = MEDIA / "moving.mp4", MEDIA / "phone.mp4"
@@ -179,6 +180,32 @@ def test_what_a_file_object_raises_is_the_cause():
             assert isinstance(error.__cause__, KeyError), error
         else:
             raise AssertionError(limit)
+
+
+def test_a_pickle_of_release_3_0_loads():
+    """Never change these bytes. Their signature is from another FFmpeg, and must be ignored."""
+    shutil.copy(MOVING, "moving.mp4")
+    video = pickle.loads(
+        b"\x80\x04\x8c\rcudagrayscale\x8c\x05Video\x93)\x81}(\x8c\x06source\x8c\nmoving.mp4"
+        b"\x8c\x08keywords}(\x8c\x0badd_borders\x88\x8c\x04gainG@\0\0\0\0\0\0\0"
+        b"\x8c\x0ecustom_weights](G?\xe0\0\0\0\0\0\0G?\xd0\0\0\0\0\0\0G?\xd0\0\0\0\0\0\0e"
+        b"\x8c\x06resize\x8c\x04area\x8c\x04sizeK=KU\x86\x8c\x05dtype\x8c\x07float16"
+        b"\x8c\x06device\x8c\x03cpuu"
+        b"\x8c\nsignatures}\x8c\x1fcudagrayscale 3.0.0, FFmpeg 0.0K\x01sub.")
+    assert video.dtype == "float16"
+    expect_same(video, frames(MOVING, size=(61, 85), add_borders=True, dtype="float16", gain=2,
+                              custom_weights=(0.5, 0.25, 0.25)))
+
+
+def test_a_pickle_names_only_the_public_class():
+    class Strict(pickle.Unpickler):
+        def find_class(self, module, name):
+            assert (module, name) == ("cudagrayscale", "Video"), (module, name)
+            return Video
+
+    video = Video(MOVING, size=np.array([61, 85]), dtype=np.float16, device=DEVICE,
+                  gain=np.float32(0.7), custom_weights=np.array([0.5, 0.25, 0.25]))
+    expect_same(Strict(io.BytesIO(pickle.dumps(video))).load(), video)
 
 
 def test_a_file_takes_the_properties_that_its_device_implies():
