@@ -171,7 +171,8 @@ has_passed_its_frames (AVFormatContext *demuxer)
 }
 
 static GBytes *
-read_all (AVIOContext *reader, const CgsLog *log, GError **error)
+read_all (const CgsInput *input, AVIOContext *reader, const CgsLog *log,
+    GError **error)
 {
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
   guint8 part[16384];
@@ -180,10 +181,7 @@ read_all (AVIOContext *reader, const CgsLog *log, GError **error)
   while ((count = avio_read (reader, part, sizeof (part))) > 0 &&
       bytes->len < MAX_COPIED_BYTES)
     g_byte_array_append (bytes, part, count);
-  /* HTTP takes it for an error if closing the connection is what ends a file.
-   */
-  if (count == AVERROR_EOF ||
-      (count == AVERROR (EIO) && avio_size (reader) <= 0))
+  if (count == AVERROR_EOF || cgs_input_was_closed (input, reader, count))
     return g_byte_array_free_to_bytes (g_steal_pointer (&bytes));
   cgs_log_fail (log, count < 0 ? count : AVERROR (EFBIG),
       "It cannot be read to its end", error);
@@ -198,7 +196,7 @@ download (const CgsInput *input, const AVFormatContext *demuxer,
   AVIOContext *reader = NULL;
   const gint result = avio_open2 (&reader, input->uri, AVIO_FLAG_READ,
       &demuxer->interrupt_callback, &options);
-  GBytes *bytes = result < 0 ? NULL : read_all (reader, log, error);
+  GBytes *bytes = result < 0 ? NULL : read_all (input, reader, log, error);
 
   if (result < 0)
     cgs_log_fail (log, result, "It cannot be opened", error);
@@ -221,7 +219,7 @@ cgs_input_copy_if_needed (const CgsInput *input, AVFormatContext *demuxer,
     return NULL;
   if (size <= MAX_COPIED_BYTES && is_picture (demuxer, size)) {
     if (avio_seek (reader, 0, SEEK_SET) == 0)
-      return read_all (reader, log, error);
+      return read_all (input, reader, log, error);
     return input->uri ? download (input, demuxer, log, error) : NULL;
   }
   if (!has_passed_its_frames (demuxer))

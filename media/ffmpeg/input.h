@@ -45,6 +45,15 @@ void cgs_input_close (AVFormatContext *demuxer);
 GBytes *cgs_input_copy_if_needed (const CgsInput *input,
     AVFormatContext *demuxer, const CgsLog *log, GError **error);
 
+/* Whether a read's @result may only mean that a server has ended a file of
+ * unknown length by closing the connection. FFmpeg's HTTP calls that an error.
+ */
+static inline gboolean
+cgs_input_was_closed (const CgsInput *input, AVIOContext *reader, gint result)
+{
+  return input->uri && result == AVERROR (EIO) && avio_size (reader) <= 0;
+}
+
 static inline gboolean
 cgs_demuxer_is (const AVFormatContext *demuxer, const gchar *name)
 {

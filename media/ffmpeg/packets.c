@@ -64,7 +64,7 @@ should_go_on (const CgsTrack *self)
 static gint
 cause_of_end (const CgsTrack *self, gint result)
 {
-  const AVIOContext *bytes = self->demuxer->pb;
+  AVIOContext *bytes = self->demuxer->pb;
   const gboolean can_tell_its_end = self->demuxer->duration > 0 ||
       (self->count == 1 &&
           g_str_has_suffix (self->demuxer->iformat->name, "_pipe"));
@@ -76,10 +76,7 @@ cause_of_end (const CgsTrack *self, gint result)
     result = AVERROR_EOF;
   if (result == AVERROR_EOF && bytes->error < 0)
     result = bytes->error;
-  /* HTTP takes it for an error if closing the connection is what ends a file.
-   */
-  return result == AVERROR (EIO) && self->input->uri &&
-          cgs_track_size (self) <= 0 && can_tell_its_end
+  return can_tell_its_end && cgs_input_was_closed (self->input, bytes, result)
       ? AVERROR_EOF
       : result;
 }

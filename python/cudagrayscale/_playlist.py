@@ -20,7 +20,7 @@ _MOST_THREADS = 8
 class _Failed:
     """A source that could not be opened. It says so at its turn."""
 
-    def __init__(self, error: Exception) -> None:
+    def __init__(self, error: BaseException) -> None:
         # To keep it once it is raised would make a cycle, which would keep its reader open.
         self._errors = [error.with_traceback(None)]
 
@@ -44,7 +44,7 @@ class _Pictured:
         def make_first() -> None:
             try:
                 first.put(next(self._frames, None))
-            except Exception as error:
+            except BaseException as error:
                 first.put(_Failed(error))
 
         return make_first

@@ -7,6 +7,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+import threading
 import zipfile
 from pathlib import Path
 
@@ -180,6 +181,38 @@ def test_what_a_file_object_raises_is_the_cause():
             assert isinstance(error.__cause__, KeyError), error
         else:
             raise AssertionError(limit)
+
+
+def test_what_a_pipe_raises_within_a_picture_is_no_end():
+    class Failing:
+        def __init__(self, path):
+            self.rest = io.BytesIO(path.read_bytes()[:-999])
+
+        def read(self, count):
+            if data := self.rest.read(count):
+                return data
+            raise KeyError("gone")
+
+    page = common.need_module("PIL.Image").new("L", (300, 300))
+    page.save("pages.tif", save_all=True, append_images=[page] * 8)
+    with raises(VideoError, "Reading it raised KeyError"):
+        read(Failing(Path("pages.tif")))
+
+
+def test_any_exception_reaches_the_reader_from_the_pool():
+    class Exiting(io.BytesIO):
+        def read(self, count):
+            if threading.current_thread() is not threading.main_thread():
+                raise SystemExit("gone")
+            return super().read(count)
+
+    with raises(SystemExit, "gone"):
+        read([Exiting((MEDIA / "rgb.png").read_bytes())] * 2)
+
+
+def test_a_uri_that_is_no_text_is_named():
+    with raises(ValueError, "^unknown://.: .*surrogate"):
+        read("unknown://\udcff")
 
 
 def test_a_pickle_of_release_3_0_loads():
