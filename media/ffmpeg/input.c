@@ -90,6 +90,19 @@ refuse_other_file (AVFormatContext *demuxer, AVIOContext **reader,
   return AVERROR (EPERM);
 }
 
+/* The demuxers of GIF and APNG cannot open a pipe, since they seek. Such a pipe
+ * is only copied, so a demuxer that reads nothing takes their place. */
+static const AVInputFormat *
+probe_pipe (AVIOContext *reader, const gchar *name)
+{
+  const AVInputFormat *format = NULL;
+
+  av_probe_input_buffer2 (reader, &format, name, NULL, 0, 0);
+  return format && av_match_name (format->name, "apng,gif")
+      ? av_find_input_format ("gif_pipe")
+      : format;
+}
+
 static gint
 open_local (AVFormatContext **demuxer, const CgsInput *input)
 {
@@ -103,7 +116,8 @@ open_local (AVFormatContext **demuxer, const CgsInput *input)
   (*demuxer)->pb = reader;
   (*demuxer)->io_open = refuse_other_file;
   (*demuxer)->protocol_whitelist = av_strdup ("none");
-  result = avformat_open_input (demuxer, name, NULL, NULL);
+  result = avformat_open_input (
+      demuxer, name, input->size < 0 ? probe_pipe (reader, name) : NULL, NULL);
   if (result < 0)
     free_reader (reader);
   return result;

@@ -91,6 +91,15 @@ def test_file_objects():
             expect_same(read_frames(Unseekable(path)), expected, path)
 
 
+def test_an_animation_comes_through_a_pipe():
+    """It is larger than what FFmpeg can go back in."""
+    noise = np.random.default_rng(1).integers(0, 256, (9, 400, 400), "uint8")
+    first, *others = map(common.need_module("PIL.Image").fromarray, noise)
+    for path in Path("noise.gif"), Path("noise.png"):
+        first.save(path, save_all=True, append_images=others)
+        assert np.array_equal(read(Unseekable(path)), noise), path
+
+
 def test_a_file_object_that_is_closed_gives_no_other_file():
     with open(MEDIA / "rgb.png", "rb") as file:
         reader = frames(file, device=DEVICE)
