@@ -9,8 +9,6 @@
 
 #include "media/ffmpeg/input.h"
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (CgsInput, cgs_input_unref)
-
 /* The caller drops the reference. */
 int cgs_read_input (PyObject *object, CgsInput **input);
 

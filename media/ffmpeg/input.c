@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #define BUFFER_BYTES (64 << 10)
-#define MAX_COPIED_BYTES (256 << 20)
 
 /* The place of one demuxer in a local source. */
 typedef struct {
@@ -123,8 +122,8 @@ open_local (AVFormatContext **demuxer, const CgsInput *input)
   return result;
 }
 
-static AVDictionary *
-network_options (void)
+AVDictionary *
+cgs_input_network_options (void)
 {
   AVDictionary *options = NULL;
 
@@ -142,7 +141,7 @@ cgs_input_open (
     CgsInput *input, AVIOInterruptCB interrupt, CgsLog *log, GError **error)
 {
   AVFormatContext *demuxer = avformat_alloc_context ();
-  AVDictionary *options = input->uri ? network_options () : NULL;
+  AVDictionary *options = input->uri ? cgs_input_network_options () : NULL;
   gint result;
 
   demuxer->interrupt_callback = interrupt;
@@ -157,94 +156,6 @@ cgs_input_open (
             : "It cannot be opened",
         error);
   return demuxer;
-}
-
-/* Copying */
-
-/* Pictures of unknown length may be an endless run of them, as a camera sends.
- * Those of the kinds that can have several frames never are. */
-static gboolean
-is_picture (const AVFormatContext *demuxer, gint64 size)
-{
-  return av_match_name (
-             demuxer->iformat->name, "apng,gif,gif_pipe,tiff_pipe,webp_pipe") ||
-      (size > 0 && g_str_has_suffix (demuxer->iformat->name, "_pipe"));
-}
-
-/* The index of an MP4 file often comes last. */
-static gboolean
-has_passed_its_frames (AVFormatContext *demuxer)
-{
-  const AVIndexEntry *first = demuxer->nb_streams > 0
-      ? avformat_index_get_entry (demuxer->streams[0], 0)
-      : NULL;
-
-  return cgs_demuxer_is (demuxer, "mp4") && !demuxer->pb->seekable && first &&
-      first->pos <
-      demuxer->pb->pos - (demuxer->pb->buf_end - demuxer->pb->buffer);
-}
-
-static GBytes *
-read_all (const CgsInput *input, AVIOContext *reader, const CgsLog *log,
-    GError **error)
-{
-  g_autoptr (GByteArray) bytes = g_byte_array_new ();
-  guint8 part[16384];
-  gint count;
-
-  while ((count = avio_read (reader, part, sizeof (part))) > 0 &&
-      bytes->len < MAX_COPIED_BYTES)
-    g_byte_array_append (bytes, part, count);
-  if (count == AVERROR_EOF || cgs_input_was_closed (input, reader, count))
-    return g_byte_array_free_to_bytes (g_steal_pointer (&bytes));
-  cgs_log_fail (log, count < 0 ? count : AVERROR (EFBIG),
-      "It cannot be read to its end", error);
-  return NULL;
-}
-
-static GBytes *
-download (const CgsInput *input, const AVFormatContext *demuxer,
-    const CgsLog *log, GError **error)
-{
-  AVDictionary *options = network_options ();
-  AVIOContext *reader = NULL;
-  const gint result = avio_open2 (&reader, input->uri, AVIO_FLAG_READ,
-      &demuxer->interrupt_callback, &options);
-  GBytes *bytes = result < 0 ? NULL : read_all (input, reader, log, error);
-
-  if (result < 0)
-    cgs_log_fail (log, result, "It cannot be opened", error);
-  avio_closep (&reader);
-  av_dict_free (&options);
-  return bytes;
-}
-
-GBytes *
-cgs_input_copy_if_needed (const CgsInput *input, AVFormatContext *demuxer,
-    const CgsLog *log, GError **error)
-{
-  AVIOContext *reader = demuxer->pb;
-  const gint64 size = reader ? avio_size (reader) : -1;
-
-  /* This demuxer goes by the suffix of a URI, and has opened nothing yet. */
-  if (!reader && cgs_demuxer_is (demuxer, "image2"))
-    return download (input, demuxer, log, error);
-  if (cgs_input_is_seekable (input) || !reader)
-    return NULL;
-  if (size <= MAX_COPIED_BYTES && is_picture (demuxer, size)) {
-    if (avio_seek (reader, 0, SEEK_SET) == 0)
-      return read_all (input, reader, log, error);
-    return input->uri ? download (input, demuxer, log, error) : NULL;
-  }
-  if (!has_passed_its_frames (demuxer))
-    return NULL;
-  if (input->uri && size <= MAX_COPIED_BYTES)
-    return download (input, demuxer, log, error);
-  g_set_error (error, CGS_SOURCE_ERROR, 0,
-      "Its index comes after its frames, and its source cannot go back. Save "
-      "it "
-      "as a file first");
-  return NULL;
 }
 
 void

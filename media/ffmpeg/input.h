@@ -25,6 +25,7 @@ typedef struct {
 CgsInput *cgs_input_new (const CgsInput *fields);
 #define cgs_input_ref(input) g_atomic_rc_box_acquire (input)
 void cgs_input_unref (CgsInput *input);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CgsInput, cgs_input_unref)
 
 /* Whether several demuxers may read it, each from any place. */
 static inline gboolean
@@ -39,11 +40,8 @@ AVFormatContext *cgs_input_open (
     CgsInput *input, AVIOInterruptCB interrupt, CgsLog *log, GError **error);
 void cgs_input_close (AVFormatContext *demuxer);
 
-/* Returns all bytes of a URI or a pipe that can only be read as a file: a
- * picture, or a video that needs a seek. For others it is NULL, with no error.
- */
-GBytes *cgs_input_copy_if_needed (const CgsInput *input,
-    AVFormatContext *demuxer, const CgsLog *log, GError **error);
+/* FFmpeg's options for opening any URI. The caller frees them. */
+AVDictionary *cgs_input_network_options (void);
 
 /* Whether a read's @result may only mean that a server has ended a file of
  * unknown length by closing the connection. FFmpeg's HTTP calls that an error.

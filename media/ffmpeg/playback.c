@@ -2,6 +2,7 @@
 
 #include "media/ffmpeg/playback.h"
 
+#include "media/ffmpeg/copy.h"
 #include "media/ffmpeg/cursor.h"
 #include "media/ffmpeg/renderer.h"
 #include "media/ffmpeg/sequence.h"
@@ -132,8 +133,8 @@ static gboolean
 choose_track (Job *self, CgsTrack *track, GError **error)
 {
   CGS_LOG_TO (&track->log);
-  GBytes *copy = cgs_input_copy_if_needed (
-      track->input, track->demuxer, &track->log, error);
+  GBytes *copy =
+      cgs_copy_if_needed (track->input, track->demuxer, &track->log, error);
 
   if (copy)
     cgs_feed_push (self->feed, (CgsItem){ .copy = copy });
