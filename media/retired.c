@@ -136,7 +136,7 @@ cgs_retired_flush (void)
 }
 
 void
-cgs_retired_forget (void)
+cgs_retired_note_fork (void)
 {
   filling = full = fenced = (GQueue) G_QUEUE_INIT;
   unfenced_bytes = fenced_bytes = 0;

@@ -22,4 +22,4 @@ void cgs_retired_collect (void);
 void cgs_retired_flush (void);
 
 /* For the child of a fork, which cannot use its parent's devices. */
-void cgs_retired_forget (void);
+void cgs_retired_note_fork (void);

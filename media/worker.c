@@ -56,7 +56,7 @@ cgs_worker_backend (CgsWorker *worker, gint device, GError **error)
 }
 
 void
-cgs_worker_forget_all (void)
+cgs_worker_note_fork (void)
 {
   idle = NULL;
   memset (&lock, 0, sizeof (lock));

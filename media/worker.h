@@ -30,6 +30,6 @@ gboolean cgs_worker_configure (CgsWorker *worker, const CgsSetup *setup);
 CgsBackend *cgs_worker_backend (CgsWorker *worker, gint device, GError **error);
 
 /* For the child of a fork, which has none of its parent's threads. */
-void cgs_worker_forget_all (void);
+void cgs_worker_note_fork (void);
 
 CgsFormat cgs_gray_format (CgsSample sample);

@@ -9,31 +9,29 @@
 #include "python/pixels.h"
 #include "python/source.h"
 
-#include <unistd.h>
-
 #define CHECK_MICROS (G_TIME_SPAN_SECOND / 20)
 
 /* Defines how a capsule is freed, and a converter for PyArg_ParseTuple (). The
  * child of a fork frees none of its parent's, whose threads it lacks. */
-#define DEFINE_CAPSULE(Type, name)                                     \
-  static void free_##name (PyObject *capsule)                          \
-  {                                                                    \
-    gpointer pointer = PyCapsule_GetPointer (capsule, #Type);          \
-                                                                       \
-    if (PyCapsule_GetContext (capsule) == GINT_TO_POINTER (getpid ())) \
-      WITHOUT_GIL (cgs_##name##_free (pointer));                       \
-  }                                                                    \
-  static PyObject *wrap_##name (gpointer pointer)                      \
-  {                                                                    \
-    PyObject *capsule = PyCapsule_New (pointer, #Type, free_##name);   \
-                                                                       \
-    if (capsule)                                                       \
-      PyCapsule_SetContext (capsule, GINT_TO_POINTER (getpid ()));     \
-    return capsule;                                                    \
-  }                                                                    \
-  static int read_##name (PyObject *capsule, gpointer *pointer)        \
-  {                                                                    \
-    return (*pointer = PyCapsule_GetPointer (capsule, #Type)) != NULL; \
+#define DEFINE_CAPSULE(Type, name)                                        \
+  static void free_##name (PyObject *capsule)                             \
+  {                                                                       \
+    gpointer pointer = PyCapsule_GetPointer (capsule, #Type);             \
+                                                                          \
+    if (PyCapsule_GetContext (capsule) == GUINT_TO_POINTER (cgs_n_forks)) \
+      WITHOUT_GIL (cgs_##name##_free (pointer));                          \
+  }                                                                       \
+  static PyObject *wrap_##name (gpointer pointer)                         \
+  {                                                                       \
+    PyObject *capsule = PyCapsule_New (pointer, #Type, free_##name);      \
+                                                                          \
+    if (capsule)                                                          \
+      PyCapsule_SetContext (capsule, GUINT_TO_POINTER (cgs_n_forks));     \
+    return capsule;                                                       \
+  }                                                                       \
+  static int read_##name (PyObject *capsule, gpointer *pointer)           \
+  {                                                                       \
+    return (*pointer = PyCapsule_GetPointer (capsule, #Type)) != NULL;    \
   }
 
 DEFINE_CAPSULE (CgsCursor, cursor)

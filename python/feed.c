@@ -13,24 +13,22 @@
 typedef struct {
   PyObject base;
   CgsFeed *feed;
-  guint generation; /* of the process that has its threads */
+  guint n_forks; /* cgs_n_forks when it was made */
 } Feed;
 
-static guint generation;
 /* GStreamer would wait for threads that only the parent has. */
 static gboolean gstreamer_is_stranded;
 
 void
 cgs_feed_note_fork (void)
 {
-  generation++;
   gstreamer_is_stranded = gst_is_initialized ();
 }
 
 static gboolean
 is_running (const Feed *self)
 {
-  return self->generation == generation;
+  return self->n_forks == cgs_n_forks;
 }
 
 static Feed *
@@ -41,7 +39,7 @@ feed_new (gboolean newest, gboolean is_file)
 
   if (self)
     *self = (Feed){ self->base, cgs_feed_new (newest ? CGS_FEED_NEWEST : kind),
-      generation };
+      cgs_n_forks };
   return self;
 }
 

@@ -87,14 +87,15 @@ force_nvdec (PyObject *module, PyObject *forces)
 }
 
 static void
-forget_parent (void)
+note_fork (void)
 {
+  cgs_n_forks++;
   cgs_device_note_fork ();
   cgs_feed_note_fork ();
   cgs_gil_note_fork ();
-  cgs_nvdec_forget ();
-  cgs_retired_forget ();
-  cgs_worker_forget_all ();
+  cgs_nvdec_note_fork ();
+  cgs_retired_note_fork ();
+  cgs_worker_note_fork ();
 }
 
 static PyMethodDef functions[] = {
@@ -140,6 +141,6 @@ PyInit__native (void)
     return NULL;
   /* The GPU work that dropped pixels wait for may itself need the GIL. */
   cgs_pixels_run_wait = cgs_gil_call_without;
-  pthread_atfork (NULL, NULL, forget_parent);
+  pthread_atfork (NULL, NULL, note_fork);
   return g_steal_pointer (&module);
 }

@@ -15,6 +15,7 @@ const CgsDtype cgs_dtypes[CGS_N_SAMPLES] = {
   [CGS_F32] = { "float32", "f", DL_FLOAT },
 };
 
+guint cgs_n_forks;
 PyObject *cgs_video_error;
 
 PyObject *

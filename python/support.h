@@ -36,6 +36,10 @@ typedef struct {
 /* Those that are no dtype have no name. */
 extern const CgsDtype cgs_dtypes[CGS_N_SAMPLES];
 
+/* How many forks lie between this process and the one that imported the module.
+ * An object that was made at another count has lost its threads. */
+extern guint cgs_n_forks;
+
 /* cudagrayscale.VideoError. The module makes it when it is imported. */
 extern PyObject *cgs_video_error;
 

@@ -340,7 +340,7 @@ cgs_nvdec_force (gboolean forces)
 }
 
 void
-cgs_nvdec_forget (void)
+cgs_nvdec_note_fork (void)
 {
   g_queue_init (&idle);
   memset (&lock, 0, sizeof (lock));

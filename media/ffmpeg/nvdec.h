@@ -36,4 +36,4 @@ gpointer cgs_nvdec_stream (const AVFrame *frame);
 guint cgs_nvdec_force (gboolean forces);
 
 /* For the child of a fork, which cannot use its parent's devices. */
-void cgs_nvdec_forget (void);
+void cgs_nvdec_note_fork (void);
