@@ -6,7 +6,7 @@
 #define QUEUED_BYTES (32 << 20)
 #define GATHERED_FRAMES 8
 #define GATHERED_BYTES (2 << 20)
-#define PATIENCE (G_TIME_SPAN_SECOND / 20)
+#define READ_TIMEOUT (G_TIME_SPAN_SECOND / 20)
 
 struct _CgsFeed {
   CgsFeedKind kind;
@@ -180,7 +180,7 @@ cgs_feed_await_end (CgsFeed *feed, gint64 micros)
 gboolean
 cgs_feed_read (CgsFeed *feed, CgsItem *item, GError **error)
 {
-  const gint64 deadline = g_get_monotonic_time () + PATIENCE;
+  const gint64 deadline = g_get_monotonic_time () + READ_TIMEOUT;
   g_autofree CgsItem *next = NULL;
   CGS_LOCK (&feed->lock);
 

@@ -31,7 +31,7 @@ typedef struct {
   /* The streaming thread's. Buffers in time are frames, so they are counted
    * before the element. The bytes of a raw file become frames only in there. */
   guint64 count;
-  gboolean is_in_time;
+  gboolean has_time_format;
   GError *loss; /* makes the end of the stream a failure; set atomically */
 } Player;
 
@@ -72,11 +72,11 @@ drop_unwanted (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   const GstSegment *segment;
 
   if (info->type & GST_PAD_PROBE_TYPE_BUFFER)
-    return !self->is_in_time || takes_next (self) ? GST_PAD_PROBE_OK
-                                                  : GST_PAD_PROBE_DROP;
+    return !self->has_time_format || takes_next (self) ? GST_PAD_PROBE_OK
+                                                       : GST_PAD_PROBE_DROP;
   if (GST_EVENT_TYPE (info->data) == GST_EVENT_SEGMENT) {
     gst_event_parse_segment (info->data, &segment);
-    self->is_in_time = segment->format == GST_FORMAT_TIME;
+    self->has_time_format = segment->format == GST_FORMAT_TIME;
   }
   return GST_PAD_PROBE_OK;
 }
@@ -121,7 +121,7 @@ take_sample (GstAppSink *sink, gpointer data)
 
   if (!sample)
     return GST_FLOW_FLUSHING;
-  if (!self->is_in_time && !takes_next (self))
+  if (!self->has_time_format && !takes_next (self))
     return GST_FLOW_OK;
   pixels = cgs_sample_pixels (sample, &error);
   if (pixels && self->to_bfloat)
@@ -152,7 +152,7 @@ end_stream (GstAppSink *sink, gpointer data)
 /* The last line of a message's details often has the cause, and the first has
  * only a place in the source code. */
 static GError *
-explain (GstMessage *message)
+error_of_message (GstMessage *message)
 {
   g_autoptr (GError) cause = NULL;
   g_autofree gchar *details = NULL;
@@ -193,14 +193,14 @@ follow_message (GstBus *bus, GstMessage *message, gpointer data)
   g_autoptr (GError) cause = NULL;
 
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
-    cgs_feed_end (self->feed, explain (message));
+    cgs_feed_end (self->feed, error_of_message (message));
   } else if (tells_of_loss (self, message)) {
-    cause = explain (message);
+    cause = error_of_message (message);
     if (g_atomic_pointer_compare_and_exchange (&self->loss, NULL, cause))
       cause = NULL;
   } else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING &&
       message->src == GST_OBJECT (self->gray)) {
-    cause = explain (message);
+    cause = error_of_message (message);
     cgs_feed_push (
         self->feed, (CgsItem){ .warning = g_strdup (cause->message) });
   }

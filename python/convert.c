@@ -31,6 +31,30 @@ loan_clear (Loan *loan)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Loan, loan_clear)
 
+/* These two return CGS_N_SAMPLES for a dtype that cannot be converted. */
+static CgsSample
+sample_of_buffer (const Py_buffer *view)
+{
+  const gchar *letter = view->format + strspn (view->format, "@=<");
+
+  for (CgsSample sample = 0; sample < CGS_N_SAMPLES; sample++) {
+    if (g_strcmp0 (letter, cgs_dtypes[sample].letter) == 0)
+      return sample;
+  }
+  return CGS_N_SAMPLES;
+}
+
+static CgsSample
+sample_of_tensor (const DlTensor *tensor)
+{
+  for (CgsSample sample = 0; sample < CGS_N_SAMPLES; sample++) {
+    if (cgs_dtypes[sample].name && cgs_dtypes[sample].code == tensor->code &&
+        8 * cgs_sample_bytes (sample) == tensor->bits && tensor->lanes == 1)
+      return sample;
+  }
+  return CGS_N_SAMPLES;
+}
+
 static gboolean
 set_axes (CgsArray *array, gint n_axes, const gchar *name)
 {
@@ -42,17 +66,13 @@ set_axes (CgsArray *array, gint n_axes, const gchar *name)
 static gboolean
 read_buffer (CgsArray *array, const Py_buffer *view, const gchar *name)
 {
-  const gchar *letter = view->format + strspn (view->format, "@=<");
-
   array->data = view->buf;
   array->device = CGS_ON_HOST;
-  for (array->sample = 0;
-       g_strcmp0 (letter, cgs_dtypes[array->sample].letter) != 0;) {
-    if (++array->sample == CGS_N_SAMPLES)
-      return REFUSE (PyExc_TypeError,
-          "The dtype of %s must be " DTYPES ", in the machine's byte order",
-          name);
-  }
+  array->sample = sample_of_buffer (view);
+  if (array->sample == CGS_N_SAMPLES)
+    return REFUSE (PyExc_TypeError,
+        "The dtype of %s must be " DTYPES ", in the machine's byte order",
+        name);
   for (gint i = 0; i < MIN (view->ndim, CGS_MAX_AXES); i++) {
     array->size[i] = view->shape[i];
     array->stride[i] = view->strides[i];
@@ -73,12 +93,9 @@ read_tensor (CgsArray *array, const DlTensor *tensor, const gchar *name)
       type != DL_CUDA_MANAGED)
     return REFUSE (
         PyExc_ValueError, "%s is neither on the host nor on a CUDA GPU", name);
-  for (array->sample = 0; !cgs_dtypes[array->sample].name ||
-       cgs_dtypes[array->sample].code != tensor->code || tensor->lanes != 1 ||
-       8 * cgs_sample_bytes (array->sample) != tensor->bits;) {
-    if (++array->sample == CGS_N_SAMPLES)
-      return REFUSE (PyExc_TypeError, "The dtype of %s must be " DTYPES, name);
-  }
+  array->sample = sample_of_tensor (tensor);
+  if (array->sample == CGS_N_SAMPLES)
+    return REFUSE (PyExc_TypeError, "The dtype of %s must be " DTYPES, name);
   for (gint i = MIN (tensor->ndim, CGS_MAX_AXES) - 1; i >= 0; i--) {
     array->size[i] = tensor->shape[i];
     array->stride[i] =

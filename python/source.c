@@ -47,7 +47,7 @@ cgs_read_input (PyObject *object, CgsInput **input)
   CgsInput fields = { .size = -1, .fd = -1 };
   const gchar *text;
   long long size;
-  PyObject *bytes;
+  PyObject *file;
 
   if (PyUnicode_Check (object)) {
     if (!PyArg_Parse (object, "s", &text))
@@ -56,17 +56,19 @@ cgs_read_input (PyObject *object, CgsInput **input)
     *input = cgs_input_new (&fields);
     return TRUE;
   }
-  if (!PyArg_ParseTuple (object, "OLs", &bytes, &size, &text))
+  if (!PyArg_ParseTuple (object, "OLs", &file, &size, &text))
     return FALSE;
-  if (PyCallable_Check (bytes)) {
+  if (PyCallable_Check (file)) {
     cgs_gil_note_source ();
     fields.read = read_through_python;
-    fields.data = Py_NewRef (bytes);
+    fields.data = Py_NewRef (file);
     fields.release = release_callable;
-  } else if ((fields.fd = fcntl (
-                  PyObject_AsFileDescriptor (bytes), F_DUPFD_CLOEXEC, 0)) < 0) {
-    PyErr_SetFromErrno (PyExc_OSError);
-    return FALSE;
+  } else {
+    fields.fd = fcntl (PyObject_AsFileDescriptor (file), F_DUPFD_CLOEXEC, 0);
+    if (fields.fd < 0) {
+      PyErr_SetFromErrno (PyExc_OSError);
+      return FALSE;
+    }
   }
   fields.size = size;
   fields.suffix = g_strdup (text);
@@ -84,10 +86,9 @@ cgs_read_output (PyObject *object, CgsOutput *output)
           &output->height, &output->width, &output->device) ||
       !cgs_read_properties (keywords, &output->options))
     return FALSE;
-  for (output->sample = 0;
-       g_strcmp0 (dtype, cgs_dtypes[output->sample].name) != 0;) {
-    if (++output->sample == CGS_N_SAMPLES)
-      return REFUSE (PyExc_ValueError, "%s is no dtype", dtype);
+  for (output->sample = 0; output->sample < CGS_N_SAMPLES; output->sample++) {
+    if (g_strcmp0 (dtype, cgs_dtypes[output->sample].name) == 0)
+      return TRUE;
   }
-  return TRUE;
+  return REFUSE (PyExc_ValueError, "%s is no dtype", dtype);
 }

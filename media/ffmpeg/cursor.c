@@ -113,10 +113,10 @@ may_be_wanted (const Run *self, guint32 packet)
               compare_numbers));
 }
 
-/* Frames that are stored after a key but shown before it lack their references.
- */
+/* Whether the decoder may still be at frames that are stored after the run's
+ * key but shown before it. They lack their references, which is no damage. */
 static gboolean
-may_lack_references (const Run *self)
+is_in_leading_frames (const Run *self)
 {
   const guint32 key = packet_of_key (self, self->cursor->key);
   const CgsIndexedPacket *packet =
@@ -128,9 +128,9 @@ may_lack_references (const Run *self)
 
 /* Where frames are known by checksums, no wrong one can pass. */
 static Outcome
-judge_result (const Run *self, gint result)
+outcome_of (const Run *self, gint result)
 {
-  return result >= 0 || self->index->checksums || may_lack_references (self)
+  return result >= 0 || self->index->checksums || is_in_leading_frames (self)
       ? GOING
       : DAMAGED;
 }
@@ -162,7 +162,7 @@ send_packet (Run *self)
         self->index->may_skip && !may_be_wanted (self, n) ? AVDISCARD_NONREF
                                                           : AVDISCARD_DEFAULT;
   }
-  return judge_result (self, cgs_decoder_send (cursor->decoder, packet));
+  return outcome_of (self, cgs_decoder_send (cursor->decoder, packet));
 }
 
 /* Frames */
@@ -213,7 +213,7 @@ take_by_packet (Run *self, CgsPicture *picture)
   Outcome outcome = GOING;
 
   if (cgs_decoder_has_concealed (cursor->decoder) &&
-      !may_lack_references (self))
+      !is_in_leading_frames (self))
     return DAMAGED;
   if (packet == packet_of_key (self, cursor->key)) {
     if (cursor->key > 0 && !cgs_frame_is_key (picture->frame))
@@ -246,7 +246,7 @@ decode_run (Run *self)
       return self->nth == self->end ? DONE : MISSED;
     if (result < 0) {
       outcome = result == AVERROR (EAGAIN) ? send_packet (self)
-                                           : judge_result (self, result);
+                                           : outcome_of (self, result);
       continue;
     }
     picture = cgs_describe_picture (cursor->seeker.track, cursor->frame, 0);
@@ -372,7 +372,7 @@ cgs_cursor_read (CgsCursor *cursor, CgsIndex *index, const CgsRequest *request,
 
   /* A frame may come out before a damaged one that it refers to, so the damage
    * must be reported with its packet. */
-  demand.fails_early = !index->checksums && !index->starts_with_flaws;
+  demand.fails_early = !index->checksums && !index->has_open_keys;
   if (index->checksums)
     demand.device = CGS_ON_HOST;
   while (ok && run.nth < request->count)

@@ -79,7 +79,7 @@ cgs_decoder_free (CgsDecoder *decoder)
 }
 
 static gint
-note (CgsDecoder *self, gint result)
+note_failure (CgsDecoder *self, gint result)
 {
   if (result < 0 && result != AVERROR (EAGAIN) && result != AVERROR_EOF)
     self->has_failed = TRUE;
@@ -94,7 +94,7 @@ cgs_decoder_send (CgsDecoder *decoder, AVPacket *packet)
   decoder->is_draining = !packet;
   if (decoder->is_nvdec)
     cgs_nvdec_prepare (decoder->codec, packet);
-  return note (decoder, avcodec_send_packet (decoder->codec, packet));
+  return note_failure (decoder, avcodec_send_packet (decoder->codec, packet));
 }
 
 gint
@@ -108,7 +108,7 @@ cgs_decoder_receive (CgsDecoder *decoder, AVFrame *frame)
   if (result < 0 && decoder->is_draining &&
       ++decoder->failures_in_drain > MOST_FAILURES_IN_DRAIN)
     return AVERROR_EOF;
-  return note (decoder, result);
+  return note_failure (decoder, result);
 }
 
 void

@@ -115,7 +115,7 @@ read_packets (CgsIndex *self, CgsTrack *track, CgsSurvey *survey,
               packet->pts == AV_NOPTS_VALUE ? packet->dts : packet->pts, n },
           1);
       g_array_append_vals (sets_of_keys, &survey->units, 1);
-      self->starts_with_flaws |=
+      self->has_open_keys |=
           track->stream->codecpar->codec_id == AV_CODEC_ID_H264 &&
           !(survey->units & CGS_NAL_IDR);
     }

@@ -35,7 +35,7 @@ typedef struct {
   GArray *packets, *keys, *frames;
   GArray *checksums; /* a guint64 for each frame, or NULL for regular packets */
   gboolean may_skip; /* no picture needs one that is marked as unreferenced */
-  gboolean starts_with_flaws; /* a key of H.264 is no IDR, and names pictures
+  gboolean has_open_keys; /* a key of H.264 is no IDR, and names pictures
                                  before it */
   gdouble rate; /* that the track names, or 0 */
   guint peak_nits; /* the first read must be of frame 0, which sets this */

@@ -17,15 +17,18 @@ typedef gpointer CUcontext, CUstream;
 #define WORTH_A_START 400000000
 /* A job below this never starts one, since it is done in a few milliseconds. */
 #define TOO_SMALL_TO_START 4000000
+/* The size of a hash table. Kinds of track that collide only start sooner. */
 #define KINDS_OF_TRACK 61
+#define MAX_IDLE_DECODERS 8
 #define MAX_H264_DELAY 15
 
 typedef struct {
   AVCodecParameters *track; /* the kind that it decodes */
   gint device;
-  gboolean is_new_to_track, is_at_key_frame, is_draining;
-  gboolean runs_ahead, has_met_monochrome;
-  gint64 held_dts;
+  gboolean is_new_to_track, is_at_key_frame, has_met_monochrome;
+  gboolean runs_ahead; /* each frame comes out one packet later than it could */
+  gint64 held_dts; /* of the last packet */
+  gboolean starts_drain; /* no frame has come since the end of the packets */
   gboolean uses_cpu; /* NVDEC may not or cannot decode the track any more */
 } Nvdec;
 
@@ -166,9 +169,9 @@ cgs_nvdec_finish (AVCodecContext *codec, AVFrame *frame)
 {
   Nvdec *self = codec->opaque;
 
-  if (self->is_draining && self->runs_ahead)
+  if (self->starts_drain && self->runs_ahead)
     frame->pkt_dts = exchange_dts (self, AV_NOPTS_VALUE);
-  self->is_draining = FALSE;
+  self->starts_drain = FALSE;
 }
 
 void
@@ -180,7 +183,7 @@ cgs_nvdec_prepare (AVCodecContext *codec, AVPacket *packet)
   const guint8 *own;
   guint8 *added;
 
-  self->is_draining = !packet;
+  self->starts_drain = !packet;
   if (!packet)
     return;
   own = av_packet_get_side_data (packet, AV_PKT_DATA_NEW_EXTRADATA, &own_size);
@@ -323,7 +326,7 @@ cgs_nvdec_give_back (AVCodecContext *codec, gboolean is_sound)
     avcodec_flush_buffers (codec);
     g_mutex_lock (&lock);
     g_queue_push_head (&idle, codec);
-    codec = idle.length > CGS_IDLE_DECODERS ? g_queue_pop_tail (&idle) : NULL;
+    codec = idle.length > MAX_IDLE_DECODERS ? g_queue_pop_tail (&idle) : NULL;
     g_mutex_unlock (&lock);
   }
   if (codec)

@@ -8,9 +8,6 @@
 
 #include "media/ffmpeg/track.h"
 
-/* The most idle decoders that a process keeps. */
-#define CGS_IDLE_DECODERS 8
-
 /* Returns a decoder on @device, or NULL if the CPU should decode: because NVDEC
  * is missing, might give other bytes, or is not worth its start for so many
  * @pixels. */

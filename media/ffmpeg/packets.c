@@ -48,7 +48,7 @@ is_cut_short (const CgsTrack *self)
 
 /* HTTP may bring a download of unknown length, but MJPEG is a camera's. */
 static gboolean
-should_go_on (const CgsTrack *self)
+should_not_have_ended (const CgsTrack *self)
 {
   const AVFormatContext *demuxer = self->demuxer;
 
@@ -84,7 +84,7 @@ cause_of_end (const CgsTrack *self, gint result)
 static void
 check_end (CgsTrack *self, gint result, GError **damage)
 {
-  if (result != AVERROR_INVALIDDATA && should_go_on (self))
+  if (result != AVERROR_INVALIDDATA && should_not_have_ended (self))
     cgs_log_fail (&self->log, result, "The server has gone away", damage);
   else if (is_cut_short (self))
     g_set_error (damage, CGS_SOURCE_ERROR, 0, "It is cut short");

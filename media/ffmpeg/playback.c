@@ -9,8 +9,8 @@
 
 /* A thread that is stuck in a user's pipe or in a name lookup is left behind.
  */
-#define STOP_PATIENCE G_TIME_SPAN_SECOND
-#define TURN_PATIENCE (G_TIME_SPAN_SECOND / 20)
+#define STOP_TIMEOUT G_TIME_SPAN_SECOND
+#define POLL_INTERVAL (G_TIME_SPAN_SECOND / 20)
 
 /* An index reads all of a file before its first frame comes. */
 #define MAX_INDEXED_BYTES (G_GINT64_CONSTANT (2) << 30)
@@ -19,7 +19,7 @@ typedef struct {
   CgsPlayback settings;
   CgsFeed *feed;
   guint64 next; /* the number of the first frame that is still to be pushed */
-  gboolean blames_nvdec;
+  gboolean nvdec_has_failed;
   CgsRenderer *renderer;
   const CgsIndex *index; /* while frames are picked by one */
 } Job;
@@ -64,8 +64,8 @@ play_in_order (Job *self, CgsTrack *track, gint device, GError **error)
         !push (self, &frames->picture, frames->time, error))
       return;
   }
-  self->blames_nvdec = may_retry && frames->decoder->has_failed;
-  if (frames->damage && !self->blames_nvdec)
+  self->nvdec_has_failed = may_retry && frames->decoder->has_failed;
+  if (frames->damage && !self->nvdec_has_failed)
     g_propagate_error (error, g_steal_pointer (&frames->damage));
 }
 
@@ -75,7 +75,7 @@ await_turn (Job *self)
   CgsFeed *after = self->settings.after;
 
   while (
-      after && !is_stopped (self) && !cgs_feed_await_end (after, TURN_PATIENCE))
+      after && !is_stopped (self) && !cgs_feed_await_end (after, POLL_INTERVAL))
     continue;
 }
 
@@ -147,7 +147,7 @@ play (Job *self, gint device, GError **error)
   g_autoptr (CgsTrack) track = cgs_track_new (
       self->settings.input, (AVIOInterruptCB){ is_stopped, self }, error);
 
-  self->blames_nvdec = FALSE;
+  self->nvdec_has_failed = FALSE;
   if (!track || !choose_track (self, track, error))
     return;
   await_turn (self);
@@ -167,7 +167,7 @@ run (gpointer data)
   if (!(self->settings.every > 1 && cgs_input_is_seekable (input) &&
           input->size <= MAX_INDEXED_BYTES && play_picked (self)))
     play (self, self->settings.output.device, &error);
-  if (self->blames_nvdec)
+  if (self->nvdec_has_failed)
     play (self, CGS_ON_HOST, &error);
   cgs_renderer_free (self->renderer);
   cgs_input_unref (input);
@@ -180,7 +180,7 @@ run (gpointer data)
 static void
 await_thread (gpointer feed)
 {
-  cgs_feed_await_end (feed, STOP_PATIENCE);
+  cgs_feed_await_end (feed, STOP_TIMEOUT);
 }
 
 void

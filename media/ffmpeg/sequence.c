@@ -63,7 +63,7 @@ may_start_incomplete (const CgsSequence *self)
 
 /* A live source loses packets, and recovers at its next key frame. */
 static gboolean
-forgives (const CgsSequence *self)
+ignores_failures (const CgsSequence *self)
 {
   return self->track->is_live || self->may_lack_references;
 }
@@ -129,7 +129,7 @@ cgs_sequence_next (CgsSequence *sequence)
 
   while (!has_frame && result != AVERROR_EOF) {
     result = decode (sequence, &has_frame);
-    if (result == 0 || result == AVERROR_EOF || forgives (sequence))
+    if (result == 0 || result == AVERROR_EOF || ignores_failures (sequence))
       continue;
     note_failure (sequence, result);
     if (!sequence->tolerant)
