@@ -10,8 +10,8 @@ from collections.abc import Callable, Sequence
 
 from . import _native
 from ._idle import Idle
+from ._local import Local
 from ._output import ON_HOST, Output
-from ._sources import Local
 from ._threads import run_at_once
 
 # An idle cursor has an open file. Only the last few that read in order have a decoder too.

@@ -2,9 +2,9 @@
 from collections.abc import Callable
 from typing import Any, TypeVar, final
 
+from ._local import Input
 from ._output import Output
 from ._shapes import Request
-from ._sources import Input
 
 _Frame = TypeVar("_Frame", bound=Pixels)
 VERSION: str

@@ -8,8 +8,8 @@ from typing import Any
 from . import _native, _stills
 from ._frame import Frame
 from ._idle import Idle
+from ._local import Local
 from ._output import Output
-from ._sources import Local
 from ._streams import Settings, play_video
 
 # FFmpeg's names for the modes of Pillow.

@@ -10,7 +10,8 @@ from typing import NoReturn
 
 from . import _native
 from ._frame import Frame
-from ._sources import Local, Place
+from ._local import Local
+from ._sources import Place
 from ._streams import Fed, Settings, Stream, play_pipeline, play_video
 from ._threads import Pool
 

@@ -1,32 +1,19 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Finds out what kind of source a user has named, and opens local ones."""
+"""Finds out what kind of source a user has named."""
 
-import contextlib
 import errno
 import io
 import os
 import re
-import select
 import stat
-import threading
-import weakref
-from collections.abc import Callable
 from typing import IO, Any, Literal, NamedTuple
 from urllib.parse import unquote_to_bytes
 
-from ._native import VideoError
-
 Source = str | bytes | os.PathLike[Any] | IO[bytes]
-# A URI, or else a descriptor or a function that reads at an offset, the size, and the suffix.
-Input = str | tuple[int | Callable[[int, int], bytes | None], int, str]
 
 # It errs on the safe side: a password may have any character.
 _PASSWORD = re.compile(r"(?<=://)(?:[^?]*:[^?]*|[^/?]*|[^/:?]*:(?!\d+[/?])[^@]*)@"
                        r"|(?i:[^\W_]*(?:pw|pas|token|key|secret|auth)\w*=)[^&;\s]*")
-_POLL_MS = 50
-# A file object has one position, however often it is a source.
-_locks: "weakref.WeakValueDictionary[int, Any]" = weakref.WeakValueDictionary()
-os.register_at_fork(after_in_child=lambda: [lock._at_fork_reinit() for lock in _locks.values()])
 
 
 class Place(NamedTuple):
@@ -82,117 +69,3 @@ def locate(source: Source, must_exist: bool = True) -> Place:
     if stat.S_ISCHR(mode):
         return Place(name, "camera", f"v4l2://{path}")
     return Place(name, "pipe" if stat.S_ISFIFO(mode) else "file", path)
-
-
-def state_of(file: str | int) -> tuple[int, int]:
-    """It changes when the file is written."""
-    status = os.stat(file)
-    return status.st_size, status.st_mtime_ns
-
-
-class _View(io.RawIOBase):
-    """A position of its own in a user's file object."""
-
-    def __init__(self, local: "Local") -> None:
-        self._local, self._offset = local, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._offset = offset + (0, self._offset, self._local.size)[whence]
-        return self._offset
-
-    def readinto(self, to: Any) -> int:
-        if (data := self._local.read_at(self._offset, len(to))) is None:
-            raise OSError("It could not be read")
-        to[:len(data)] = data
-        self._offset += len(data)
-        return len(data)
-
-
-class Local:
-    """The bytes of a file or a pipe, which any thread may read. A file is read from its start."""
-
-    def __init__(self, place: Place) -> None:
-        self._owned: IO[bytes] | None = None  # A user may close theirs at any time.
-        self._failure: BaseException | None = None
-        self._file, self._lock, self.size = place.target, contextlib.nullcontext(), -1
-        self.suffix = re.sub(r"[^a-z0-9]", "", os.path.splitext(place.name)[1].lower())
-        self.is_stopped = self._may_have_buffered = False
-        is_pipe = place.kind == "pipe"
-        if isinstance(self._file, str):
-            # Opening a named pipe would otherwise wait for its writer.
-            self._owned = open(self._file, "rb", opener=lambda path, flags: os.open(
-                path, flags | os.O_NONBLOCK * is_pipe))
-        elif type(getattr(self._file, "raw", self._file)) is io.FileIO:
-            self._file.flush()
-            self._owned = open(os.dup(self._file.fileno()), "rb")
-            self._may_have_buffered = is_pipe and hasattr(self._file, "raw")
-        elif not is_pipe:
-            self._lock = _locks.setdefault(id(self._file), threading.RLock())
-        if not is_pipe:
-            self.size = self.state()[0]
-
-    def __del__(self) -> None:
-        if self._owned:
-            self._owned.close()
-
-    def state(self) -> tuple[int, int]:
-        """The size, and any time of the last change."""
-        if self._owned:
-            return state_of(self._owned.fileno())
-        with self._lock:
-            self._file.seek(0, os.SEEK_END)
-            return self._file.tell(), 0
-
-    def _read_pipe(self, count: int) -> Any:
-        """A thread that waits inside a buffered file holds its lock, which aborts Python's end."""
-        if self._may_have_buffered or not self._owned:
-            data = getattr(self._file, "read1", self._file.read)(count)
-            self._may_have_buffered = len(data) == count
-            return data
-        waiting = select.poll()
-        waiting.register(self._owned, select.POLLIN)
-        while not waiting.poll(_POLL_MS):
-            if self.is_stopped:
-                return b""
-        return os.read(self._owned.fileno(), count)
-
-    def _read_at(self, offset: int, count: int) -> Any:
-        if self.size < 0:
-            return self._read_pipe(count)
-        # Forked processes share the position of a real file.
-        if self._owned:
-            return os.pread(self._owned.fileno(), count, offset)
-        with self._lock:
-            self._file.seek(offset)
-            return self._file.read(count)
-
-    def read_at(self, offset: int, count: int) -> bytes | None:
-        """Returns None for a failure, since it is called from C too."""
-        try:
-            return bytes(self._read_at(offset, count))
-        except BaseException as error:
-            self._failure = self._failure or error.with_traceback(None)
-            return None
-
-    def raise_failure(self) -> None:
-        """Raises what the user's file object has, if anything."""
-        failure, self._failure = self._failure, None
-        if isinstance(failure, Exception):
-            raise VideoError(f"Reading it raised {failure!r}") from failure
-        if failure:
-            raise failure
-
-    def as_file(self) -> IO[bytes]:
-        is_path = isinstance(self._file, str)
-        return self._owned if self._owned and is_path else io.BufferedReader(_View(self))
-
-    def as_input(self) -> Input:
-        is_real_file = self.size >= 0
-        return (self._owned.fileno() if self._owned and is_real_file else self.read_at, self.size,
-                self.suffix)

@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol
 
 from . import _native
 from ._frame import Frame
+from ._local import Input, Local
 from ._output import Output
-from ._sources import Input, Local
 
 
 class Settings(NamedTuple):

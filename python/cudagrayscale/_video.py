@@ -11,8 +11,9 @@ from typing import Any, SupportsIndex, overload
 from . import _native
 from ._cursors import IndexedVideo
 from ._frame import Clip, Frame
+from ._local import Local, state_of
 from ._output import ON_HOST, Output, device_name, make_output
-from ._sources import Local, Place, Source, hide_passwords, locate, state_of
+from ._sources import Place, Source, hide_passwords, locate
 
 # Times are known to a microsecond.
 _ROUNDING = 6e-7

@@ -17,9 +17,9 @@ python_package = [python.extension_module('_native', python_sources, media_sourc
 )]
 
 python_files = ['__init__.py', '_convert.py', '_cursors.py', '_frame.py', '_frames.py',
-  '_idle.py', '_libraries.py', '_native.pyi', '_output.py', '_pictures.py', '_playlist.py',
-  '_shapes.py', '_sources.py', '_stills.py', '_streams.py', '_threads.py', '_video.py',
-  'py.typed', 'pytorch.py']
+  '_idle.py', '_libraries.py', '_local.py', '_native.pyi', '_output.py', '_pictures.py',
+  '_playlist.py', '_shapes.py', '_sources.py', '_stills.py', '_streams.py', '_threads.py',
+  '_video.py', 'py.typed', 'pytorch.py']
 if 'subdir' in python_place
   python.install_sources(python_files, pure: false, kwargs: python_place)
 else
