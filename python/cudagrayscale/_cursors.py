@@ -30,7 +30,7 @@ def _give_back(cursor: object, owner: object, has_decoder: bool) -> None:
         _resting.put(old, its_owner)
 
 
-def _go_on() -> None:
+def _check_signals() -> None:
     """Lets Python see Ctrl-C."""
 
 
@@ -47,7 +47,7 @@ class IndexedVideo:
         self._last_number = 0  # Opening reads frame 0, which says nothing of what follows.
         cursor = self._new_cursor()
         self._index, times, starts, self.rate, self._pixels, self.signature = _native.make_index(
-            cursor, self._n_threads, _go_on)
+            cursor, self._n_threads, _check_signals)
         self.times: Sequence[float] = array.array("d", times)
         self._starts = array.array("I", starts)  # the first frame of each key
         self.last_seconds = (self.times[-1] - self.times[-2] if len(self.times) > 1
@@ -55,7 +55,7 @@ class IndexedVideo:
         _give_back(cursor, self._owner, False)
 
     def _new_cursor(self) -> object:
-        local = self._open_local()
+        local = self._open_local()  # It keeps the descriptor open during the call.
         return _native.new_cursor(local.as_input())
 
     def _fetch_part(self, wanted: Sequence[tuple[int, int]], output: Output, canvas: object,
@@ -88,8 +88,9 @@ class IndexedVideo:
                     cores if output.device == ON_HOST else _MOST_PARTS_ON_GPU)
         if count <= 1:
             goes_on = 0 < last < wanted[0][0] <= last + _NEAR_FRAMES
-            self._fetch_part(wanted, output, canvas, len(self.times) - wanted[0][0] if goes_on
-                             else total, self._n_threads, goes_on, _go_on)
+            n_decoded = len(self.times) - wanted[0][0] if goes_on else total
+            self._fetch_part(wanted, output, canvas, n_decoded, self._n_threads, goes_on,
+                             _check_signals)
             return
         # Each key goes to the part that its last frame falls in.
         ends = {(decoded - 1) * count // total: end for end, decoded in costs}

@@ -80,18 +80,18 @@ class Reader:
                 if item is None:
                     playlist.go_on()
                 else:
-                    warnings.warn(self._about_source(item), RuntimeWarning, 2)
+                    warnings.warn(self._with_source_name(item), RuntimeWarning, 2)
         self.close()
         # A reader that _end_program has closed must not pass for a source that has ended.
         _threads.end_daemon_with_program()
         raise StopIteration
 
-    def _about_source(self, text: object) -> str:
-        return f"{hide_passwords(self._places[self._playlist.index].name)}: " + hide_passwords(
-            str(text))
+    def _with_source_name(self, text: object) -> str:
+        name = self._places[self._playlist.index].name
+        return f"{hide_passwords(name)}: {hide_passwords(str(text))}"
 
     def _fail(self, error: Exception) -> None:
-        message = self._about_source(error)
+        message = self._with_source_name(error)
         if self._is_tolerant and isinstance(error, _FAILURES):
             self._playlist.go_on()
             warnings.warn(message, RuntimeWarning, 3)

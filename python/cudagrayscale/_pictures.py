@@ -73,7 +73,30 @@ class Picture:
             return self._render_with_ffmpeg(output)
         return _native.render_picture(Frame, *pixels, output)
 
-    def _walk(self) -> Iterator[tuple[int, float]]:
+    @property
+    def number(self) -> int:
+        """That of the frame that Pillow is at."""
+        return int(self._image.tell())
+
+    def seconds_shown(self) -> float:
+        with _explained(self._local):
+            return _stills.seconds_shown(self._image)
+
+    def signature(self) -> int:
+        return hash(self._local.state())
+
+    def render_frame(self, number: int, output: Output) -> Frame:
+        with _explained(self._local):
+            _stills.seek(self._image, number)
+        frame = self._render(output)
+        self._check_whole()
+        return frame._place(0, number)
+
+    def _check_whole(self) -> None:
+        if self._is_cut_short:
+            raise _native.VideoError("It is cut short")
+
+    def walk(self) -> Iterator[tuple[int, float]]:
         """Goes to each frame, and gives its number and its time."""
         time, last = 0.0, 0.0
         with _explained(self._local):
@@ -83,13 +106,12 @@ class Picture:
                 last = _stills.seconds_shown(self._image)
 
     def frames(self, settings: Settings) -> Iterator[Frame]:
-        for number, time in self._walk():
+        for number, time in self.walk():
             if number % settings.every == 0:
                 frame = self._render(settings.output)._place(round(time * 1e9), number)
                 if settings.tolerant or not self._is_cut_short:
                     yield frame
-        if self._is_cut_short:
-            raise _native.VideoError("It is cut short")
+        self._check_whole()
 
 
 # Those with frames left, for reading in order.
@@ -100,19 +122,17 @@ class IndexedPictures:
     """The frames of a picture for a Video, with the members of _cursors.IndexedVideo."""
 
     rate = 0.0
-    last_seconds: float
 
     def __init__(self, picture: Picture, open_local: Callable[[], Local]) -> None:
         self._open_local, self._owner = open_local, object()
-        self.signature = hash(picture._local.state())
-        self.times = [round(time * 1e9) / 1e9 for _, time in picture._walk()]
-        with _explained(picture._local):
-            self.last_seconds = _stills.seconds_shown(picture._image)
+        self.signature = picture.signature()
+        self.times = [round(time * 1e9) / 1e9 for _, time in picture.walk()]
+        self.last_seconds = picture.seconds_shown()
 
     def _picture_before(self, number: int) -> Picture:
         """Pillow draws a frame over those before it, so going back takes a new start."""
         picture = _idle.take(self._owner)
-        if not picture or picture._image.tell() >= number:
+        if not picture or picture.number >= number:
             picture = Picture.open(self._open_local())
         if not picture:
             raise _native.VideoError("It has changed since it was opened")
@@ -122,11 +142,7 @@ class IndexedPictures:
         picture, frame = self._picture_before(wanted[0][0]), None
         for number, slot in wanted:
             if not frame or frame.number != number:
-                with _explained(picture._local):
-                    _stills.seek(picture._image, number)
-                frame = picture._render(output)._place(0, number)
-            if picture._is_cut_short:
-                raise _native.VideoError("It is cut short")
+                frame = picture.render_frame(number, output)
             _native.paste(canvas, slot, frame)
         if wanted[-1][0] + 1 < len(self.times):
             _idle.put(picture, self._owner)

@@ -12,13 +12,13 @@ from . import _native
 from ._frame import Frame
 from ._local import Local
 from ._sources import Place
-from ._streams import Fed, Settings, Stream, play_pipeline, play_video
+from ._streams import FeedStream, Settings, Stream, play_pipeline, play_video
 from ._threads import Pool
 
 _MOST_THREADS = 8
 
 
-class _Failed:
+class _FailedStream:
     """A source that could not be opened. It says so at its turn."""
 
     def __init__(self, error: BaseException) -> None:
@@ -32,12 +32,12 @@ class _Failed:
         pass
 
 
-class _Pictured:
+class _PictureStream:
     """The frames of a picture. A helper may make the first."""
 
     def __init__(self, frames: Iterator[Frame]) -> None:
         self._frames, self._is_interrupted = frames, False
-        self._first: queue.SimpleQueue[Frame | _Failed | None] | None = None
+        self._first: queue.SimpleQueue[Frame | _FailedStream | None] | None = None
 
     def as_task(self) -> Callable[[], None]:
         first = self._first = queue.SimpleQueue()
@@ -46,7 +46,7 @@ class _Pictured:
             try:
                 first.put(next(self._frames, None))
             except BaseException as error:
-                first.put(_Failed(error))
+                first.put(_FailedStream(error))
 
         return make_first
 
@@ -60,7 +60,7 @@ class _Pictured:
             self._is_interrupted = False
             return frame
         first, self._first = self._first.get(), None
-        return first.read() if isinstance(first, _Failed) else first
+        return first.read() if isinstance(first, _FailedStream) else first
 
     def stop(self) -> None:
         self._frames = iter(())
@@ -85,10 +85,10 @@ class Playlist:
         from ._pictures import Picture  # Importing Pillow takes longer than all the rest.
         local = Local(place)
         if not (picture := Picture.open(local)):
-            before = [each for each in list(self._opened) if isinstance(each, Fed)]
+            before = [each for each in list(self._opened) if isinstance(each, FeedStream)]
             return play_video(local.as_input(), self._settings, local,
                               before[-1] if before and not is_next else None)
-        stream = _Pictured(picture.frames(self._settings))
+        stream = _PictureStream(picture.frames(self._settings))
         if len(self._places) > 1:
             self._pool.submit(stream.as_task())
         return stream
@@ -105,13 +105,13 @@ class Playlist:
                 return play_video((local := Local(place)).as_input(), self._settings, local)
             return self._open_file(place, is_next)
         except (OSError, ValueError, _native.VideoError, Warning) as error:
-            return _Failed(error)
+            return _FailedStream(error)
 
     def _has_room_for(self, place: Place) -> bool:
         """Only one video waits for its turn, and a live source would fall behind."""
         return not self._opened or (
             place.kind == "file" and len(self._opened) < 2 * self._pool.size
-            and sum(isinstance(each, Fed) for each in list(self._opened)) < 2)
+            and sum(isinstance(each, FeedStream) for each in list(self._opened)) < 2)
 
     def open_ahead(self) -> None:
         while (not self._is_stopped and (n := self.index + len(self._opened)) < len(self._places)

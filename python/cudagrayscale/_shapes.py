@@ -18,10 +18,13 @@ _TRANSPOSING = ("90r", "90l", "ul-lr", "ur-ll")
 _MOST_PIXELS_A_SIDE = 32768
 
 
+def bare_name(dtype: object) -> str:
+    """Takes a name, or the dtype of any library. Of torch.uint8 it makes "uint8"."""
+    return str(getattr(dtype, "__name__", dtype)).rpartition(".")[2]
+
+
 def dtype_name(dtype: object) -> str:
-    """Takes a name, or the dtype of any library."""
-    name = str(getattr(dtype, "__name__", dtype)).rpartition(".")[2]
-    if name not in DTYPES:
+    if (name := bare_name(dtype)) not in DTYPES:
         raise ValueError(f"dtype must be one of {', '.join(DTYPES)}, not {dtype!r}")
     return name
 
@@ -96,5 +99,5 @@ def check_out(out: Sequence[int], expected: Sequence[int]) -> None:
 
 
 def check_out_dtype(out: Any, dtype: str | None) -> None:
-    if dtype and dtype != str(out.dtype).rpartition(".")[2]:
+    if dtype and dtype != bare_name(out.dtype):
         raise ValueError(f"dtype is {dtype}, but out has {out.dtype}")

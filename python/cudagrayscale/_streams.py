@@ -26,7 +26,7 @@ class Stream(Protocol):
         """Any thread may call it, and it ends a read."""
 
 
-class Fed:
+class FeedStream:
     def __init__(self, feed: _native.Feed, timeout: float | None, local: Local | None = None):
         self.feed, self._timeout, self._local = feed, timeout, local
 
@@ -57,15 +57,15 @@ class Fed:
 
 
 def play_video(source: Input, settings: Settings, local: Local | None = None,
-               after: Fed | None = None) -> Fed:
+               after: FeedStream | None = None) -> FeedStream:
     """Its decoder starts once that of `after` has ended."""
     output, every, newest, tolerant, timeout = settings
     feed = _native.play_video(source, output, every, newest, tolerant,
                               after.feed if after else None)
-    return Fed(feed, timeout, local)
+    return FeedStream(feed, timeout, local)
 
 
-def play_pipeline(description: str | None, camera: str | None, settings: Settings) -> Fed:
+def play_pipeline(description: str | None, camera: str | None, settings: Settings) -> FeedStream:
     output, every, newest, _, timeout = settings
-    return Fed(_native.play_pipeline(description, camera, output.for_element(), every, newest),
-               timeout)
+    feed = _native.play_pipeline(description, camera, output.for_element(), every, newest)
+    return FeedStream(feed, timeout)

@@ -14,8 +14,8 @@ from torch.autograd import forward_ad
 
 from . import _native
 from ._convert import convert_now
-from ._shapes import (ANY_SIZE, CROPS, DTYPES, Request, check_order, check_out, check_size,
-                      dtype_name, gray_shape)
+from ._shapes import (ANY_SIZE, CROPS, DTYPES, Request, bare_name, check_order, check_out,
+                      check_size, dtype_name, gray_shape)
 
 __all__: list[str] = []
 
@@ -33,9 +33,9 @@ _LINEAR: dict[str, tuple[object, ...]] = {name: (0,) for name in CROPS} | {
     "auto_contrast": (False,)}
 
 
-def _read(channel_axis: int | None = -1, keepdims: bool = False, order: str | None = None,
-          size: list[int] | None = None, dtype: str | None = None,
-          **options: object) -> tuple[str | None, Request]:
+def _parse(channel_axis: int | None = -1, keepdims: bool = False, order: str | None = None,
+           size: list[int] | None = None, dtype: str | None = None,
+           **options: object) -> tuple[str | None, Request]:
     """Reads the operator's keywords, which a loaded model may have from anywhere."""
     given = {name: value for name, value in options.items() if value is not None}
     _native.check_options(given)
@@ -53,13 +53,13 @@ def _refuse_forward_mode(rgb: Any) -> None:
 
 def _run(rgb: Any, **keywords: Any) -> Any:
     _refuse_forward_mode(rgb)
-    return convert_now(rgb, None, *_read(**keywords))
+    return convert_now(rgb, None, *_parse(**keywords))
 
 
 def _make_empty(rgb: Any, **keywords: Any) -> Any:
     _refuse_forward_mode(rgb)
-    dtype, request = _read(**keywords)
-    if str(rgb.dtype).rpartition(".")[2] not in DTYPES:
+    dtype, request = _parse(**keywords)
+    if bare_name(rgb.dtype) not in DTYPES:
         raise TypeError(f"The dtype of rgb must be one of {', '.join(DTYPES)}")
     return rgb.new_empty(gray_shape(rgb.shape, request), dtype=dtype and getattr(torch, dtype))
 
@@ -67,7 +67,7 @@ def _make_empty(rgb: Any, **keywords: Any) -> Any:
 def _run_on_batch(info: Any, in_dims: tuple[int], rgb: Any, **keywords: Any) -> tuple[Any, int]:
     """For vmap, whose axis becomes one more of the batch."""
     rgb, axis = rgb.movedim(in_dims[0], 0), keywords.get("channel_axis", -1)
-    gray_shape(rgb.shape[1:], _read(**keywords)[1])
+    gray_shape(rgb.shape[1:], _parse(**keywords)[1])
     if axis is not None and axis >= 0:
         keywords["channel_axis"] = axis + 1
     return _operator(rgb, **keywords), 0
@@ -100,7 +100,7 @@ def _find_slopes(request: Request) -> list[float]:
 def _remember(ctx: Any, inputs: tuple[Any, ...], keyword_only_inputs: dict[str, Any],
               output: Any) -> None:
     _check_gradient(inputs[0], keyword_only_inputs)
-    ctx.request, ctx.dtype = _read(**keyword_only_inputs)[1], inputs[0].dtype
+    ctx.request, ctx.dtype = _parse(**keyword_only_inputs)[1], inputs[0].dtype
 
 
 def _backward(ctx: Any, gradient: Any) -> Any:
