@@ -66,7 +66,7 @@ is_empty (const CgsArray *array)
   return FALSE;
 }
 
-/* The stride of an axis of one element means nothing. */
+/* Whether the columns lie @samples apart. A single one may have any stride. */
 static gboolean
 has_columns_of (const CgsArray *array, gint64 samples)
 {
@@ -128,8 +128,7 @@ describe_channels (Description *self, const CgsArrayJob *job)
 
     if (!letter)
       break;
-    /* The loaders of packed floats find the colours in the first three places.
-     */
+    /* The loaders of packed floats need the colours to come first. */
     if (packed && format->is_float && i < 3 && offset == 3 * (gint64) word)
       return FALSE;
     format->model = CGS_MODEL_RGB;
@@ -146,7 +145,7 @@ describe_channels (Description *self, const CgsArrayJob *job)
 }
 
 /* A picture that is turned, resized or given automatic contrast must be one
- * frame. */
+ * frame. Returns FALSE with no error if its strides are too large for that. */
 static gboolean
 describe_pictures (Description *self, const CgsArrayJob *job, GError **error)
 {
@@ -260,7 +259,8 @@ run (Description *self, const CgsArrayJob *job, GError **error)
   CgsBackend *backend = cgs_worker_backend (worker, device, error);
   gboolean ok;
 
-  /* A GPU needs no threads, and counting the processors takes microseconds. */
+  /* A GPU needs no threads, and the default of 0 would count the processors,
+   * which takes microseconds. */
   if (device != CGS_ON_HOST)
     self->setup.options.n_threads = 1;
   ok = backend && convert_frames (self, job, worker, backend, error);

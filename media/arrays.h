@@ -19,14 +19,12 @@ typedef struct {
 } CgsArray;
 
 typedef struct {
-  CgsArray in,
-      out; /* on one device; their last two axes are rows and columns */
-  const gchar
-      *order; /* a letter for each channel, as in "bgrx", or "y" for gray */
+  CgsArray in, out; /* on one device; the last two axes are rows and columns */
+  const gchar *order; /* a letter a channel, as in "bgrx", or "y" for gray */
   gint64 channel_stride; /* of @in, which has no axis for them */
   CgsOptions options; /* with resize, @out may have any size of picture */
   gpointer stream; /* on a GPU, where the work is queued */
-  gboolean waits; /* for that stream */
+  gboolean waits; /* returns only once that stream has done the work */
 } CgsArrayJob;
 
 /* Takes an @axis out of @array, and returns its stride. */

@@ -7,8 +7,8 @@
 #define MAX_PICTURE_PIXELS (1 << 30)
 #define MAX_HOST_ROWS (1 << 24)
 
-/* Adds to @merged as many of the @axes as go on evenly from it, and keep it
- * within @most elements. Returns their number. */
+/* Adds to @merged as many of the @axes as continue its stride in both arrays,
+ * and keep it within @most elements. Returns their number. */
 static gint
 merge (CgsArrayAxis *merged, const CgsArrayAxis *axes, gint count, gint64 most)
 {

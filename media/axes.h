@@ -9,10 +9,10 @@
 
 #include <glib.h>
 
-/* The kernels take pictures of less than this. */
+/* The kernels take only pictures of fewer bytes than this. */
 #define CGS_MAX_PICTURE_BYTES ((gint64) G_MAXUINT32)
 
-/* The most columns of a frame whose pixels stay in their places. */
+/* The most columns of a frame that is neither turned nor resized. */
 #define CGS_MAX_COLUMNS (1 << 17)
 
 typedef struct {
@@ -20,9 +20,9 @@ typedef struct {
   CgsOffsets stride;
 } CgsArrayAxis;
 
-/* Merges the first of @count @axes with those that follow evenly, into a row,
- * and the next ones into the rows of a picture. That suits work in which each
- * pixel depends on no other. The row is not cut, even if it is too long.
+/* Merges the first of @count @axes, and those that continue its stride, into
+ * @columns, and the next ones likewise into @rows. That suits work in which
+ * each pixel depends on no other. A row is not cut, even if it is too long.
  * Returns how many axes were taken. */
 gint cgs_axes_make_picture (const CgsArrayAxis *axes, gint count,
     gboolean on_host, CgsArrayAxis *columns, CgsArrayAxis *rows);

@@ -18,6 +18,7 @@ CgsCanvas *cgs_canvas_new (gboolean is_clip, gint count);
 void cgs_canvas_free (CgsCanvas *canvas);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CgsCanvas, cgs_canvas_free)
 
-/* Points @picture, which has all but its data, at slot @n. */
+/* Sets the data of @picture, whose other fields are set, to slot @n. Fails if
+ * its size is not that of the earlier pictures. */
 gboolean cgs_canvas_find_slot (
     CgsCanvas *canvas, gint n, CgsPixels *picture, GError **error);

@@ -16,7 +16,8 @@ typedef struct {
   CgsBackend *queue; /* NULL until it is asked for */
 } CgsDevice;
 
-/* @with_queue loads the kernels too, which waits for the GPU the first time. */
+/* @with_queue also makes the back end, and so loads the kernels. That waits for
+ * the GPU the first time. */
 const CgsDevice *cgs_device_open (
     gint index, gboolean with_queue, GError **error);
 

@@ -76,8 +76,8 @@ cgs_feed_set_source (CgsFeed *feed, gpointer source, GDestroyNotify stop)
   feed->stop = stop;
 }
 
-/* Call it with the lock. Waking for each frame would cost a small one a tenth
- * of its time. */
+/* Call it with the lock. A full queue must drain by a quarter, since waking the
+ * source for each small frame would cost a tenth of its time. */
 static void
 wait_for_room (CgsFeed *self, const CgsPixels *pixels)
 {
@@ -91,8 +91,8 @@ wait_for_room (CgsFeed *self, const CgsPixels *pixels)
     g_cond_wait (&self->has_room, &self->lock);
 }
 
-/* Call it with the lock. Waking a reader takes a tenth of the time of a small
- * frame, so a file gathers a few. */
+/* Call it with the lock. Waking the reader for each small frame would cost a
+ * tenth of its time, so a file wakes it once a few have gathered. */
 static gboolean
 is_worth_waking_for (const CgsFeed *self, const CgsItem *last)
 {
@@ -103,8 +103,8 @@ is_worth_waking_for (const CgsFeed *self, const CgsItem *last)
       count * cgs_pixels_bytes (last->pixels) >= GATHERED_BYTES;
 }
 
-/* Returns what is to be dropped: nothing, @item, or the frame that it replaces.
- */
+/* Returns what the caller must drop, outside the lock: nothing, @item, or the
+ * frame that @item replaces. */
 static CgsItem
 enqueue (CgsFeed *self, CgsItem item)
 {

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The frames of one source, on their way from the thread that makes them to
- * those that read them. No source then waits for Python's lock. Any thread may
- * call these. */
+/* A queue of the frames of one source, from the thread that makes them to those
+ * that read them. With it, a source need not wait for Python's GIL. Any thread
+ * may call these. */
 
 #pragma once
 
@@ -10,7 +10,7 @@
 
 typedef struct _CgsFeed CgsFeed;
 
-/* It holds one of its three pointers, or none. */
+/* At most one of its three pointers is set. */
 typedef struct {
   CgsPixels *pixels;
   gint64 time; /* in nanoseconds, or negative if there is none */
@@ -24,8 +24,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CgsItem, cgs_item_clear)
 
 typedef enum {
   CGS_FEED_LIVE, /* each frame can be read at once */
-  CGS_FEED_NEWEST, /* and replaces one that has not been read */
-  CGS_FEED_FILE, /* frames may wait for the next few */
+  CGS_FEED_NEWEST, /* likewise, and it replaces one that is unread */
+  CGS_FEED_FILE, /* the reader is woken once in a few frames */
 } CgsFeedKind;
 
 CgsFeed *cgs_feed_new (CgsFeedKind kind);
@@ -35,7 +35,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CgsFeed, cgs_feed_unref)
 
 /* The source's side */
 
-/* cgs_feed_stop () calls @stop once. The source must be quiet after that. */
+/* cgs_feed_stop () calls @stop once, with @source. Whatever is pushed after
+ * that is dropped. */
 void cgs_feed_set_source (CgsFeed *feed, gpointer source, GDestroyNotify stop);
 
 /* Takes over @item. A frame waits until there is room for it. */
@@ -50,7 +51,7 @@ void cgs_feed_end (CgsFeed *feed, GError *error);
 gboolean cgs_feed_is_stopped (CgsFeed *feed);
 
 /* Waits for the end of @feed for at most @micros, and returns whether it has
- * come. A source that has ended holds nothing more. */
+ * come. By then a video has closed its file and its decoder. */
 gboolean cgs_feed_await_end (CgsFeed *feed, gint64 micros);
 
 /* The reader's side */
@@ -59,7 +60,7 @@ gboolean cgs_feed_await_end (CgsFeed *feed, gint64 micros);
  * after the last one, with any error of the source. */
 gboolean cgs_feed_read (CgsFeed *feed, CgsItem *item, GError **error);
 
-/* It changes with each tick. */
+/* A number that changes with each cgs_feed_tick (). */
 guint cgs_feed_progress (CgsFeed *feed);
 
 /* Stops the source, drops the unread frames, and makes every reader return. */

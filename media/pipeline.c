@@ -10,7 +10,7 @@
 
 #include <gst/app/gstappsink.h>
 
-/* The names keep clear of those in a user's description. */
+/* The elements' names have a prefix, so as not to clash with a user's. */
 #define CAMERA \
   "uridecodebin name=cgs_camera caps=\"video/x-raw(ANY);video/x-bayer\""
 #define TAIL                                                           \
@@ -28,14 +28,17 @@ typedef struct {
   guint every;
   gboolean to_bfloat;
 
-  /* The streaming thread's. Buffers in time are frames, so they are counted
-   * before the element. The bytes of a raw file become frames only in there. */
+  /* The rest is the streaming thread's. In a segment with the time format each
+   * buffer is a frame, so unwanted ones are dropped before the element. The
+   * bytes of a raw file are cut into frames by the element, and so are counted
+   * after it. */
   guint64 count;
   gboolean has_time_format;
   GError *loss; /* makes the end of the stream a failure; set atomically */
 } Player;
 
-/* A process can hold the element's types only once. */
+/* A GType can be registered only once, so a copy of the element that the
+ * process has loaded already is used, if its version is ours. */
 gboolean
 cgs_pipeline_register (GError **error)
 {
@@ -89,7 +92,8 @@ array_of (const CgsPixels *pixels)
     { cgs_pixels_row_bytes (pixels), cgs_sample_bytes (pixels->sample) } };
 }
 
-/* GStreamer has no format for bfloat16. This takes over @pixels, of floats. */
+/* GStreamer has no format for bfloat16, so the element makes floats. This takes
+ * over those @pixels. */
 static CgsPixels *
 round_to_bfloat (CgsPixels *pixels, GError **error)
 {
@@ -169,9 +173,9 @@ error_of_message (GstMessage *message)
       cause->message, line ? line + 1 : NULL);
 }
 
-/* The element only warns of a raw file that is cut short. When rtspsrc loses
- * its server, it only warns or tells of a timeout. Both then end as if all was
- * well. */
+/* Whether @message means that frames are lost. The element only warns of a raw
+ * file that is cut short. When rtspsrc loses its server, it only warns or posts
+ * a timeout. Both then send an ordinary end of stream. */
 static gboolean
 tells_of_loss (Player *self, GstMessage *message)
 {

@@ -12,7 +12,7 @@
 
 typedef struct {
   CgsPixels parent;
-  const CgsDevice *gpu; /* that can read the memory by itself, or NULL */
+  const CgsDevice *gpu; /* whose queued work may read the memory, or NULL */
   gpointer owner; /* NULL for memory from the pool of @gpu */
   GDestroyNotify release;
 } Pixels;
@@ -103,7 +103,7 @@ new_on_host (CgsPixels pixels, GError **error)
   return cgs_pixels_wrap (&pixels, NULL, memory, g_free);
 }
 
-/* Frames that have been dropped may hold the memory that is lacking. */
+/* If the pool is out of memory, retired frames may hold enough of it. */
 static gpointer
 take_from_pool (const CgsDevice *gpu, gsize bytes, GError **error)
 {
@@ -117,7 +117,8 @@ take_from_pool (const CgsDevice *gpu, gsize bytes, GError **error)
       gpu->context, gpu->pool, MAX (bytes, 1), gpu->stream, error);
 }
 
-/* After the wait, any stream may use the memory. */
+/* The pool allocates in the order of our stream. Once that has been waited for,
+ * any stream may use the memory. */
 static CgsPixels *
 new_on_gpu (CgsPixels pixels, GError **error)
 {

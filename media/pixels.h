@@ -17,16 +17,15 @@ typedef struct {
   gint is_shared; /* set atomically, once another library has had the pointer */
 } CgsPixels;
 
-/* Pixels may be dropped on any thread, and that may wait for the GPU. The wait
- * is run through this function, which can let go of locks that the thread has.
- */
+/* Dropping pixels, on any thread, may wait for the GPU. The bindings set this
+ * hook to a function that calls @wait without the GIL. */
 extern void (*cgs_pixels_run_wait) (void (*wait) (void));
 
-/* New memory for pixels that are otherwise @like these. */
+/* Allocates pixels with all the other fields of @like. */
 CgsPixels *cgs_pixels_new (const CgsPixels *like, GError **error);
 
-/* Takes over the @owner of the memory. @gpu can read that by itself, or is
- * NULL. */
+/* Wraps memory that @owner keeps alive, and calls @release with it in the end.
+ * @gpu is the one whose queued work may read the memory, or NULL. */
 CgsPixels *cgs_pixels_wrap (const CgsPixels *pixels, const CgsDevice *gpu,
     gpointer owner, GDestroyNotify release);
 
@@ -35,7 +34,7 @@ CgsPixels *cgs_pixels_wrap (const CgsPixels *pixels, const CgsDevice *gpu,
 CgsPixels *cgs_pixels_copy (
     const CgsPixels *pixels, gssize stride, gint device, GError **error);
 
-/* Copies likewise into memory that is there. */
+/* Does the same into @to, which has the size of @from. */
 gboolean cgs_pixels_copy_into (
     const CgsPixels *to, const CgsPixels *from, gssize stride, GError **error);
 
@@ -51,7 +50,7 @@ cgs_pixels_row_bytes (const CgsPixels *pixels)
 
 gsize cgs_pixels_bytes (const CgsPixels *pixels);
 
-/* Between these two calls, which may nest, the caller promises to collect
- * retired memory now and then. */
+/* Between these two calls, which may nest, the caller promises to call
+ * cgs_retired_collect () now and then. Dropping pixels then never waits. */
 void cgs_pixels_begin_reading (void);
 void cgs_pixels_end_reading (void);

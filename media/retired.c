@@ -9,7 +9,7 @@
 /* One fence serves this many frames, or bytes. */
 #define BATCH_FRAMES 32
 #define BATCH_BYTES (32 << 20)
-/* With no reader, this much is worth a wait for the GPU. */
+/* While no reader collects, so many bytes are worth a wait for the GPU. */
 #define MOST_UNFENCED_BYTES (64 << 20)
 /* With more than this behind fences, a reader waits for the GPU. */
 #define MOST_BYTES (1 << 30)

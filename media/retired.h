@@ -14,8 +14,9 @@
 gboolean cgs_retired_add (CgsCudaContext *context, gsize bytes, gpointer owner,
     GDestroyNotify release);
 
-/* Releases what has become safe. It waits only if very much is kept. Call it
- * from the user's thread, which is then not capturing a graph. */
+/* Releases what has become safe, and waits only if over 1 GiB is kept. It
+ * records an event, which would spoil a graph capture, so call it only within a
+ * user's own call for a frame. */
 void cgs_retired_collect (void);
 
 /* Waits for the devices, and releases everything. */

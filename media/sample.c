@@ -108,9 +108,10 @@ map_buffer (CgsPixels pixels, const CgsVideo *video, GstBuffer *buffer,
   return NULL;
 }
 
-/* Gray that passed through the element may be one of a camera's few buffers, or
- * a picture that a decoder still needs. Our own pools have no limit. They are
- * known by name, since an application may have loaded the plugin by itself. */
+/* Whether a frame may keep @buffer, and need not copy it. Gray that passed
+ * through the element may be one of a camera's few buffers, or a picture that a
+ * decoder still needs. Only our own pools have no limit. They are known by
+ * name, since an application may have loaded its own copy of the plugin. */
 static gboolean
 may_be_kept (GstBuffer *buffer)
 {

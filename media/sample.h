@@ -8,11 +8,12 @@
 
 #include <gst/gst.h>
 
-/* The format that GStreamer gives such samples in. It has no bfloat16, so that
- * comes as float. */
+/* The name of GStreamer's gray format for a type of @sample. It has none for
+ * bfloat16, which gets that of float. */
 const gchar *cgs_sample_format (CgsSample sample);
 
-/* It takes the sample's own memory if it can, and otherwise a copy. */
+/* The result shares the memory of @sample if it can, and is otherwise a
+ * copy. */
 CgsPixels *cgs_sample_pixels (GstSample *sample, GError **error);
 
 /* The time of a sample in its stream, in nanoseconds, or -1. */

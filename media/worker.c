@@ -27,7 +27,9 @@ cgs_worker_give_back (CgsWorker *worker)
   idle = g_slist_prepend (idle, worker);
 }
 
-/* Most calls repeat the one before. Padding that differs only costs time. */
+/* Most calls repeat the setup of the one before, and are spared the work. If
+ * only padding bytes differ, the converter is configured again, which is
+ * harmless. */
 gboolean
 cgs_worker_configure (CgsWorker *worker, const CgsSetup *setup)
 {

@@ -117,7 +117,8 @@ read_versioned (CgsArray *array, const DlVersioned *from, const gchar *name)
   return read_tensor (array, &from->tensor, name);
 }
 
-/* The table of the last type is kept, and so is that type. */
+/* Finds the DLPack exchange table of an array. The last result is cached, with
+ * a reference to its type. */
 static const DlExchange *
 find_exchange (PyObject *object)
 {
@@ -147,8 +148,8 @@ find_exchange (PyObject *object)
 static gboolean
 borrow (CgsArray *array, Loan *loan, PyObject *object, const gchar *name)
 {
-  /* The buffer protocol has no bfloat16, so a tuple holds a view of its bits.
-   */
+  /* The buffer protocol has no bfloat16, so such an array comes as a tuple with
+   * a view of its bits. */
   if (PyTuple_Check (object)) {
     const gboolean ok =
         PyArg_ParseTuple (object, "O!", &PyMemoryView_Type, &object) &&

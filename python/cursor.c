@@ -11,8 +11,9 @@
 
 #define CHECK_MICROS (G_TIME_SPAN_SECOND / 20)
 
-/* Defines how a capsule is freed, and a converter for PyArg_ParseTuple (). The
- * child of a fork frees none of its parent's, whose threads it lacks. */
+/* Defines wrap_name (), which makes a capsule that owns a Type, and read_name
+ * (), a converter for PyArg_ParseTuple (). The child of a fork frees none of
+ * its parent's objects, since it lacks their threads. */
 #define DEFINE_CAPSULE(Type, name)                                        \
   static void free_##name (PyObject *capsule)                             \
   {                                                                       \
@@ -47,7 +48,8 @@ typedef struct {
   const guint32 *slots;
 } Call;
 
-/* Running any Python code also runs the handlers of signals. */
+/* Calls the check once in CHECK_MICROS. Any Python code also runs the handlers
+ * of signals, so even an empty check notices Ctrl-C. */
 static int
 is_interrupted (void *data)
 {

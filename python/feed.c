@@ -16,7 +16,8 @@ typedef struct {
   guint n_forks; /* cgs_n_forks when it was made */
 } Feed;
 
-/* GStreamer would wait for threads that only the parent has. */
+/* In the child of a fork, a GStreamer that was started would wait for threads
+ * that only the parent has. */
 static gboolean gstreamer_is_stranded;
 
 void

@@ -11,8 +11,8 @@
  * instead. After TRUE, call PyGILState_Release (). */
 gboolean cgs_gil_ensure (PyGILState_STATE *state);
 
-/* For the exit handler, which calls it without the GIL. From now on, no
- * foreign thread gets the GIL. It waits for those that are about to. */
+/* For the exit handler, which calls it without the GIL. From now on, no foreign
+ * thread gets the GIL. It waits for those that are about to. */
 void cgs_gil_note_exit (void);
 
 /* Says that the caller has made a source that a foreign thread may read through

@@ -9,14 +9,15 @@
 #include "media/sample.h"
 #include "python/dlpack.h"
 
-/* A frame leaves out the first of its three axes. */
+/* The axes are those of a clip. A frame shows only the last two. */
 typedef struct {
   PyObject base;
   CgsPixels *pixels;
   Py_ssize_t shape[3], strides[3];
 } Pixels;
 
-/* It holds no Python object, so any thread may delete it at any time. */
+/* A tensor that has been lent through DLPack. It holds no Python object, so any
+ * thread may delete it at any time. */
 typedef struct {
   union {
     DlManaged plain;

@@ -33,7 +33,7 @@ typedef struct {
   guint8 code;
 } CgsDtype;
 
-/* Those that are no dtype have no name. */
+/* A type of sample that Python cannot ask for has no name. */
 extern const CgsDtype cgs_dtypes[CGS_N_SAMPLES];
 
 /* How many forks lie between this process and the one that imported the module.

@@ -10,7 +10,7 @@
 #define MOST_AHEAD (10 * SECOND)
 #define MOST_BEHIND (SECOND / 10)
 
-/* Within this, no sum of a few times overflows. */
+/* Times are clamped to this, so that no sum of a few overflows. */
 #define MOST_TIME (G_MAXINT64 / 4)
 
 static gint64
@@ -21,7 +21,8 @@ to_nanoseconds (gint64 stamp, AVRational unit)
   return CLAMP (time, -MOST_TIME, MOST_TIME);
 }
 
-/* Where stamps may jump, the other tracks do not count towards the start. */
+/* Time 0 is the start of the file. In formats whose stamps may jump, it is the
+ * start of this track, and for a live source the first frame. */
 CgsClock
 cgs_clock_new (const CgsTrack *track)
 {
@@ -69,8 +70,8 @@ count_faults (CgsStamps *stamps, gint64 stamp, gint64 other)
     stamps->last = stamp == AV_NOPTS_VALUE ? other : stamp;
 }
 
-/* This is a frame's best_effort_timestamp. A decoder's own would still count
- * the faults of the files that it has read before. */
+/* Chooses as FFmpeg does for best_effort_timestamp. That field cannot serve,
+ * since a reused decoder still counts the faults of earlier files. */
 static gint64
 choose_stamp (CgsClock *self, gint64 pts, gint64 dts)
 {

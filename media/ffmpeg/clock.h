@@ -12,12 +12,13 @@ typedef struct {
   guint64 faults; /* how often it has failed to rise */
 } CgsStamps;
 
-/* All its times are in nanoseconds. */
+/* Its times are in nanoseconds. A stamp is a pts or a dts, in the track's
+ * unit. */
 typedef struct {
   CgsStamps pts, dts;
   AVRational unit; /* of the stamps */
   gboolean may_jump; /* a gap of many seconds is a new start, and is closed */
-  gboolean goes_by_arrival;
+  gboolean goes_by_arrival; /* a live source has no stamps */
   gint64 offset; /* from stamps to times, or AV_NOPTS_VALUE until the first */
   gint64 last; /* or -1 */
   gint64 step; /* between the last two frames */

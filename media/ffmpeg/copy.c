@@ -4,8 +4,8 @@
 
 #define MAX_COPIED_BYTES (256 << 20)
 
-/* Pictures of unknown length may be an endless run of them, as a camera sends.
- * Those of the kinds that can have several frames never are. */
+/* Whether the source is a picture or an animation that ends. A JPEG or PNG of
+ * unknown length may be the first of an endless run, as a camera sends. */
 static gboolean
 is_picture (const AVFormatContext *demuxer, gint64 size)
 {
@@ -14,7 +14,8 @@ is_picture (const AVFormatContext *demuxer, gint64 size)
       (size > 0 && g_str_has_suffix (demuxer->iformat->name, "_pipe"));
 }
 
-/* The index of an MP4 file often comes last. */
+/* Whether the demuxer has read past the frames of an MP4 file, to an index at
+ * its end, and cannot go back. */
 static gboolean
 has_passed_its_frames (AVFormatContext *demuxer)
 {

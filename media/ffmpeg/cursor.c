@@ -7,8 +7,8 @@
 #include "media/device.h"
 #include "media/ffmpeg/nvdec.h"
 
-/* To decode so many packets that nobody wants is quicker than to start a run.
- */
+/* A run goes on through a gap of up to so many unwanted packets, since that is
+ * quicker than starting another. */
 #define JOINED_PACKETS 8
 #define JOINED_PACKETS_IF_NVDEC_RESTARTS 64
 
@@ -126,7 +126,8 @@ is_in_leading_frames (const Run *self)
       (packet[1].frame < 0 || packet[1].frame < packet->frame);
 }
 
-/* Where frames are known by checksums, no wrong one can pass. */
+/* Judges the decoder's @result. In an index with checksums of frames, a failure
+ * may be ignored, since no wrong frame can match. */
 static Outcome
 outcome_of (const Run *self, gint result)
 {
@@ -135,9 +136,9 @@ outcome_of (const Run *self, gint result)
       : DAMAGED;
 }
 
-/* Where packets are regular, a frame is known by its packet's number.
- * FFmpeg 5.1 must be told to show all, or a drain soon after a key frame that
- * is no IDR would drop frames. */
+/* Regular packets get their number as their pts, which identifies their frames.
+ * FFmpeg 5.1 needs AV_CODEC_FLAG2_SHOW_ALL, or a drain soon after a key frame
+ * that is no IDR would drop frames. */
 static Outcome
 send_packet (Run *self)
 {
@@ -186,7 +187,7 @@ deliver (Run *self, CgsPicture *picture)
   return GOING;
 }
 
-/* A frame that is the same as a wanted one serves as well. */
+/* Delivers @picture as each of the next wanted frames that has its checksum. */
 static Outcome
 take_by_checksum (Run *self, CgsPicture *picture)
 {
@@ -200,7 +201,9 @@ take_by_checksum (Run *self, CgsPicture *picture)
   return outcome;
 }
 
-/* A file may mark any packet as a key, so only the decoder's word counts. */
+/* Delivers @picture if its packet's frame is wanted. A file may mark any packet
+ * as a key, so the run counts only once the decoder calls that frame a key
+ * frame. */
 static Outcome
 take_by_packet (Run *self, CgsPicture *picture)
 {
@@ -302,8 +305,8 @@ start_at (Run *self, guint32 key, CgsDemand demand)
 
   if (!cgs_seeker_go_to (&cursor->seeker, self->index, key, self->error))
     return FALSE;
-  /* The first key may rely on parameter sets that later packets have replaced.
-   */
+  /* The first key may rely on parameter sets that later packets have replaced,
+   * so it needs a new decoder. */
   if (key == 0)
     cgs_cursor_rest (cursor);
   if (cursor->decoder)
@@ -316,8 +319,8 @@ start_at (Run *self, guint32 key, CgsDemand demand)
   return cursor->decoder != NULL;
 }
 
-/* Decodes what is left of a run again, with nothing but a new decoder on the
- * CPU that one thread runs. */
+/* Decodes what is left of a run again, from an earlier key or @from_start, with
+ * a new decoder on one thread of the CPU. */
 static Outcome
 retry (Run *self, gboolean from_start, guint32 keys_back)
 {
@@ -336,8 +339,8 @@ retry (Run *self, gboolean from_start, guint32 keys_back)
   return outcome;
 }
 
-/* The last resort is the start of the file, which is what defines the frames.
- */
+/* After a miss it starts a key earlier, and then at the start of the file, from
+ * which every frame must come. */
 static gboolean
 read_run (Run *self, CgsDemand demand)
 {

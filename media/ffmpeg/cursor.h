@@ -17,31 +17,31 @@ typedef struct {
   /* Takes the @nth of the frames. */
   gboolean (*deliver) (
       gpointer data, gsize nth, const CgsPicture *picture, GError **error);
-  AVIOInterruptCB interrupt; /* it is asked at each packet, and has the data */
+  AVIOInterruptCB interrupt; /* asked at each packet; its opaque is @data */
 } CgsRequest;
 
 typedef struct {
   CgsSeeker seeker;
 
   /* Private */
-  CgsDecoder *decoder; /* NULL while it rests */
+  CgsDecoder *decoder; /* NULL after cgs_cursor_rest () */
   AVFrame *frame;
   guint32 key; /* that the decoder has started at */
   guint32 next_frame; /* the first that it can still give, or G_MAXUINT32 */
-  gboolean has_met_key;
+  gboolean has_met_key; /* the frame of that key has come out */
 } CgsCursor;
 
 CgsCursor *cgs_cursor_new (CgsInput *input);
 void cgs_cursor_free (CgsCursor *cursor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CgsCursor, cgs_cursor_free)
 
-/* Indexes the video. Unless it @may_decode, the index may have no frames. */
+/* Indexes the video. Unless it @may_decode, the index has no frames if the
+ * packets are not regular. */
 CgsIndex *cgs_cursor_index (CgsCursor *cursor, gboolean may_decode,
     guint n_threads, AVIOInterruptCB interrupt, GError **error);
 
-/* After an interrupt it fails with no error. It rests unless the request goes
- * on.
- */
+/* After an interrupt it fails with no error. It keeps its decoder only if the
+ * request goes on. */
 gboolean cgs_cursor_read (CgsCursor *cursor, CgsIndex *index,
     const CgsRequest *request, GError **error);
 

@@ -8,7 +8,8 @@
 /* A thread is not worth its start and its frame of memory for fewer pixels. */
 #define PIXELS_PER_THREAD 4000000
 
-/* With threads, FFmpeg 8 may fail for ever where it should end. */
+/* While it drains, FFmpeg 8 with threads may return errors for ever, and no
+ * end. */
 #define MOST_FAILURES_IN_DRAIN 64
 
 static gint n_on_cpu;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A track's decoder, on NVDEC or on the CPU. One thread at a time may use it.
- */
+/* A track's decoder, on NVDEC or on the CPU. Only one thread at a time may use
+ * it. */
 
 #pragma once
 
@@ -12,7 +12,7 @@ typedef struct {
   gint device; /* a GPU whose NVDEC may do the work, or CGS_ON_HOST */
   gint64 frames; /* about how many it will decode */
   guint n_threads; /* the most on the CPU, or 0 to leave that to the decoder */
-  gboolean fails_early; /* at any flaw in a packet, also at a harmless one */
+  gboolean fails_early; /* fails at any flaw in a packet, however harmless */
 } CgsDemand;
 
 typedef struct {

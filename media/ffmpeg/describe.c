@@ -81,7 +81,8 @@ cgs_describe_picture (const CgsTrack *track, AVFrame *frame, guint peak_nits)
     frame->crop_right += AV_RL32 (crop + 12);
   }
 #endif
-  /* In these, as in Windows' bitmaps, the fourth byte is often padding of 0. */
+  /* In AVI with these codecs, the fourth byte is often no alpha, but zero
+   * padding. */
   if (frame->format == AV_PIX_FMT_BGRA &&
       cgs_demuxer_is (track->demuxer, "avi") &&
       (codec == AV_CODEC_ID_RAWVIDEO || codec == AV_CODEC_ID_HUFFYUV))
@@ -106,7 +107,7 @@ describe_bayer (CgsFormat *format, const AVPixFmtDescriptor *of)
   return TRUE;
 }
 
-/* Each sample must have a word to itself. */
+/* Fails unless all samples have one depth, and each has a word to itself. */
 static gboolean
 describe_components (CgsFormat *format, const AVPixFmtDescriptor *of)
 {
@@ -140,7 +141,8 @@ model_of (const AVPixFmtDescriptor *of)
   return of->nb_components < 3 ? CGS_MODEL_GRAY : CGS_MODEL_YUV;
 }
 
-/* The model and the size of a word are set also where it fails. */
+/* It sets the model and word_bytes even if it fails, for cgs_scaler_unpack
+ * (). */
 gboolean
 cgs_describe_format (CgsFormat *format, enum AVPixelFormat from)
 {
@@ -162,7 +164,7 @@ cgs_describe_format (CgsFormat *format, enum AVPixelFormat from)
   return describe_components (format, of);
 }
 
-/* Colour. GStreamer's tables need no running GStreamer. */
+/* Colour. These functions of GStreamer need no gst_init (). */
 
 void
 cgs_describe_colour (CgsImageInfo *info, const AVFrame *frame)

@@ -21,8 +21,8 @@ guint cgs_describe_peak (const CgsTrack *track, const AVFrame *frame);
 CgsPicture cgs_describe_picture (
     const CgsTrack *track, AVFrame *frame, guint peak_nits);
 
-/* Returns FALSE if the converter has no words for such a layout. */
+/* Returns FALSE if a CgsFormat cannot describe this layout. */
 gboolean cgs_describe_format (CgsFormat *format, enum AVPixelFormat from);
 
-/* All but the format, for a cropped @frame in host memory. */
+/* Sets the size, the pixel aspect ratio and the colour of a cropped @frame. */
 void cgs_describe_colour (CgsImageInfo *info, const AVFrame *frame);

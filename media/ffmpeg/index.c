@@ -78,7 +78,8 @@ cgs_index_free (CgsIndex *index)
   g_free (index);
 }
 
-/* Keeps the keys that bring along every kind of parameter set that changes. */
+/* Where parameter sets change within a file, decoding can start only at a key
+ * that repeats each @changing kind. This drops the other keys. */
 static void
 keep_complete_keys (
     CgsIndex *self, const GArray *sets_of_keys, CgsNalFlags changing)
@@ -130,7 +131,8 @@ read_packets (CgsIndex *self, CgsTrack *track, CgsSurvey *survey,
   return !is_interrupted && !*error;
 }
 
-/* A frame that is shown before its key frame needs the key before that. */
+/* Gives each frame the key to start at. One that is shown before its key frame
+ * needs the key before that. Returns FALSE if even that one is too late. */
 static gboolean
 find_keys (CgsIndex *self)
 {
@@ -160,7 +162,8 @@ compare_times (gconstpointer a, gconstpointer b)
   return (first > second) - (first < second);
 }
 
-/* Returns FALSE if two frames have one pts. */
+/* Sorts the frames and gives them their times. Returns FALSE if two have one
+ * pts, or if their keys are out of order. */
 static gboolean
 number_frames (CgsIndex *self, const CgsTrack *track)
 {
@@ -207,9 +210,9 @@ cgs_index_new (CgsTrack *track, AVIOInterruptCB interrupt, GError **error)
 
 /* By decoding */
 
-/* Which of the keys, from @key on, the decoder's latest key frame has come
- * from. A guess that is too early only costs time, and so does one that is too
- * late, since a checksum then shows it. */
+/* Guesses which of the keys, from @key on, the decoder's latest key frame has
+ * come from. A wrong guess only costs time: if it is too late, no checksum
+ * matches, and the cursor starts earlier. */
 static guint32
 guess_key (const CgsIndex *self, const CgsSequence *frames, guint32 key)
 {

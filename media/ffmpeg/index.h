@@ -14,8 +14,7 @@
 
 typedef struct {
   guint32 checksum;
-  gint32
-      frame; /* that it gives; -1 if it gives none, or if that is not known */
+  gint32 frame; /* that it gives, or -1 if there is none or it is not known */
 } CgsIndexedPacket;
 
 /* A packet at which decoding can start. The first packet always is one. */
@@ -34,9 +33,8 @@ typedef struct {
 typedef struct {
   GArray *packets, *keys, *frames;
   GArray *checksums; /* a guint64 for each frame, or NULL for regular packets */
-  gboolean may_skip; /* no picture needs one that is marked as unreferenced */
-  gboolean has_open_keys; /* a key of H.264 is no IDR, and names pictures
-                                 before it */
+  gboolean may_skip; /* nothing needs a picture marked as unreferenced */
+  gboolean has_open_keys; /* a key of H.264 is no IDR, and may look back */
   gdouble rate; /* that the track names, or 0 */
   guint peak_nits; /* the first read must be of frame 0, which sets this */
   gboolean has_peak;
@@ -46,18 +44,19 @@ typedef struct {
   (&g_array_index ((index)->array, CgsIndexed##Type, n))
 
 /* Reads all packets of a @track that is at its start. The result has no frames
- * unless the packets are regular. With an @interrupt it fails with no error.
- */
+ * unless the packets are regular. After an @interrupt it fails, but sets no
+ * error. */
 CgsIndex *cgs_index_new (
     CgsTrack *track, AVIOInterruptCB interrupt, GError **error);
 void cgs_index_free (CgsIndex *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CgsIndex, cgs_index_free)
 
-/* Gives such an index its frames, by decoding a @track that is at its start. */
+/* Gives an index without frames its frames, by decoding a @track that is at its
+ * start. */
 gboolean cgs_index_decode (CgsIndex *index, CgsTrack *track, guint n_threads,
     AVIOInterruptCB interrupt, GError **error);
 
 guint32 cgs_packet_checksum (const AVPacket *packet);
 
-/* Of all that the gray of a @picture in host memory depends on. */
+/* Covers all that the gray of a @picture in host memory depends on. */
 guint64 cgs_picture_checksum (const CgsPicture *picture);

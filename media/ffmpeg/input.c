@@ -7,7 +7,7 @@
 
 #define BUFFER_BYTES (64 << 10)
 
-/* The place of one demuxer in a local source. */
+/* Each demuxer has its own position in a local source. */
 typedef struct {
   const CgsInput *input;
   gint64 offset;
@@ -56,8 +56,7 @@ read_bytes (void *data, uint8_t *to, int size)
   return count > 0 ? (int) count : AVERROR_EOF;
 }
 
-/* FFmpeg itself turns an offset from the current place into one from the start.
- */
+/* FFmpeg turns SEEK_CUR into SEEK_SET before it calls this. */
 static int64_t
 seek (void *data, int64_t offset, int whence)
 {

@@ -8,14 +8,15 @@
 
 #include <libavutil/avstring.h>
 
-/* It is a counted reference, and several threads may read through it. */
+/* It is reference-counted, and several threads may read through it. */
 typedef struct {
   gchar *uri; /* NULL for a local source, which has the rest */
   gchar *suffix; /* of its name, by which FFmpeg knows some formats */
   gint64 size; /* or -1 if it can only be read in order */
   gint fd; /* or -1 */
 
-  /* Without a descriptor. It returns a count, or -1 for a failure. */
+  /* Reads where there is no descriptor. It returns a count, or -1 for a
+   * failure. */
   gssize (*read) (gpointer data, gint64 offset, guint8 *to, gsize size);
   gpointer data;
   GDestroyNotify release;
@@ -44,8 +45,8 @@ void cgs_input_close (AVFormatContext *demuxer);
 AVDictionary *cgs_input_network_options (void);
 
 /* Whether a read's @result may only mean that a server has ended a file of
- * unknown length by closing the connection. FFmpeg's HTTP calls that an error.
- */
+ * unknown length by closing the connection. FFmpeg's HTTP reports that as an
+ * error. */
 static inline gboolean
 cgs_input_was_closed (const CgsInput *input, AVIOContext *reader, gint result)
 {

@@ -6,7 +6,7 @@
 
 static _Thread_local CgsLog *current;
 
-/* HLS only warns of a part that it leaves out. */
+/* The HLS demuxer only warns when it leaves out a segment. */
 static gboolean
 is_error (int level, const char *format)
 {
@@ -47,8 +47,8 @@ take_message (void *context, int level, const char *format, va_list arguments)
   }
 }
 
-/* PyAV, OpenCV and GStreamer's libav plugin set the callback too, at any time.
- */
+/* The callback is set each time, since PyAV, OpenCV and GStreamer's libav
+ * plugin may have replaced it. */
 CgsOuterLog
 cgs_log_enter (CgsLog *log)
 {

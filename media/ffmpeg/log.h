@@ -15,14 +15,13 @@ typedef struct {
   const AVFormatContext *demuxer; /* whose errors are damage, or NULL */
   gchar damage[160]; /* the first of those errors, or empty */
   gint64 damage_at; /* how far the demuxer had read by then */
-  gchar cause[160]; /* the first error of any part of FFmpeg since it was
-                       emptied */
+  gchar cause[160]; /* FFmpeg's first error since this was emptied */
 } CgsLog;
 
-/* The threads of a decoder are outside any scope, so its context needs this as
- * its log_level_offset. If it has threads, its opaque must point to a gint,
- * which is set when one of them conceals damage. FFmpeg 5.1 may lose the flag
- * that says so on the frame. */
+/* CGS_LOG_TO does not reach a decoder's own threads, so give its context this
+ * log_level_offset to silence them. If it has threads, its opaque must point to
+ * a gint, which is set when one of them conceals damage. FFmpeg 5.1 may lose
+ * the flag that says so on the frame. */
 #define CGS_LOG_SILENCE 128
 
 /* Sends this thread's messages to @log, until the end of the scope. */

@@ -99,7 +99,8 @@ after_start_code (const guint8 *from, const guint8 *end)
   return code ? code + 3 : end;
 }
 
-/* Zeros and a start code may follow the unit. */
+/* It skips the bytes 0 and 1, since padding and a start code may follow the
+ * unit. */
 static guint
 hash_of (const guint8 *unit, const guint8 *end)
 {

@@ -16,17 +16,16 @@ typedef enum {
   CGS_NAL_SPS = 1 << 1,
   CGS_NAL_PPS = 1 << 2,
   CGS_NAL_IDR = 1 << 3,
-  CGS_NAL_MONOCHROME =
-      1 << 4, /* H.264 without chroma, which FFmpeg calls 4:2:0 */
+  CGS_NAL_MONOCHROME = 1 << 4, /* H.264 in 4:0:0, which FFmpeg calls 4:2:0 */
   /* The rest is of H.265. */
   CGS_NAL_UPPER_LAYER = 1 << 5, /* may refer to a "non-reference" picture */
   CGS_NAL_DROPS_PICTURES = 1 << 6, /* that lead it or come before it */
-  CGS_NAL_OPEN_GOP =
-      1 << 7, /* after an end, its leading pictures are dropped */
-  CGS_NAL_END = 1 << 8,
+  CGS_NAL_OPEN_GOP = 1 << 7, /* drops its leading pictures after an end */
+  CGS_NAL_END = 1 << 8, /* of a sequence or of the stream */
 } CgsNalFlags;
 
-/* If there is an SPS, it sets @sps to a hash of the last. That may be NULL. */
+/* Returns the flags of all units. If there is an SPS and @sps is not NULL, it
+ * sets that to a hash of the last one. */
 CgsNalFlags cgs_nal_scan (
     const AVCodecParameters *track, const guint8 *data, gsize size, guint *sps);
 

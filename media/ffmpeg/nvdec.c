@@ -12,10 +12,12 @@
 typedef gpointer CUcontext, CUstream;
 #include <libavutil/hwcontext_cuda.h>
 
-/* One thread of a CPU decodes so many pixels in about a second. That is how
- * long eight readers take to start a decoder each. */
+/* A job of so many pixels is worth starting NVDEC for. One CPU thread decodes
+ * them in about a second, which is how long eight readers take to start a
+ * decoder each. */
 #define WORTH_A_START 400000000
-/* A job below this never starts one, since it is done in a few milliseconds. */
+/* A job of fewer pixels never starts NVDEC, since it takes a few
+ * milliseconds. */
 #define TOO_SMALL_TO_START 4000000
 /* The size of a hash table. Kinds of track that collide only start sooner. */
 #define KINDS_OF_TRACK 61
@@ -48,8 +50,8 @@ is_exact_format (enum AVPixelFormat format)
       format == AV_PIX_FMT_YUV420P10;
 }
 
-/* The standards of these codecs fix every bit. A live track has no format yet.
- */
+/* Whether NVDEC may give the CPU's bytes, as the standards of these codecs
+ * demand. A live track has no format yet, and is judged in choose_format (). */
 static gboolean
 may_be_exact (const CgsTrack *track)
 {
@@ -75,7 +77,8 @@ cgs_nvdec_stays_warm (enum AVCodecID codec)
   return LIBAVCODEC_VERSION_MAJOR >= 62 || codec != AV_CODEC_ID_H264;
 }
 
-/* A decoder keeps all of these from its first track. */
+/* Whether one decoder can serve both tracks. It keeps all of these parameters
+ * from its first. */
 static gboolean
 are_alike (const AVCodecParameters *a, const AVCodecParameters *b)
 {
@@ -113,8 +116,9 @@ is_worth_starting (const AVCodecParameters *track, gint64 pixels)
 
 /* Decoding */
 
-/* FFmpeg asks at each change of size or format, and again without CUDA if NVDEC
- * does not start. Between key frames, the frames to refer to would be lost. */
+/* FFmpeg calls this at each change of size or format, and again without CUDA if
+ * NVDEC does not start. VP8 and VP9 may change between key frames, where a new
+ * start would lose the reference frames, so that fails. */
 static enum AVPixelFormat
 choose_format (AVCodecContext *codec, const enum AVPixelFormat *offered)
 {
@@ -153,8 +157,8 @@ begin_track (AVCodecContext *codec, const CgsTrack *track)
   codec->has_b_frames = self->track->video_delay + self->runs_ahead;
 }
 
-/* A frame without a stamp takes that of the packet which lets it out, so those
- * stamps are held back as long as the frames are. */
+/* A frame gets the dts of the packet that lets it out. So while frames are held
+ * back by one packet, each dts is too. */
 static gint64
 exchange_dts (Nvdec *self, gint64 dts)
 {
@@ -196,8 +200,8 @@ cgs_nvdec_prepare (AVCodecContext *codec, AVPacket *packet)
                CGS_NAL_MONOCHROME) ||
           cgs_h264_extradata_is_monochrome (own, own_size)))
     self->has_met_monochrome = TRUE;
-  /* The track before may have replaced the parameter sets that both start with.
-   */
+  /* A reused decoder gets the extradata again, since its last track may have
+   * replaced those parameter sets. */
   if (self->is_new_to_track && !own && size > 0 &&
       (added = av_packet_new_side_data (
            packet, AV_PKT_DATA_NEW_EXTRADATA, size)))

@@ -17,7 +17,8 @@ AVCodecContext *cgs_nvdec_take (
 /* Whether a decoder keeps its NVDEC when it is flushed. */
 gboolean cgs_nvdec_stays_warm (enum AVCodecID codec);
 
-/* With @is_sound, it is kept for another track. */
+/* With @is_sound, which says that it has never failed, the decoder is kept for
+ * another track. Otherwise it is freed. */
 void cgs_nvdec_give_back (AVCodecContext *codec, gboolean is_sound);
 
 /* Call these with each packet or NULL before it is sent, and with each frame

@@ -9,11 +9,11 @@
 /* An AVI file that was written to a pipe claims at least so many frames. */
 #define UNKNOWN_AVI_FRAMES (1 << 30)
 
-/* A server's recording may end so many microseconds before it said. */
+/* A recording over RTSP may end so many microseconds before its duration. */
 #define EARLY_END 2000000
 
-/* Where transport streams are joined, a whole packet is marked as corrupt. A
- * key frame then follows within so many packets. */
+/* Where transport streams are joined, an intact packet is marked as corrupt.
+ * That is no damage if a key frame follows within so many packets. */
 #define JOIN_PACKETS 2
 
 /* The end */
@@ -46,7 +46,8 @@ is_cut_short (const CgsTrack *self)
       last->pos + last->size > (size > 0 ? size : avio_tell (demuxer->pb));
 }
 
-/* HTTP may bring a download of unknown length, but MJPEG is a camera's. */
+/* Whether the end means that the server has gone away. HTTP of unknown length
+ * may be a download that ends, unless it is a camera's MJPEG. */
 static gboolean
 should_not_have_ended (const CgsTrack *self)
 {
@@ -71,7 +72,7 @@ cause_of_end (const CgsTrack *self, gint result)
 
   if (!bytes)
     return result;
-  /* This one wants another part after the last boundary. */
+  /* This demuxer fails if no part follows the last boundary. */
   if (bytes->eof_reached && cgs_demuxer_is (self->demuxer, "mpjpeg"))
     result = AVERROR_EOF;
   if (result == AVERROR_EOF && bytes->error < 0)

@@ -7,6 +7,7 @@
 
 #include "media/ffmpeg/track.h"
 
-/* Returns FALSE at the end. With either result it sets @damage, unless that is
- * set, if packets are missing here or this one is incomplete. */
+/* Returns FALSE at the end. If packets are missing here, or this one is
+ * incomplete, it sets @damage, whatever it returns. An earlier @damage is
+ * kept. */
 gboolean cgs_track_read (CgsTrack *track, AVPacket *packet, GError **damage);

@@ -7,12 +7,13 @@
 #include "media/ffmpeg/renderer.h"
 #include "media/ffmpeg/sequence.h"
 
-/* A thread that is stuck in a user's pipe or in a name lookup is left behind.
- */
+/* Stopping waits this long for the thread. One that is stuck in a user's pipe
+ * or in a name lookup is then left behind. */
 #define STOP_TIMEOUT G_TIME_SPAN_SECOND
 #define POLL_INTERVAL (G_TIME_SPAN_SECOND / 20)
 
-/* An index reads all of a file before its first frame comes. */
+/* Larger files are not indexed, since that reads all of a file before its first
+ * frame comes. */
 #define MAX_INDEXED_BYTES (G_GINT64_CONSTANT (2) << 30)
 
 typedef struct {
@@ -96,8 +97,8 @@ push_picked (
       CGS_INDEXED (self->index, Frame, frames, self->next)->time, error);
 }
 
-/* Decodes only what every nth frame needs. Returns FALSE if frames are left,
- * since the packets are not regular or something has failed. */
+/* Decodes only what every nth frame needs. Returns FALSE if frames are left for
+ * play (), because the packets are not regular or something has failed. */
 static gboolean
 play_picked (Job *self)
 {
@@ -155,7 +156,8 @@ play (Job *self, gint device, GError **error)
     play_in_order (self, track, device, error);
 }
 
-/* Where NVDEC fails, the CPU has the last word on the file. */
+/* If NVDEC fails, the file is read again on the CPU, which pushes the frames
+ * that are left. */
 static gpointer
 run (gpointer data)
 {

@@ -47,8 +47,8 @@ cgs_renderer_free (CgsRenderer *renderer)
 
 /* Describing */
 
-/* Makes @view the shown part of @frame, with the format of its samples also on
- * the GPU. It owns nothing. */
+/* Makes @view the cropped part of @frame. For a frame on the GPU, its format is
+ * that of the samples, and not AV_PIX_FMT_CUDA. It owns nothing. */
 static gboolean
 crop (AVFrame *view, const AVFrame *frame, GError **error)
 {
@@ -121,7 +121,7 @@ image_of_frame (const AVFrame *view, const CgsWorker *worker, CgsMemory memory)
   return image;
 }
 
-/* @view lies where @to does. */
+/* @view and @to are both on the host, or with a @stream both on the GPU. */
 static gboolean
 convert (CgsRenderer *self, const AVFrame *view, const CgsPixels *to,
     gpointer stream, GError **error)

@@ -38,7 +38,8 @@ cgs_seeker_rewind (CgsSeeker *seeker, GError **error)
   return seeker->track != NULL;
 }
 
-/* A demuxer may complain after any seek, so only checksums show damage. */
+/* Ignores the demuxer's reports of damage, which any seek may bring. The
+ * checksums show real damage. */
 static gboolean
 read_unchecked (CgsSeeker *self)
 {

@@ -4,7 +4,7 @@
 
 #include "media/ffmpeg/packets.h"
 
-/* For a file that does not say how long it is. */
+/* For guessing the frames of a file that does not say how long it is. */
 #define USUAL_FRAME_BYTES 10000
 
 static gint64
@@ -49,8 +49,9 @@ cgs_sequence_free (CgsSequence *sequence)
   g_free (sequence);
 }
 
-/* A copy may start before a key frame, or at one that later frames look past.
- */
+/* Whether the first frames may lack their references. A file that was cut from
+ * another may start before a key frame, or at one whose leading frames refer to
+ * earlier ones. */
 static gboolean
 may_start_incomplete (const CgsSequence *self)
 {

@@ -34,6 +34,6 @@ CgsSequence *cgs_sequence_new (CgsTrack *track, gint device, guint n_threads,
 void cgs_sequence_free (CgsSequence *sequence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CgsSequence, cgs_sequence_free)
 
-/* Returns FALSE after the last frame. A track with no frame counts as damaged.
- */
+/* Returns FALSE after the last frame. A track that has no frame at all counts
+ * as damaged. */
 gboolean cgs_sequence_next (CgsSequence *sequence);

@@ -75,7 +75,8 @@ parse_units (CgsSurvey *self, const AVPacket *packet)
   drops_pictures = self->units & CGS_NAL_DROPS_PICTURES ||
       (self->units & CGS_NAL_OPEN_GOP &&
           (units_before | self->units) & CGS_NAL_END);
-  /* A decoder keeps the tags of one SPS that the next one lacks. */
+  /* A change of SPS is not regular, since a decoder keeps those colour tags of
+   * the old one that the new one lacks. */
   return keeps_order (self, packet) && self->units & CGS_NAL_SLICE &&
       !is_field && (self->count == 0 || !drops_pictures) &&
       (sps_before == 0 || self->sps == sps_before);
@@ -108,7 +109,8 @@ gives_one_frame (enum AVCodecID id, const AVPacket *packet)
       (codec && codec->props & AV_CODEC_PROP_INTRA_ONLY);
 }
 
-/* A decoder keeps these past later key frames. */
+/* Whether @packet changes the decoder in a way that outlasts later key
+ * frames. */
 static gboolean
 has_lasting_state (const AVPacket *packet)
 {

@@ -9,7 +9,7 @@
 #include "media/ffmpeg/nal.h"
 #include "media/ffmpeg/track.h"
 
-/* No picture is stored further from its place in the order of showing. */
+/* H.264 and H.265 store no picture further than this from where it is shown. */
 #define CGS_MOST_REORDERED 16
 
 typedef struct {

@@ -72,7 +72,8 @@ best_stream (const AVFormatContext *demuxer)
   return best;
 }
 
-/* This decodes the first frames. What it fails to learn, the decoder may. */
+/* Decodes the first frames to find the parameters. A failure is ignored, since
+ * the decoder may still find them. */
 static void
 probe (AVFormatContext *demuxer)
 {
@@ -113,8 +114,8 @@ cgs_track_choose (CgsTrack *track, GError **error)
   AVFormatContext *demuxer = track->demuxer;
   const gboolean is_remote = track->input->uri != NULL;
 
-  /* A full probe would hold the first frame of a live source back for seconds.
-   */
+  /* A full probe would hold back the first frame of a live source for several
+   * seconds. */
   if (cgs_track_size (track) <= 0 && !needs_no_probe (track)) {
     demuxer->max_analyze_duration = BRIEF_PROBE;
     demuxer->fps_probe_size = 0;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The video track that FFmpeg's program would pick. One thread
- * at a time may use it. */
+/* The video track that the ffmpeg program would pick. One thread at a time may
+ * use it. */
 
 #pragma once
 
@@ -26,7 +26,7 @@ typedef struct {
   guint64 suspect_at; /* the count at one that may be incomplete, or 0 */
 } CgsTrack;
 
-/* Only opens the demuxer. */
+/* Opens the demuxer. Call cgs_track_choose () before reading. */
 CgsTrack *cgs_track_new (
     CgsInput *input, AVIOInterruptCB interrupt, GError **error);
 void cgs_track_free (CgsTrack *track);
@@ -37,8 +37,8 @@ gboolean cgs_track_choose (CgsTrack *track, GError **error);
 /* Whether each packet may carry a second one, with the alpha of its frame. */
 gboolean cgs_track_has_side_alpha (const CgsTrack *track);
 
-/* A decoder for the track, which is not open yet and leaves frames uncropped.
- */
+/* Makes a decoder for the track. It is not open yet, and it leaves frames
+ * uncropped. */
 AVCodecContext *cgs_track_new_codec (const CgsTrack *track, GError **error);
 
 /* The bytes of the source, or not positive if that is not known. */

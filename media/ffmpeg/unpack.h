@@ -15,7 +15,7 @@ typedef struct {
 
 void cgs_scaler_clear (CgsScaler *scaler);
 
-/* Makes @view, which owns nothing, a copy that lasts until the next call. @as
- * has the model and the size of word of its format. */
+/* Points @view, which owns nothing, at an unpacked copy that lasts until the
+ * next call. @as gives the model and the word_bytes of its format. */
 gboolean cgs_scaler_unpack (
     CgsScaler *scaler, AVFrame *view, const CgsFormat *as);

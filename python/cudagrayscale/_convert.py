@@ -21,9 +21,11 @@ def _check_shapes(request: Request, rgb: Shape, out: Shape, out_strides: Shape) 
 
 
 def _convert_through_copies(rgb: Any, out: Any, request: Request) -> None:
-    """Copies `rgb` only if a compact output does not help."""
+    """For arrays that cannot be used as they lie. It tries a compact output first, and copies `rgb`
+    only if that does not help."""
     axis, keepdims, order, size, options = request
     if axis is not None and order and order[0] in "ax" and "float" in str(rgb.dtype):
+        # Packed floats are read only with their colours first.
         rgb = move_first_last(rgb, axis)
         request = axis, keepdims, order[1:] + order[0], size, options
         if not launch(rgb, out, request):
@@ -40,7 +42,7 @@ def _convert_through_copies(rgb: Any, out: Any, request: Request) -> None:
 
 
 def convert_now(rgb: Any, out: Any, dtype: str | None, request: Request) -> Any:
-    """Works on the memory of the arrays, unseen by their library."""
+    """Works straight on the memory of the arrays, so no trace or gradient records it."""
     if out is None:
         if request[-1]:
             _native.check_options(request[-1])

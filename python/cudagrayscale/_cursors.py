@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Fetches frames of an indexed video, with cursors that the whole process shares out."""
+"""Fetches frames of an indexed video. A cursor is an open file with its decoder, and the whole
+process keeps only a few idle ones."""
 
 import array
 import bisect
@@ -19,7 +20,7 @@ _resting: Idle[object] = Idle(128)
 _running: Idle[object] = Idle(8)
 # A request that starts within so many frames after the last one is taken for reading in order.
 _NEAR_FRAMES = 32
-# Decoding fewer pixels is not worth another cursor.
+# A request is split into parts that run at once, if each has so many pixels to decode.
 _LEAST_PIXELS_A_PART = 150_000_000
 _MOST_PARTS_ON_GPU = 8
 
@@ -31,13 +32,15 @@ def _give_back(cursor: object, owner: object, has_decoder: bool) -> None:
 
 
 def _check_signals() -> None:
-    """Lets Python see Ctrl-C."""
+    """Calling any Python function from C runs the handlers of signals, such as Ctrl-C."""
 
 
 class IndexedVideo:
-    """times: those of all frames.
-    last_seconds: how long the last is shown.
-    rate: the one that the file names, or 0.
+    """The frames of a video for a Video.
+
+    times: the seconds at which each frame is shown.
+    last_seconds: how long the last frame is shown.
+    rate: the frames a second that the file names, or 0.
     signature: is the same whenever this file is indexed, unless it has changed.
     """
 
@@ -49,7 +52,7 @@ class IndexedVideo:
         self._index, times, starts, self.rate, self._pixels, self.signature = _native.make_index(
             cursor, self._n_threads, _check_signals)
         self.times: Sequence[float] = array.array("d", times)
-        self._starts = array.array("I", starts)  # the first frame of each key
+        self._starts = array.array("I", starts)  # the first frame that each key gives
         self.last_seconds = (self.times[-1] - self.times[-2] if len(self.times) > 1
                              else 1 / (self.rate or 1))
         _give_back(cursor, self._owner, False)
@@ -80,7 +83,7 @@ class IndexedVideo:
         return costs
 
     def fetch(self, wanted: Sequence[tuple[int, int]], output: Output, canvas: object) -> None:
-        """Takes the number and the slot of each frame, sorted."""
+        """Draws frames on `canvas`. `wanted` has the number and the slot of each, sorted."""
         last, self._last_number = self._last_number, wanted[-1][0]
         costs, cores = self._costs(wanted), self._n_threads or len(os.sched_getaffinity(0))
         total = costs[-1][1]
@@ -92,7 +95,7 @@ class IndexedVideo:
             self._fetch_part(wanted, output, canvas, n_decoded, self._n_threads, goes_on,
                              _check_signals)
             return
-        # Each key goes to the part that its last frame falls in.
+        # The parts get equal shares of the decoding, and are cut only at keys.
         ends = {(decoded - 1) * count // total: end for end, decoded in costs}
         run_at_once([functools.partial(self._fetch_part, wanted[start:end], output, canvas, total,
                                        max(cores // len(ends), 1), False)

@@ -37,7 +37,8 @@ class _Gray(Pixels):
 
     @property
     def __array_interface__(self) -> None:
-        """numpy looks here when it gets no buffer, and would else make an array of one object."""
+        """numpy looks here when it gets no buffer. Without these errors, it would silently make an
+        array that holds the frame as one object."""
         if self.dtype == "bfloat16":
             raise TypeError("numpy has no bfloat16. Take the frame with another from_dlpack")
         if self._gpu == ON_HOST:

@@ -33,7 +33,7 @@ def _end_program() -> None:
 
 
 def _strand_readers() -> None:
-    """The child of a fork has none of their threads."""
+    """Marks the open readers as unusable in the child of a fork, which lacks their threads."""
     for reference in list(_open_readers.values()):
         if reader := reference():
             reader._is_stranded, reader._lock = True, threading.RLock()

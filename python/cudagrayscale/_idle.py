@@ -8,8 +8,11 @@ Thing = TypeVar("Thing")
 
 
 class Idle(Generic[Thing]):
-    """Whoever pops a thing has it, so there is no lock that the garbage collector or a fork could
-    find taken. The child of a fork starts with none."""
+    """Keeps the last `most` things, each for its owner. The child of a fork starts with none.
+
+    It has no lock, which the garbage collector or a fork could find taken. dict.pop is atomic, so
+    only one thread gets each thing.
+    """
 
     def __init__(self, most: int) -> None:
         self._most = most

@@ -48,7 +48,7 @@ def check_array(name: str, array: Any) -> None:
 
 
 def check_writable(out: Any) -> None:
-    """JAX lends its arrays as if they could be written."""
+    """Tries an empty assignment, since JAX does not mark its arrays as read-only in DLPack."""
     try:
         if hasattr(out, "__setitem__") and getattr(out, "ndim", 0) > 0:
             out[:0] = 0
@@ -97,7 +97,8 @@ def _current_stream(array: Any) -> int | None:
 
 
 def _lend(array: Any, stream: int) -> object:
-    """Work on `stream` then comes after the array's own."""
+    """Returns the array as _native.convert takes it. Its library makes `stream` wait for the work
+    that is queued on the array."""
     if getattr(array, "requires_grad", False):
         array = array.detach()
     on_gpu = array.__dlpack_device__()[0] in _ON_GPU
@@ -113,13 +114,13 @@ def _lend(array: Any, stream: int) -> object:
 
 
 def launch(rgb: Any, out: Any, request: Request) -> tuple[Shape, ...] | None:
-    """Returns what _native.convert does."""
+    """Returns None once it has converted, and otherwise the shapes that _native.convert gives."""
     exchange = getattr(type(rgb), "__dlpack_c_exchange_api__", None)
     if exchange and exchange is getattr(type(out), "__dlpack_c_exchange_api__", None):
         return _native.convert(rgb, out, 0, False, request)
     shares_stream = rgb.__dlpack_device__()[0] in _ON_GPU and _library(rgb) is _library(out)
     stream = _current_stream(rgb) if shares_stream else None
-    # Without one stream for both, nothing would keep their libraries from going on too soon.
+    # Unless both arrays have one stream, it must wait, or their libraries could go on too soon.
     after = _NO_ORDERING if stream else _LEGACY_STREAM
     return _native.convert(_lend(rgb, after), _lend(out, after), stream or _LEGACY_STREAM,
                            not stream, request)

@@ -14,23 +14,24 @@ from typing import IO, Any
 from ._native import VideoError
 from ._sources import Place
 
-# A URI, or else a descriptor or a function that reads at an offset, the size, and the suffix.
+# What _native takes for a source: a URI, or a tuple. That has a descriptor or a function that reads
+# at an offset, then the size or -1, and then the suffix of the name.
 Input = str | tuple[int | Callable[[int, int], bytes | None], int, str]
 
 _POLL_MS = 50
-# A file object has one position, however often it is a source.
+# A lock for each file object, since all the sources that name it share its position.
 _locks: "weakref.WeakValueDictionary[int, Any]" = weakref.WeakValueDictionary()
 os.register_at_fork(after_in_child=lambda: [lock._at_fork_reinit() for lock in _locks.values()])
 
 
 def state_of(file: str | int) -> tuple[int, int]:
-    """It changes when the file is written."""
+    """Its size and the time of its last change."""
     status = os.stat(file)
     return status.st_size, status.st_mtime_ns
 
 
 class _View(io.RawIOBase):
-    """A position of its own in a user's file object."""
+    """Reads a user's file object with a position of its own."""
 
     def __init__(self, local: "Local") -> None:
         self._local, self._offset = local, 0
@@ -57,7 +58,7 @@ class Local:
     """The bytes of a file or a pipe, which any thread may read. A file is read from its start."""
 
     def __init__(self, place: Place) -> None:
-        self._owned: IO[bytes] | None = None  # A user may close theirs at any time.
+        self._owned: IO[bytes] | None = None  # our own descriptor, since users close theirs
         self._failure: BaseException | None = None
         self._file, self._lock, self.size = place.target, contextlib.nullcontext(), -1
         self.suffix = re.sub(r"[^a-z0-9]", "", os.path.splitext(place.name)[1].lower())
@@ -89,7 +90,8 @@ class Local:
             return self._file.tell(), 0
 
     def _read_pipe(self, count: int) -> Any:
-        """A thread that waits inside a buffered file holds its lock, which aborts Python's end."""
+        """Once the file's buffer is empty, it reads the descriptor. A thread that waited inside a
+        buffered file would hold its lock, and Python would abort at its end."""
         if self._may_have_buffered or not self._owned:
             data = getattr(self._file, "read1", self._file.read)(count)
             self._may_have_buffered = len(data) == count
@@ -120,7 +122,7 @@ class Local:
             return None
 
     def raise_failure(self) -> None:
-        """Raises what the user's file object has, if anything."""
+        """Raises what `read_at` has caught, if anything."""
         failure, self._failure = self._failure, None
         if isinstance(failure, Exception):
             raise VideoError(f"Reading it raised {failure!r}") from failure

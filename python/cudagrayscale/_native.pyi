@@ -30,8 +30,8 @@ class Feed:
     """media/feed.h describes its calls."""
 
     def read(self, kind: type[_Frame], /) -> tuple[_Frame, int, int] | str | bytes | bool:
-        """Gives a frame with its time and number, a warning, a copy of the source, or whether to ask
-        again."""
+        """Gives a frame with its time and number, a warning, or a copy of the source. It is True if
+        nothing has come yet, and False at the end."""
 
     def progress(self) -> int: ...
     def stop(self) -> None: ...
@@ -58,8 +58,8 @@ def open_output(output: Output, /) -> None:
 
 
 def begin_reading() -> None:
-    """Until end_reading, dropping frames waits for no GPU, and reading a feed or `collect`
-    releases them."""
+    """Until end_reading, dropping a frame never waits for the GPU. Its memory is released later, by
+    Feed.read or `collect`."""
 
 
 def end_reading() -> None: ...
@@ -84,7 +84,8 @@ def make_index(cursor: object, n_threads: int, check: Callable[[], None],
 def fetch(cursor: object, index: object, output: Output, canvas: object, numbers: bytes,
           slots: bytes, n_decoded: int, n_threads: int, goes_on: bool, check: Callable[[], None],
           /) -> None:
-    """Draws frames into slots; both have 32 bits. media/ffmpeg/cursor.h describes the rest."""
+    """Draws frames into slots of the canvas. `numbers` and `slots` are arrays of 32-bit integers.
+    CgsRequest in media/ffmpeg/cursor.h describes the rest."""
 
 
 def new_canvas(is_clip: bool, count: int, /) -> object: ...
@@ -92,7 +93,7 @@ def paste(canvas: object, slot: int, frame: Pixels, /) -> None: ...
 
 
 def finish(canvas: object, kind: type[_Frame], output: Output, /) -> _Frame:
-    """A canvas with no picture gets the size of the output."""
+    """Makes a frame or a clip of the canvas. An empty one gets the size of `output`."""
 
 
 def force_nvdec(forces: bool, /) -> int:

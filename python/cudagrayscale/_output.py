@@ -18,7 +18,7 @@ class Output(NamedTuple):
     device: int  # a GPU, or ON_HOST
 
     def turned(self, direction: str) -> "Output":
-        """For a source that `direction` makes upright."""
+        """Sets the `direction` that makes the source upright, unless the user has set one."""
         if direction == "identity" or self.options.get("video_direction", "auto") != "auto":
             return self
         return self._replace(options=self.options | {"video_direction": direction})

@@ -114,7 +114,7 @@ class Picture:
         self._check_whole()
 
 
-# Those with frames left, for reading in order.
+# Open pictures that have frames left, so that reading in order need not start again.
 _idle: Idle[Picture] = Idle(8)
 
 

@@ -19,10 +19,10 @@ _MOST_THREADS = 8
 
 
 class _FailedStream:
-    """A source that could not be opened. It says so at its turn."""
+    """A source that could not be opened. It raises the error when its turn comes."""
 
     def __init__(self, error: BaseException) -> None:
-        # To keep it once it is raised would make a cycle, which would keep its reader open.
+        # `read` pops it. Its traceback would otherwise make a cycle that keeps the reader open.
         self._errors = [error.with_traceback(None)]
 
     def read(self) -> NoReturn:
@@ -33,7 +33,7 @@ class _FailedStream:
 
 
 class _PictureStream:
-    """The frames of a picture. A helper may make the first."""
+    """The frames of a picture. A thread of the pool may make the first one ahead of its turn."""
 
     def __init__(self, frames: Iterator[Frame]) -> None:
         self._frames, self._is_interrupted = frames, False
@@ -55,6 +55,7 @@ class _PictureStream:
         if self._is_interrupted:
             raise _native.VideoError("Its reading was interrupted, and cannot go on")
         if not self._first:
+            # An exception such as Ctrl-C ends a generator, which must not pass for the last frame.
             self._is_interrupted = True
             frame = next(self._frames, None)
             self._is_interrupted = False
@@ -108,7 +109,8 @@ class Playlist:
             return _FailedStream(error)
 
     def _has_room_for(self, place: Place) -> bool:
-        """Only one video waits for its turn, and a live source would fall behind."""
+        """Whether `place` may be opened now. Only files are opened early, since a live source would
+        fall behind. At most two videos are open at a time."""
         return not self._opened or (
             place.kind == "file" and len(self._opened) < 2 * self._pool.size
             and sum(isinstance(each, FeedStream) for each in list(self._opened)) < 2)
@@ -125,6 +127,7 @@ class Playlist:
         item = self._opened[0].read()
         if not isinstance(item, bytes):
             return item
+        # The source has been copied into memory, and is read from there.
         self._opened[0] = self._open(
             Place(self._places[self.index].name, "file", io.BytesIO(item)), is_next=True)
         return None if self._is_stopped else self.read()

@@ -11,7 +11,8 @@ from urllib.parse import unquote_to_bytes
 
 Source = str | bytes | os.PathLike[Any] | IO[bytes]
 
-# It errs on the safe side: a password may have any character.
+# Matches a URI's user and password, and parameters such as token=. A password may have any
+# character, so it would rather match too much.
 _PASSWORD = re.compile(r"(?<=://)(?:[^?]*:[^?]*|[^/?]*|[^/:?]*:(?!\d+[/?])[^@]*)@"
                        r"|(?i:[^\W_]*(?:pw|pas|token|key|secret|auth)\w*=)[^&;\s]*")
 

@@ -18,13 +18,14 @@ FAILURES = (OSError, ValueError, SyntaxError, EOFError, LookupError, ArithmeticE
 # The turns that make a picture upright, by its EXIF orientation.
 DIRECTIONS = {2: "horiz", 3: "180", 4: "vert", 5: "ul-lr", 6: "90r", 7: "ur-ll", 8: "90l"}
 
-# Some other plugins run programs, or take video for a picture.
+# The only plugins of Pillow that are tried. Some others run programs, or take video for a picture.
 _COMMON = ["JPEG", "PNG"]
 _OTHERS = ("GIF TIFF WEBP BMP DIB PPM JPEG2000 AVIF HEIF QOI PSD DDS BLP FTEX ICO CUR ICNS PCX DCX "
            "SGI SUN XBM XPM MSP PIXAR XVTHUMB GBR FLI MCIDAS TGA").split()
 _KNOWN_BY_SUFFIX = {"im": "IM", "imt": "IMT", "pcd": "PCD", "spider": "SPIDER"}
-# Their further pictures are previews, depth maps or layers.
+# In these formats, further pictures are previews, depth maps or layers.
 _HAVE_ONE_FRAME = ("MPO", "PSD", "HEIF")
+# A video may be nothing but such pictures, end to end, unless its name has such a suffix.
 _MAY_RUN, _STILL_SUFFIXES = ("JPEG", "PNG", "PPM"), ("jpg", "jpeg", "jpe", "jfif", "mpo")
 _JPEG_START, _JPEG_END = b"\xff\xd8\xff", b"\xff\xd9"
 _PNG_END = b"IEND\xae\x42\x60\x82"
@@ -35,7 +36,7 @@ _PAGE_SECONDS, _USUAL_DELAY_MS = 1 / 25, 100
 
 @functools.cache
 def _load_plugins() -> None:
-    """Pillow would otherwise load them again for each name that it lacks."""
+    """Loads them once. Image.open would try again for each format that Pillow lacks."""
     Image.init()
 
 
@@ -85,7 +86,7 @@ def open_image(file: IO[bytes], suffix: str) -> Any:
         # FFmpeg would read one page, and take any samples for unsigned integers.
         if head.startswith((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")):
             raise ValueError("It is damaged, or a kind of TIFF that Pillow cannot read") from None
-        # Nor would it follow these boxes of AVIF and HEIF.
+        # FFmpeg would ignore the boxes that give AVIF and HEIF a turn or alpha.
         if head[4:8] == b"ftyp" and _TURN_OR_ALPHA.search(_head(file, 4096)):
             raise ValueError("It is turned or has alpha, and Pillow has no plugin for it") from None
         return None
@@ -131,7 +132,7 @@ def frame_numbers(image: Any) -> Iterator[int]:
 
 
 def seconds_shown(image: Any) -> float:
-    """Of the current frame. Like browsers and FFmpeg, it takes a tiny delay for none."""
+    """Of the current frame. As in browsers and FFmpeg, a missing or tiny delay means 100 ms."""
     if image.format in ("TIFF", "DCX", "IM", "SPIDER"):
         return _PAGE_SECONDS
     if image.format in ("WEBP", "AVIF"):
@@ -151,7 +152,7 @@ def direction_of(image: Any) -> str:
 
 
 def _load_deep_gray(image: Any) -> Any:
-    """Pillow passes these samples on as they are stored."""
+    """Scales gray of more than 8 bits to its full range, with black at 0, as Pillow does not."""
     tags = getattr(image, "tag_v2", {})
     bits = tags.get(_TIFF_BITS, (16,))[0]
     is_inverted = tags.get(_TIFF_PHOTOMETRIC) == 0

@@ -27,6 +27,8 @@ class Stream(Protocol):
 
 
 class FeedStream:
+    """The Stream of a native feed, which fails once that has been silent for `timeout`."""
+
     def __init__(self, feed: _native.Feed, timeout: float | None, local: Local | None = None):
         self.feed, self._timeout, self._local = feed, timeout, local
 

@@ -15,7 +15,7 @@ from ._local import Local, state_of
 from ._output import ON_HOST, Output, device_name, make_output
 from ._sources import Place, Source, hide_passwords, locate
 
-# Times are known to a microsecond.
+# Times are known only to a microsecond, so `at` looks this many seconds later.
 _ROUNDING = 6e-7
 # Another release of either may find another signature for the same file.
 _RELEASE = f"cudagrayscale {_native.VERSION}, FFmpeg {_native.FFMPEG_VERSION}"
