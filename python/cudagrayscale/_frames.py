@@ -97,9 +97,9 @@ class Reader:
             warnings.warn(message, RuntimeWarning, 3)
             return
         self.close()
-        # A UnicodeError cannot be made of a message alone.
-        kind = ValueError if isinstance(error, UnicodeError) else type(error)
-        raise kind(message) from error.__cause__
+        if isinstance(error, UnicodeError):  # It cannot be made of a message alone.
+            raise ValueError(message) from None
+        raise type(error)(message) from error.__cause__
 
     def close(self) -> None:
         """Stops the reading. Frames that have been read stay valid."""

@@ -95,7 +95,7 @@ def run_at_once(tasks: Sequence[Callable[[Callable[[], None]], None]]) -> None:
     for task, thread in zip(tasks, threads):
         if not thread:
             run(task)
-    for thread in filter(None, threads):
-        run(lambda _: thread.join())
+    for started in filter(None, threads):
+        run(lambda _: started.join())
     if failures:
         raise failures[0]

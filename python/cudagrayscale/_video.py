@@ -86,6 +86,7 @@ class Video:
     """
 
     __module__ = "cudagrayscale"  # for pickles
+    _signature: int | None
 
     def __init__(self, source: Source, *, size: tuple[int, int] | None = None,
                  dtype: object = "uint8", device: object = "cpu", add_borders: bool = False,
@@ -117,7 +118,7 @@ class Video:
             raise ValueError(f"{hide_passwords(self._place.name)}: A Video needs a file that can "
                              "seek. Read other sources with frames")
         self._contents: _Contents | None = None
-        self._signature: int | None = None
+        self._signature = None
         self._is_closed = False
 
     def _open(self) -> _Contents:
