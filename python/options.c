@@ -60,6 +60,10 @@ read_option (
         "The keyword %R is only for cameras and pipelines", name);
   if (value == Py_None && option->type == CGS_OPTION_WEIGHTS)
     return TRUE;
+  /* Python would take "false" for true. */
+  if (option->type == CGS_OPTION_BOOLEAN && PyUnicode_Check (value))
+    return REFUSE (
+        PyExc_TypeError, "%U must be True or False, not %R", name, value);
   if (option->choices)
     read_choice (option, name, value, numbers);
   else

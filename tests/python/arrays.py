@@ -207,6 +207,7 @@ def test_bad_input_is_named():
             (ValueError, "gain", rgb, {"gain": float("nan")}),
             (ValueError, "input_bits", rgb, {"input_bits": 3}),
             (TypeError, "pin_input", rgb, {"pin_input": True}),
+            (TypeError, "auto_contrast", rgb, {"auto_contrast": "false"}),
             (TypeError, "wieghts", rgb, {"wieghts": "ntsc"})]:
         with raises(kind, words):
             convert(array, **keywords)
