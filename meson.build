@@ -1,5 +1,5 @@
 project('cudagrayscale', 'c',
-  version: '2.0.0',
+  version: '3.0.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 1.0',
   default_options: ['buildtype=debugoptimized', 'c_std=gnu11', 'warning_level=2'],
