@@ -32,7 +32,9 @@ main (int argc, char **argv)
     (void) fprintf (stderr, "%s is not the best set here\n", argv[1]);
     return 2;
   }
+  /* The portable loops reach the same bytes on every processor, so only the
+   * native test runs them against fences. */
   return fread (formats, sizeof (*formats), MAX_FORMATS, stdin) == 0 ||
       !cases_run_on_cpu (formats, write_output, &flags) ||
-      !fences_run (formats, flags);
+      (flags != 0 && !fences_run (formats, flags));
 }
