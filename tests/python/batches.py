@@ -69,9 +69,10 @@ def equals_the_cpu(name):
 
 def test_batches_come_while_the_model_is_busy():
     torch, example = load()
-    # The first round loads PyTorch's kernels, which waits for the whole GPU. So does NVDEC's start.
-    _native.force_nvdec(False)
-    for cycles in (1, 3_000_000_000):
+    # Starting NVDEC and loading PyTorch's kernels wait for the whole GPU, so two rounds do that
+    # first. The last one takes any decoders that they have left idle, and starts none.
+    for starts_nvdec, cycles in (True, 1), (False, 1), (False, 3_000_000_000):
+        _native.force_nvdec(starts_nvdec)
         with example.gray_batches([MOVING, MOVING, PHONE], SIZE, batch_size=3) as batches:
             kept = [next(batches)]
             torch.cuda._sleep(cycles)
