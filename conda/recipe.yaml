@@ -138,6 +138,7 @@ outputs:
     about:
       summary: Arrays, video files and live sources to gray tensors, on the GPU or the CPU
 
+# A feedstock adds its homepage here, and its maintainers under "extra".
 about:
   summary: Turns video gray, on the GPU or the CPU
   description: |
