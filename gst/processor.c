@@ -24,7 +24,7 @@ cgs_processor_start (
   const CgsSettings wanted = cgs_settings_read (processor->properties);
 
   processor->run = (CgsRun){ .wanted = wanted };
-  processor->run.setup = (CgsSetup){ .element = processor->element,
+  processor->run.setup = (CgsBufferSetup){ .element = processor->element,
     .counts = &processor->counts,
     .backend = backend,
     .context = context,
@@ -67,7 +67,7 @@ static gboolean
 read_caps (CgsProcessor *self, GstCaps *in, GstCaps *out, GError **error)
 {
   const CgsView view = cgs_active_view_get (&self->view);
-  CgsSetup *setup = &self->run.setup;
+  CgsBufferSetup *setup = &self->run.setup;
 
   self->run.has_read_caps = self->run.configured = FALSE;
   setup->layout = setup->out_layout = (CgsBufferLayout){ 0 };
@@ -112,7 +112,7 @@ cgs_processor_set_allocation (CgsProcessor *processor, GstQuery *query)
   processor->run.has_read_caps = FALSE;
   processor->run.setup.takes_meta =
       gst_query_find_allocation_meta (query, GST_VIDEO_META_API_TYPE, NULL);
-  return cgs_setup_is_stream_ordered (&processor->run.setup);
+  return cgs_buffer_setup_is_stream_ordered (&processor->run.setup);
 }
 
 GstEvent *
@@ -204,7 +204,7 @@ input_fits (gconstpointer values, gpointer data, GError **error)
   const CgsInputSettings *settings = values;
   Search *search = data;
   CgsProcessor *self = search->processor;
-  CgsSetup *setup = &self->run.setup;
+  CgsBufferSetup *setup = &self->run.setup;
   const CgsLayoutHints hints = { .stride = settings->stride,
     .packing = settings->packing,
     .bits = settings->bits,
@@ -230,7 +230,7 @@ static gboolean
 configure_converter (CgsProcessor *self, GError **error)
 {
   CgsRun *run = &self->run;
-  CgsSetup *setup = &run->setup;
+  CgsBufferSetup *setup = &run->setup;
   CgsOptions options = run->wanted.options;
   CgsImageInfo in = cgs_video_info (&setup->in);
 

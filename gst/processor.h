@@ -13,7 +13,7 @@
 
 /* The state that a stop clears. */
 typedef struct {
-  CgsSetup setup; /* its back end is NULL while the element is stopped */
+  CgsBufferSetup setup; /* its back end is NULL while the element is stopped */
   gboolean has_read_caps; /* the setup has the pads' caps, corrected */
   gboolean configured; /* its converter suits those caps and the settings */
   CgsCutter cutter;

@@ -45,13 +45,13 @@ cgs_counts_report (const CgsCounts *counts, GstStructure *stats)
 }
 
 gboolean
-cgs_setup_is_stream_ordered (const CgsSetup *setup)
+cgs_buffer_setup_is_stream_ordered (const CgsBufferSetup *setup)
 {
   return setup->stream_ordered && setup->in.cuda && setup->out.cuda;
 }
 
 static gboolean
-moves_pixels (const CgsSetup *setup)
+moves_pixels (const CgsBufferSetup *setup)
 {
   return setup->converter.moves || setup->layout.cropped;
 }
@@ -59,7 +59,7 @@ moves_pixels (const CgsSetup *setup)
 /* Equal caps are not enough: downstream must also be able to read the layout
  * and the memory of this buffer. */
 static gboolean
-passes_through (const CgsSetup *setup, GstBuffer *buffer)
+passes_through (const CgsBufferSetup *setup, GstBuffer *buffer)
 {
   const CgsBufferLayout *layout = &setup->layout;
 
@@ -83,7 +83,7 @@ passes_through (const CgsSetup *setup, GstBuffer *buffer)
 
 /* The crop properties count from the rectangle of any crop meta. */
 static void
-describe_frame (const CgsSetup *setup, Transit *transit)
+describe_frame (const CgsBufferSetup *setup, Transit *transit)
 {
   const CgsBufferLayout *layout = &setup->layout;
   CgsTransform *transform = &transit->transform;
@@ -98,7 +98,7 @@ describe_frame (const CgsSetup *setup, Transit *transit)
 
 /* Gets an output buffer with the timing and the metas of the input. */
 static GstFlowReturn
-add_output (const CgsSetup *setup, Transit *transit, GError **error)
+add_output (const CgsBufferSetup *setup, Transit *transit, GError **error)
 {
   GstBaseTransformClass *klass = GST_BASE_TRANSFORM_GET_CLASS (setup->element);
   const GstFlowReturn ret = klass->prepare_output_buffer (
@@ -119,7 +119,7 @@ add_output (const CgsSetup *setup, Transit *transit, GError **error)
 }
 
 static gboolean
-map_input (const CgsSetup *setup, Transit *transit, GError **error)
+map_input (const CgsBufferSetup *setup, Transit *transit, GError **error)
 {
   const CgsVideo *in = &setup->layout.picture;
   CgsFrame *frame = &transit->frame;
@@ -137,7 +137,7 @@ map_input (const CgsSetup *setup, Transit *transit, GError **error)
 }
 
 static gboolean
-map_output (CgsSetup *setup, Transit *transit, GError **error)
+map_output (CgsBufferSetup *setup, Transit *transit, GError **error)
 {
   CgsFrame *frame = &transit->frame;
 
@@ -155,9 +155,9 @@ map_output (CgsSetup *setup, Transit *transit, GError **error)
 /* If @buffer may be pushed before it is done, marks it so and returns the
  * stream that will finish it. */
 static gpointer
-defer (const CgsSetup *setup, const CgsFrame *frame, GstBuffer *buffer)
+defer (const CgsBufferSetup *setup, const CgsFrame *frame, GstBuffer *buffer)
 {
-  if (!cgs_setup_is_stream_ordered (setup) ||
+  if (!cgs_buffer_setup_is_stream_ordered (setup) ||
       frame->in.memory != CGS_MEMORY_DEVICE)
     return NULL;
   return cgs_interop_memory_defer (gst_buffer_peek_memory (buffer, 0));
@@ -165,7 +165,8 @@ defer (const CgsSetup *setup, const CgsFrame *frame, GstBuffer *buffer)
 
 /* CUDA memory that passes through may still be being written. */
 static gboolean
-wait_for_writer (const CgsSetup *setup, const Transit *transit, GError **error)
+wait_for_writer (
+    const CgsBufferSetup *setup, const Transit *transit, GError **error)
 {
   gpointer writer = transit->frame.in.plane[0].stream;
 
@@ -174,7 +175,7 @@ wait_for_writer (const CgsSetup *setup, const Transit *transit, GError **error)
 }
 
 static gboolean
-run_backend (const CgsSetup *setup, Transit *transit, GError **error)
+run_backend (const CgsBufferSetup *setup, Transit *transit, GError **error)
 {
   GstElement *element = GST_ELEMENT (setup->element);
   CgsBackend *backend = setup->backend;
@@ -207,7 +208,7 @@ run_backend (const CgsSetup *setup, Transit *transit, GError **error)
 }
 
 static gboolean
-map_and_run (CgsSetup *setup, Transit *transit, GError **error)
+map_and_run (CgsBufferSetup *setup, Transit *transit, GError **error)
 {
   if (!map_input (setup, transit, error))
     return FALSE;
@@ -218,7 +219,7 @@ map_and_run (CgsSetup *setup, Transit *transit, GError **error)
 }
 
 static gboolean
-has_device_memory (const CgsSetup *setup, GstBuffer *buffer)
+has_device_memory (const CgsBufferSetup *setup, GstBuffer *buffer)
 {
   for (guint i = 0; setup->context && i < gst_buffer_n_memory (buffer); i++) {
     if (cgs_interop_memory_is_in (
@@ -230,7 +231,7 @@ has_device_memory (const CgsSetup *setup, GstBuffer *buffer)
 
 GstFlowReturn
 cgs_buffer_convert (
-    CgsSetup *setup, GstBuffer *input, GstBuffer **output, GError **error)
+    CgsBufferSetup *setup, GstBuffer *input, GstBuffer **output, GError **error)
 {
   const gboolean passes = passes_through (setup, input);
   Transit transit; /* too large to zero for every frame */

@@ -28,15 +28,15 @@ typedef struct {
   CgsBufferLayout layout, out_layout; /* of the last buffers with these caps */
   CgsConverter converter;
   gboolean unpacks; /* the converter is for the unpacked form of the input */
-} CgsSetup;
+} CgsBufferSetup;
 
 /* Whether frames may be pushed before they are done. */
-gboolean cgs_setup_is_stream_ordered (const CgsSetup *setup);
+gboolean cgs_buffer_setup_is_stream_ordered (const CgsBufferSetup *setup);
 
 /* Takes over @input, for which the layout of @setup must have been found.
  * Unless the frame is stream-ordered, @output is complete on return. */
-GstFlowReturn cgs_buffer_convert (
-    CgsSetup *setup, GstBuffer *input, GstBuffer **output, GError **error);
+GstFlowReturn cgs_buffer_convert (CgsBufferSetup *setup, GstBuffer *input,
+    GstBuffer **output, GError **error);
 
 /* Puts the @counts into the fields of the stats property. */
 void cgs_counts_report (const CgsCounts *counts, GstStructure *stats);
