@@ -9,11 +9,13 @@ read_choice (
   g_autoptr (GString) names = g_string_new (NULL);
   g_autoptr (PyObject) text = PyObject_Str (value);
 
+  /* Python runs its signal handlers there, so even a string can raise. */
+  if (!text)
+    return FALSE;
   for (const GEnumValue *choice = option->choices; choice->value_nick;
        choice++) {
     *number = choice->value;
-    if (text &&
-        PyUnicode_CompareWithASCIIString (text, choice->value_nick) == 0)
+    if (PyUnicode_CompareWithASCIIString (text, choice->value_nick) == 0)
       return TRUE;
     g_string_append_printf (
         names, "%s%s", names->len ? ", " : "", choice->value_nick);

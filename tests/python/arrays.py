@@ -213,6 +213,15 @@ def test_bad_input_is_named():
             convert(array, **keywords)
 
 
+def test_ctrl_c_while_a_keyword_is_read_is_not_taken_for_a_bad_value():
+    class Interrupted:
+        def __str__(self):
+            raise KeyboardInterrupt("now")
+
+    with raises(KeyboardInterrupt, "now"):
+        convert(np.zeros((4, 5, 3), np.uint8), weights=Interrupted())
+
+
 def test_a_bad_shape_names_its_keyword_and_nothing_is_written():
     rgb, out = random_rgb((2, 4, 5, 3), "uint8"), np.full((2, 4, 5), 7, np.uint8)
     for kind, words, keywords in [

@@ -58,7 +58,8 @@ def expect_ctrl_c_to_end(body, delay):
         program.stdout.readline()
         time.sleep(delay)
         program.send_signal(signal.SIGINT)
-        assert program.communicate(timeout=20)[0].endswith("KeyboardInterrupt\n")
+        output = program.communicate(timeout=20)[0]
+    assert output.endswith("KeyboardInterrupt\n"), output
 
 
 def white(dtype):
