@@ -94,6 +94,8 @@ threaded = ['batches', 'beside-a-model', 'decoders', 'lifecycle', 'pins', 'seams
 # These check arithmetic, which is the same with any feature and any GStreamer.
 arithmetic = ['batches', 'contrast', 'gain-crop-resize', 'half-floats', 'mixtures', 'seams',
   'values']
+# On the stand-in these are slow, and mostly repeat what they check on the CPU.
+twins = ['contrast', 'formats', 'gain-crop-resize', 'seams']
 # These need the GPU to themselves.
 exclusive = ['late-neighbours', 'resources', 'stream-ordered']
 skip = find_program('scripts/skip')
@@ -124,7 +126,8 @@ foreach suite : suites
         env: envs[backend],
         depends: backend == 'standin' ? [plugin, standin] : [plugin],
         suite: [backend, large ? 'large' : [], name in threaded ? 'threads' : [],
-          name in arithmetic ? 'arithmetic' : []],
+          name in arithmetic ? 'arithmetic' : [],
+          backend == 'standin' and name in twins ? 'twin' : []],
         is_parallel: not alone,
         priority: alone ? -1 : large.to_int(),
         timeout: 600,

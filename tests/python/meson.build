@@ -31,7 +31,8 @@ foreach name, backends : python_suites
       depends: backend == 'standin' ? [standin] : [],
       env: tool_envs[backend], protocol: 'tap', suite: ['tools', 'python', backend,
         name == 'applications' ? 'bindings' : [],
-        name in ['damage', 'pictures', 'seeking', 'videos'] ? 'ffmpeg' : []],
+        name in ['damage', 'pictures', 'seeking', 'videos'] ? 'ffmpeg' : [],
+        backend == 'standin' and name in ['seeking', 'videos'] ? 'twin' : []],
       is_parallel: not alone, timeout: 600,
       priority: alone ? -1 : (name in ['seeking', 'torch-operator', 'videos']).to_int())
     if name in ['batches', 'libraries']
