@@ -7,11 +7,16 @@ if get_option('prefix') == '/usr/local' and get_option('plugin')
     check: true).stdout() / 'cudagrayscale'}
 endif
 
+# Debian's GStreamer brings libunwind, which has functions of the same names as libgcc_s.
+# Unless libgcc_s comes first, the libstdc++ that FFmpeg loads takes those of libunwind,
+# and any C++ exception, such as PyTorch's, then aborts the program.
+unwinder_args = '-Wl,--push-state,--no-as-needed,-lgcc_s,--pop-state'
+
 # The extension carries the element, so it needs no plugin to be installed.
 python_package = [python.extension_module('_native', python_sources, media_sources,
   objects: plugin.extract_all_objects(recursive: false),
   dependencies: [element_deps, gst_app_dep, ffmpeg_deps, python_dep],
-  link_args: '-Wl,--version-script=' + python_exports,
+  link_args: ['-Wl,--version-script=' + python_exports, unwinder_args],
   install: true,
   kwargs: python_place,
 )]

@@ -4,6 +4,7 @@
 import ctypes
 import gc
 import os
+import subprocess
 import threading
 import time
 import weakref
@@ -279,6 +280,16 @@ for source in 2 * [{{"source": video}}, {{"source": [picture] * 9}}, {{"pipeline
                    {{"source": io.BytesIO(open(video, "rb").read())}}]:
     threading.Thread(target=loop, args=[source], daemon=True).start()
 time.sleep(2)""")
+
+
+def test_a_cpp_library_that_is_loaded_later_may_throw():
+    """The exception passes a destructor, so both libstdc++ and the library itself unwind."""
+    Path("throw.cc").write_text("""
+#include <string>
+static void fail () { std::string text (99, 'x'); throw 7; }
+extern "C" int run () { try { fail (); } catch (int code) { return code; } return 0; }""")
+    subprocess.run("c++ -shared -fPIC -o throw.so throw.cc".split(), check=True)
+    expect_output("import ctypes; print(ctypes.CDLL('./throw.so').run())", "7\n")
 
 
 def test_a_thread_may_read_after_the_main_one_has_ended():
