@@ -93,6 +93,10 @@ typedef struct {
   void (*curve) (
       const CgsSegment *table, float to_curve, float *values, ptrdiff_t count);
   void (*contrast) (CgsContrast contrast, float *values, ptrdiff_t count);
+  /* Lays @values over the background, by a @row with a byte of alpha for each.
+   * It stops at @count. */
+  void (*flatten) (
+      CgsAlpha alpha, const uint8_t *row, float *values, ptrdiff_t count);
 } CgsToneLoops;
 
 typedef struct {

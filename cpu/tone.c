@@ -73,9 +73,6 @@ contrast_values (CgsContrast contrast, float *values, ptrdiff_t count)
     values[x] = cgs_apply_contrast (&contrast, values[x]);
 }
 
-static const CgsToneLoops portable_loops = { decode_values, curve_values,
-  contrast_values };
-
 static void
 add_values (float *restrict totals, const float *restrict values, float share,
     ptrdiff_t count)
@@ -96,6 +93,16 @@ flatten_bytes (ptrdiff_t step, CgsAlpha alpha, const uint8_t *restrict row,
         values[x], (float) row[x * step] * alpha.unit, alpha.background);
 }
 
+static void
+flatten_values (
+    CgsAlpha alpha, const uint8_t *row, float *values, ptrdiff_t count)
+{
+  flatten_bytes (1, alpha, row, values, count);
+}
+
+static const CgsToneLoops portable_loops = { decode_values, curve_values,
+  contrast_values, flatten_values };
+
 /* Flattens @width values, from input column @x of row @y on. */
 static void
 flatten (
@@ -106,7 +113,7 @@ flatten (
       cgs_alpha_row (&alpha, self->loading, y) + (ptrdiff_t) x * alpha.step;
 
   if (alpha.sample == CGS_U8 && alpha.step == 1) {
-    flatten_bytes (1, alpha, row, values, width);
+    self->loops->flatten (alpha, row, values, width);
   } else if (alpha.sample == CGS_U8) {
     flatten_bytes (alpha.step, alpha, row, values, width);
   } else {

@@ -54,6 +54,16 @@ dot_shorts (Shorts a, Shorts b)
       vmull_high_s16 (first, second));
 }
 
+/* Loads one byte for each int. */
+CGS_INLINE Ints
+load_bytes_as_ints (const uint8_t *from)
+{
+  uint32_t four;
+
+  memcpy (&four, from, sizeof (four));
+  return (Ints) vmovl_u16 (vget_low_u16 (vmovl_u8 (vcreate_u8 (four))));
+}
+
 CGS_INLINE Floats
 to_floats (Ints ints)
 {

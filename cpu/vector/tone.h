@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The vector loops of CgsToneLoops, with the float operations of core/light.h
- * and core/contrast.h in the same order. */
+/* The vector loops of CgsToneLoops, with the float operations of core/light.h,
+ * core/pixel.h and core/contrast.h in the same order. */
 
 #pragma once
 
@@ -97,4 +97,22 @@ contrast_values (CgsContrast contrast, float *values, ptrdiff_t count)
   }
 }
 
-#define LIST_TONE_LOOPS decode_values, curve_values, contrast_values
+static void
+flatten_values (
+    CgsAlpha alpha, const uint8_t *row, float *values, ptrdiff_t count)
+{
+  ptrdiff_t x = 0;
+
+  for (; x + FLOATS <= count; x += FLOATS) {
+    const Floats shares = to_floats (load_bytes_as_ints (row + x)) * alpha.unit;
+
+    store_values (values + x,
+        load_values (values + x) * shares + alpha.background * (1 - shares));
+  }
+  for (; x < count; x++)
+    values[x] =
+        cgs_blend (values[x], (float) row[x] * alpha.unit, alpha.background);
+}
+
+#define LIST_TONE_LOOPS \
+  decode_values, curve_values, contrast_values, flatten_values

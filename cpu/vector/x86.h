@@ -47,6 +47,17 @@ DEFINE_BINARY (pack_bytes, Bytes, Shorts, packus_epi16)
 #define MIX(a, b, i, j, k, l) \
   ((Floats) X86 (shuffle_ps) (a, b, _MM_SHUFFLE (l, k, j, i)))
 
+/* Loads one byte for each int. */
+CGS_INLINE Ints
+load_bytes_as_ints (const uint8_t *from)
+{
+#if LANES == 2
+  return (Ints) _mm256_cvtepu8_epi32 (_mm_loadu_si64 (from));
+#else
+  return (Ints) _mm512_cvtepu8_epi32 (_mm_loadu_si128 ((const __m128i *) from));
+#endif
+}
+
 CGS_INLINE Floats
 to_floats (Ints ints)
 {
