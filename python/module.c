@@ -5,6 +5,7 @@
 #include "python/support.h"
 
 #include "config.h"
+#include "media/ffmpeg/guard.h"
 #include "media/ffmpeg/nvdec.h"
 #include "media/pipeline.h"
 #include "media/retired.h"
@@ -93,6 +94,7 @@ note_fork (void)
   cgs_device_note_fork ();
   cgs_feed_note_fork ();
   cgs_gil_note_fork ();
+  cgs_guard_note_fork ();
   cgs_nvdec_note_fork ();
   cgs_retired_note_fork ();
   cgs_worker_note_fork ();

@@ -93,19 +93,19 @@ cgs_decoder_send (CgsDecoder *decoder, AVPacket *packet)
   CGS_LOG_TO (&decoder->log);
 
   decoder->is_draining = !packet;
-  if (decoder->is_nvdec)
-    cgs_nvdec_prepare (decoder->codec, packet);
-  return note_failure (decoder, avcodec_send_packet (decoder->codec, packet));
+  return note_failure (decoder,
+      decoder->is_nvdec ? cgs_nvdec_send (decoder->codec, packet)
+                        : avcodec_send_packet (decoder->codec, packet));
 }
 
 gint
 cgs_decoder_receive (CgsDecoder *decoder, AVFrame *frame)
 {
   CGS_LOG_TO (&decoder->log);
-  const gint result = avcodec_receive_frame (decoder->codec, frame);
+  const gint result = decoder->is_nvdec
+      ? cgs_nvdec_receive (decoder->codec, frame)
+      : avcodec_receive_frame (decoder->codec, frame);
 
-  if (result == 0 && decoder->is_nvdec)
-    cgs_nvdec_finish (decoder->codec, frame);
   if (result < 0 && decoder->is_draining &&
       ++decoder->failures_in_drain > MOST_FAILURES_IN_DRAIN)
     return AVERROR_EOF;
@@ -117,7 +117,10 @@ cgs_decoder_flush (CgsDecoder *decoder)
 {
   CGS_LOG_TO (&decoder->log);
 
-  avcodec_flush_buffers (decoder->codec);
+  if (decoder->is_nvdec)
+    cgs_nvdec_flush (decoder->codec);
+  else
+    avcodec_flush_buffers (decoder->codec);
   decoder->is_draining = FALSE;
   decoder->failures_in_drain = 0;
 }

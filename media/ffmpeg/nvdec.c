@@ -3,6 +3,7 @@
 #include "media/ffmpeg/nvdec.h"
 
 #include "media/device.h"
+#include "media/ffmpeg/guard.h"
 #include "media/ffmpeg/nal.h"
 
 #include <libavutil/hwcontext.h>
@@ -27,6 +28,7 @@ typedef gpointer CUcontext, CUstream;
 typedef struct {
   AVCodecParameters *track; /* the kind that it decodes */
   gint device;
+  CgsGuard guard;
   gboolean is_new_to_track, is_at_key_frame, has_met_monochrome;
   gboolean runs_ahead; /* each frame comes out one packet later than it could */
   gint64 held_dts; /* of the last packet */
@@ -124,6 +126,7 @@ choose_format (AVCodecContext *codec, const enum AVPixelFormat *offered)
 {
   Nvdec *self = codec->opaque;
 
+  cgs_guard_note_start (&self->guard);
   if (!self->is_at_key_frame && codec->codec_id != AV_CODEC_ID_H264 &&
       codec->codec_id != AV_CODEC_ID_HEVC)
     return AV_PIX_FMT_NONE;
@@ -168,31 +171,17 @@ exchange_dts (Nvdec *self, gint64 dts)
   return self->runs_ahead ? held : dts;
 }
 
-void
-cgs_nvdec_finish (AVCodecContext *codec, AVFrame *frame)
-{
-  Nvdec *self = codec->opaque;
-
-  if (self->starts_drain && self->runs_ahead)
-    frame->pkt_dts = exchange_dts (self, AV_NOPTS_VALUE);
-  self->starts_drain = FALSE;
-}
-
-void
-cgs_nvdec_prepare (AVCodecContext *codec, AVPacket *packet)
+static void
+prepare_packet (AVCodecContext *codec, AVPacket *packet)
 {
   Nvdec *self = codec->opaque;
   const gint size = self->track->extradata_size;
   size_t own_size = 0;
-  const guint8 *own;
+  const guint8 *own =
+      av_packet_get_side_data (packet, AV_PKT_DATA_NEW_EXTRADATA, &own_size);
   guint8 *added;
 
-  self->starts_drain = !packet;
-  if (!packet)
-    return;
-  own = av_packet_get_side_data (packet, AV_PKT_DATA_NEW_EXTRADATA, &own_size);
   packet->dts = exchange_dts (self, packet->dts);
-
   self->is_at_key_frame = packet->flags & AV_PKT_FLAG_KEY;
   if (codec->codec_id == AV_CODEC_ID_H264 &&
       ((self->is_at_key_frame &&
@@ -207,6 +196,39 @@ cgs_nvdec_prepare (AVCodecContext *codec, AVPacket *packet)
            packet, AV_PKT_DATA_NEW_EXTRADATA, size)))
     memcpy (added, self->track->extradata, size);
   self->is_new_to_track = FALSE;
+}
+
+gint
+cgs_nvdec_send (AVCodecContext *codec, AVPacket *packet)
+{
+  Nvdec *self = codec->opaque;
+
+  self->starts_drain = !packet;
+  if (packet)
+    prepare_packet (codec, packet);
+  return cgs_guard_send (&self->guard, codec, self->track, packet);
+}
+
+gint
+cgs_nvdec_receive (AVCodecContext *codec, AVFrame *frame)
+{
+  Nvdec *self = codec->opaque;
+  const gint result = cgs_guard_receive (&self->guard, codec, frame);
+
+  if (result < 0)
+    return result;
+  if (self->starts_drain && self->runs_ahead)
+    frame->pkt_dts = exchange_dts (self, AV_NOPTS_VALUE);
+  self->starts_drain = FALSE;
+  return result;
+}
+
+void
+cgs_nvdec_flush (AVCodecContext *codec)
+{
+  Nvdec *self = codec->opaque;
+
+  cgs_guard_flush (&self->guard, codec, cgs_nvdec_stays_warm (codec->codec_id));
 }
 
 gpointer
@@ -255,7 +277,7 @@ destroy (AVCodecContext *codec)
 {
   g_autofree Nvdec *self = codec->opaque;
 
-  avcodec_free_context (&codec);
+  cgs_guard_free_context (&self->guard, codec);
   avcodec_parameters_free (&self->track);
 }
 
@@ -327,7 +349,7 @@ void
 cgs_nvdec_give_back (AVCodecContext *codec, gboolean is_sound)
 {
   if (is_sound && !((Nvdec *) codec->opaque)->uses_cpu) {
-    avcodec_flush_buffers (codec);
+    cgs_nvdec_flush (codec);
     g_mutex_lock (&lock);
     g_queue_push_head (&idle, codec);
     codec = idle.length > MAX_IDLE_DECODERS ? g_queue_pop_tail (&idle) : NULL;

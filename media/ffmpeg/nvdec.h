@@ -21,10 +21,10 @@ gboolean cgs_nvdec_stays_warm (enum AVCodecID codec);
  * another track. Otherwise it is freed. */
 void cgs_nvdec_give_back (AVCodecContext *codec, gboolean is_sound);
 
-/* Call these with each packet or NULL before it is sent, and with each frame
- * that is received. */
-void cgs_nvdec_prepare (AVCodecContext *codec, AVPacket *packet);
-void cgs_nvdec_finish (AVCodecContext *codec, AVFrame *frame);
+/* Call these in place of FFmpeg's calls of like names. */
+gint cgs_nvdec_send (AVCodecContext *codec, AVPacket *packet);
+gint cgs_nvdec_receive (AVCodecContext *codec, AVFrame *frame);
+void cgs_nvdec_flush (AVCodecContext *codec);
 
 /* The CUDA stream that a frame in device memory comes on. */
 gpointer cgs_nvdec_stream (const AVFrame *frame);

@@ -20,6 +20,7 @@ from common import BUILD, Skip
 FOLDER = Path(os.environ.get("CUDAGRAYSCALE_TEST_CLIPS", BUILD / "tests/clips")).absolute()
 H264 = "-c:v libx264 -preset veryfast -crf 35 -x264-params b-adapt=0:keyint=12:scenecut=0"
 HEVC = "-c:v libx265 -preset ultrafast -crf 35 -x265-params log-level=error:keyint=12"
+VP8 = "-c:v libvpx -deadline realtime -g 12"
 VP9 = "-c:v libvpx-vp9 -deadline realtime -cpu-used 8 -g 12"
 HDR = ("-pix_fmt yuv420p10le -color_trc {0} -color_primaries bt2020 -colorspace bt2020nc "
        "-vf setparams=color_trc={0}:color_primaries=bt2020:colorspace=bt2020nc")
@@ -33,6 +34,11 @@ def pattern(size="256x144", frames=48):
 
 def joined(*names):
     return lambda: b"".join(path(name).read_bytes() for name in names)
+
+
+def listed(*names):
+    """For FFmpeg's concat demuxer."""
+    return lambda: "".join(f"file {path(name).name}\n" for name in names).encode()
 
 
 def with_matrix(name, a, b, c, d):
@@ -89,13 +95,16 @@ RECIPES = {
                            "-c:v:1 copy -disposition:0 0 -disposition:1 default",
     "hevc.mp4": f"{pattern()} {HEVC}",
     "hevc.ts": "-i @hevc.mp4 -c copy",
+    "two-sizes-hevc.ts": joined("hevc.ts", "larger-hevc.ts", "hevc.ts"),
     "hevc-from-open-gop.mkv": "-i @hevc.mp4 -ss 0.7 -c copy",
     "hevc-layers.mp4": f"{pattern()} {HEVC}:temporal-layers=2",
     "hevc-pq.mp4": f"{pattern()} {HEVC}:max-cll=4000,400 {HDR.format('smpte2084')}",
     "vp9.webm": f"{pattern()} {VP9}",
     "vp9-odd.webm": f"{pattern('428x240', 14)} -vf scale=427:240 {VP9}",
     "declares-alpha.webm": "-i @vp9.webm -c copy -metadata:s:v alpha_mode=1",
-    "vp8.webm": f"{pattern()} -c:v libvpx -deadline realtime -g 12",
+    "vp8.webm": f"{pattern()} {VP8}",
+    "two-sizes-vp8.webm": "-f concat -i @vp8-list.txt -c copy",
+    "two-sizes-vp9.webm": "-f concat -i @vp9-list.txt -c copy",
     "av1.mkv": f"{pattern('64x48', 24)} -c:v libaom-av1 -cpu-used 8 -g 12",
     "h264.avi": "-r 10 -i @bare.h264 -c copy",
     "mpeg4.avi": f"{pattern()} -c:v mpeg4 -bf 2",
@@ -122,6 +131,11 @@ OTHERS = {
     "alpha.webm": f"{pattern(frames=3)} -vf format=yuva420p,lut=a=0 {VP9}",
     "hlg.mp4": f"{pattern(frames=3)} {HEVC} {HDR.format('arib-std-b67')}",
     "wide-pixels.mp4": "-i @plain.mp4 -c copy -aspect 32:9",
+    "larger-hevc.ts": f"{pattern('320x192', 6)} {HEVC}:bframes=0",
+    "larger-vp8.webm": f"{pattern('320x192', 6)} {VP8}",
+    "larger-vp9.webm": f"{pattern('320x192', 6)} {VP9}",
+    "vp8-list.txt": listed("vp8.webm", "larger-vp8.webm", "vp8.webm"),
+    "vp9-list.txt": listed("vp9.webm", "larger-vp9.webm", "vp9.webm"),
     "phone-size.mp4": f"{pattern('640x360', 80)} {H264}",
 }
 

@@ -9,6 +9,7 @@ python_suites = {
   'libraries': ['cuda'],
   'lifetimes': everywhere,
   'live': ['cpu', 'cuda'],
+  'nvdec-starts': ['standin'],
   'pictures': everywhere,
   'seeking': everywhere,
   'sources': everywhere,
@@ -28,10 +29,10 @@ foreach name, backends : python_suites
     # It measures the memory of the whole GPU.
     alone = backend == 'cuda' and name == 'lifetimes'
     test(title, python, args: files(f'@name@.py'),
-      depends: backend == 'standin' ? [standin] : [],
+      depends: backend == 'standin' ? [standin, mocks] : [],
       env: tool_envs[backend], protocol: 'tap', suite: ['tools', 'python', backend,
         name == 'applications' ? 'bindings' : [],
-        name in ['damage', 'pictures', 'seeking', 'videos'] ? 'ffmpeg' : [],
+        name in ['damage', 'nvdec-starts', 'pictures', 'seeking', 'videos'] ? 'ffmpeg' : [],
         backend == 'standin' and name in ['seeking', 'videos'] ? 'twin' : []],
       is_parallel: not alone, timeout: 600,
       priority: alone ? -1 : (name in ['seeking', 'torch-operator', 'videos']).to_int())

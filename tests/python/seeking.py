@@ -128,7 +128,7 @@ def test_the_first_key_frame_after_other_parameter_sets():
     first, second = (clips.path(f"crf-{crf}.mp4", f"{clips.pattern()} {clips.H264}:repeat-headers="
                                 f"{int(crf > 30)} -profile:v baseline -crf {crf}")
                      for crf in (23, 37))
-    listing = clips.path("list.txt", lambda: f"file {first.name}\nfile {second.name}".encode())
+    listing = clips.path("list.txt", clips.listed(first.name, second.name))
     path = clips.path("two-pps.mp4", f"-f concat -auto_convert 0 -i @{listing.name} -c copy")
     video, whole = Video(path, device=DEVICE), list(frames(path))
     for number in 60, 61, 62, 5:

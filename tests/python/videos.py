@@ -18,7 +18,7 @@ from support import DEVICE, expect_same, raises, read, read_frames, to_numpy
 
 # The program's times repeat or fall in these, or depend on its version.
 OWN_TIMES = ("joined.ts", "long-gap.ts", "two-sizes.ts", "then-monochrome.ts", "bare.h264",
-             "no-order-times.mp4", "h264.avi", "times-out-of-order.mp4")
+             "no-order-times.mp4", "h264.avi", "times-out-of-order.mp4", "two-sizes-hevc.ts")
 
 
 def expect_the_reference(name):
