@@ -7,6 +7,7 @@
 #include "media/ffmpeg/nal.h"
 
 #include <libavutil/hwcontext.h>
+#include <libavutil/intreadwrite.h>
 
 /* With these, FFmpeg's header does without the CUDA toolkit's. */
 #define CUDA_VERSION 0
@@ -24,6 +25,9 @@ typedef gpointer CUcontext, CUstream;
 #define KINDS_OF_TRACK 61
 #define MAX_IDLE_DECODERS 8
 #define MAX_H264_DELAY 15
+/* A key frame of VP8 has its width there, and then its height. */
+#define VP8_SIZE_AT 6
+#define VP8_SIZE_MASK 0x3fff
 
 typedef struct {
   AVCodecParameters *track; /* the kind that it decodes */
@@ -198,11 +202,27 @@ prepare_packet (AVCodecContext *codec, AVPacket *packet)
   self->is_new_to_track = FALSE;
 }
 
+/* FFmpeg does not call choose_format () when VP8 changes its size, and would
+ * leave NVDEC at the old one. A key frame starts with a bit of 0, and a packet
+ * is padded, so its header can always be read. */
+static gboolean
+changes_size_unnoticed (const AVCodecContext *codec, const AVPacket *packet)
+{
+  return codec->codec_id == AV_CODEC_ID_VP8 &&
+      codec->pix_fmt == AV_PIX_FMT_CUDA && packet->size > 0 &&
+      !(packet->data[0] & 1) &&
+      ((AV_RL16 (packet->data + VP8_SIZE_AT) & VP8_SIZE_MASK) != codec->width ||
+          (AV_RL16 (packet->data + VP8_SIZE_AT + 2) & VP8_SIZE_MASK) !=
+              codec->height);
+}
+
 gint
 cgs_nvdec_send (AVCodecContext *codec, AVPacket *packet)
 {
   Nvdec *self = codec->opaque;
 
+  if (packet && changes_size_unnoticed (codec, packet))
+    return AVERROR_INPUT_CHANGED;
   self->starts_drain = !packet;
   if (packet)
     prepare_packet (codec, packet);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""NVDEC's decoders start and end one at a time, however many threads read."""
+"""NVDEC's decoders start and end one at a time, and none goes on at another size."""
 
 import concurrent.futures
 import ctypes
@@ -9,6 +9,7 @@ import sys
 import clips
 import common
 from cudagrayscale import Video, _native, frames
+from support import expect_same, read_frames
 
 MOCK = str(common.BUILD / "tests/tools/mocks/libmock-nvdec.so")
 N_THREADS, N_JOBS = 8, 18
@@ -57,6 +58,16 @@ def test_changes_of_size():
 def test_more_kinds_of_track_than_there_are_idle_decoders():
     expect_no_clash(read, "cropped.mp4", "deep-open-gop.mp4", "full-range.mp4", "interlaced.mp4",
                     "intra-refresh.mp4", "larger.ts", "hevc.mp4", "hevc-layers.mp4", "vp8.webm")
+
+
+def test_vp8_of_another_size_is_left_to_the_cpu():
+    """The mock's frames are blank."""
+    path = clips.path("two-sizes-vp8.webm")
+    whole = list(frames(path))
+    expect_same(read_frames(path)[48:], whole[48:])
+    for numbers in [0, 50], [50, 99]:
+        with Video(path, device="cuda") as video:
+            expect_same([video[number] for number in numbers][1:], [whole[numbers[1]]])
 
 
 if MOCK not in (preloaded := os.environ.get("LD_PRELOAD", "")):
