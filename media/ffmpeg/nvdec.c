@@ -76,11 +76,13 @@ may_be_exact (const CgsTrack *track)
           cgs_input_is_seekable (track->input));
 }
 
-/* FFmpeg 5.1 starts NVDEC anew whenever its H.264 decoder is flushed. */
+/* Before 8.1, FFmpeg starts NVDEC anew whenever its H.264 decoder is flushed.
+ * The library is asked, since a build for 8.1 also loads that of 8.0. */
 gboolean
 cgs_nvdec_stays_warm (enum AVCodecID codec)
 {
-  return LIBAVCODEC_VERSION_MAJOR >= 62 || codec != AV_CODEC_ID_H264;
+  return avcodec_version () >= AV_VERSION_INT (62, 28, 100) ||
+      codec != AV_CODEC_ID_H264;
 }
 
 /* Whether one decoder can serve both tracks. It keeps all of these parameters
