@@ -29,23 +29,30 @@ unlock (CgsGuard *self)
   self->is_locked = FALSE;
 }
 
-/* Returns whether @packet changes the extradata or the SPS. */
-static gboolean
+static void
+set_parameters (CgsGuard *self, guint hash)
+{
+  self->may_restart |= hash != self->parameters;
+  self->parameters = hash;
+}
+
+/* The extradata counts even if an SPS in the same packet undoes it. */
+static void
 note_parameters (
     CgsGuard *self, const AVCodecParameters *track, const AVPacket *packet)
 {
-  const guint before = self->parameters;
   size_t size;
   const guint8 *extradata =
       av_packet_get_side_data (packet, AV_PKT_DATA_NEW_EXTRADATA, &size);
+  guint sps;
 
   if (extradata)
-    self->parameters = av_adler32_update (1, extradata, size);
+    set_parameters (self, av_adler32_update (1, extradata, size));
   if (packet->flags & AV_PKT_FLAG_KEY &&
       (track->codec_id == AV_CODEC_ID_H264 ||
-          track->codec_id == AV_CODEC_ID_HEVC))
-    cgs_nal_scan (track, packet->data, packet->size, &self->parameters);
-  return self->parameters != before;
+          track->codec_id == AV_CODEC_ID_HEVC) &&
+      cgs_nal_scan (track, packet->data, packet->size, &sps) & CGS_NAL_SPS)
+    set_parameters (self, sps);
 }
 
 /* If no frame refers to the old decoder, FFmpeg ends it before it calls
@@ -57,16 +64,16 @@ cgs_guard_send (CgsGuard *guard, AVCodecContext *codec,
 {
   gint result;
 
-  if (packet && note_parameters (guard, track, packet))
-    guard->may_restart = TRUE;
-  lock_if (guard, guard->may_restart || guard->packets_left > 0);
+  if (packet)
+    note_parameters (guard, track, packet);
+  lock_if (guard, guard->may_restart || guard->locked_packets > 0);
   result = avcodec_send_packet (codec, packet);
   unlock (guard);
-  guard->has_frames = TRUE;
+  guard->has_packets = TRUE;
   if (packet && packet->flags & AV_PKT_FLAG_KEY)
     guard->may_restart = FALSE;
-  if (guard->packets_left > 0)
-    guard->packets_left--;
+  if (guard->locked_packets > 0)
+    guard->locked_packets--;
   return result;
 }
 
@@ -75,7 +82,7 @@ cgs_guard_receive (CgsGuard *guard, AVCodecContext *codec, AVFrame *frame)
 {
   gint result;
 
-  lock_if (guard, guard->packets_left > 0);
+  lock_if (guard, guard->locked_packets > 0);
   result = avcodec_receive_frame (codec, frame);
   unlock (guard);
   return result;
@@ -84,11 +91,11 @@ cgs_guard_receive (CgsGuard *guard, AVCodecContext *codec, AVFrame *frame)
 void
 cgs_guard_flush (CgsGuard *guard, AVCodecContext *codec, gboolean stays_warm)
 {
-  lock_if (guard, guard->packets_left > 0);
+  lock_if (guard, guard->locked_packets > 0);
   avcodec_flush_buffers (codec);
   unlock (guard);
-  guard->has_frames = FALSE;
-  guard->packets_left = 0;
+  guard->has_packets = FALSE;
+  guard->locked_packets = 0;
   guard->may_restart |= !stays_warm;
 }
 
@@ -101,12 +108,22 @@ cgs_guard_free_context (CgsGuard *guard, AVCodecContext *codec)
 }
 
 void
+cgs_guard_free_frame (AVFrame *frame)
+{
+  CgsGuard guard = { 0 };
+
+  lock_if (&guard, frame->hw_frames_ctx != NULL);
+  av_frame_free (&frame);
+  unlock (&guard);
+}
+
+void
 cgs_guard_note_start (CgsGuard *guard)
 {
   lock_if (guard, TRUE);
   guard->may_restart = FALSE;
-  if (guard->has_frames)
-    guard->packets_left = PACKETS_TO_FREE_ALL_FRAMES;
+  if (guard->has_packets)
+    guard->locked_packets = PACKETS_TO_FREE_ALL_FRAMES;
 }
 
 void

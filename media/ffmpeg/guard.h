@@ -13,11 +13,11 @@
 /* It starts as zeros. */
 typedef struct {
   gboolean is_locked;
-  gboolean has_frames; /* a packet has been sent since the last flush */
+  gboolean has_packets; /* has been sent some since the last flush */
   gboolean may_restart; /* at any packet up to the next key frame */
   guint parameters; /* a hash of the last extradata or SPS */
   /* For so many more packets, frames may keep a replaced decoder alive. */
-  guint packets_left;
+  guint locked_packets;
 } CgsGuard;
 
 /* These do what FFmpeg's calls of like names do. @track describes the packets.
@@ -29,7 +29,11 @@ void cgs_guard_flush (
     CgsGuard *guard, AVCodecContext *codec, gboolean stays_warm);
 void cgs_guard_free_context (CgsGuard *guard, AVCodecContext *codec);
 
-/* Call it from get_format (), after which FFmpeg starts a decoder. */
+/* For a frame that may be the last to refer to a replaced decoder. */
+void cgs_guard_free_frame (AVFrame *frame);
+
+/* Call it from get_format (), after which FFmpeg starts a decoder. It takes the
+ * lock, which the send or receive around it releases. */
 void cgs_guard_note_start (CgsGuard *guard);
 
 /* For the child of a fork, which lacks the thread that may hold the lock. */

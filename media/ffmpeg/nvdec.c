@@ -25,7 +25,7 @@ typedef gpointer CUcontext, CUstream;
 #define KINDS_OF_TRACK 61
 #define MAX_IDLE_DECODERS 8
 #define MAX_H264_DELAY 15
-/* A key frame of VP8 has its width there, and then its height. */
+/* The offset of the width in a VP8 key frame. The height follows. */
 #define VP8_SIZE_AT 6
 #define VP8_SIZE_MASK 0x3fff
 

@@ -2,6 +2,7 @@
 
 #include "media/ffmpeg/sequence.h"
 
+#include "media/ffmpeg/guard.h"
 #include "media/ffmpeg/packets.h"
 
 /* For guessing the frames of a file that does not say how long it is. */
@@ -42,7 +43,7 @@ cgs_sequence_new (CgsTrack *track, gint device, guint n_threads,
 void
 cgs_sequence_free (CgsSequence *sequence)
 {
-  av_frame_free (&sequence->picture.frame);
+  g_clear_pointer (&sequence->picture.frame, cgs_guard_free_frame);
   av_packet_free (&sequence->packet);
   g_clear_pointer (&sequence->decoder, cgs_decoder_free);
   g_clear_error (&sequence->damage);

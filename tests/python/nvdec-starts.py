@@ -43,12 +43,26 @@ def expect_no_clash(job, *names):
     assert clashes.value == 0, (clashes, starts)
 
 
+def test_vp8_of_another_size_is_left_to_the_cpu():
+    """The mock's frames are blank. This comes first, since it needs no decoder to be idle."""
+    path = clips.path("two-sizes-vp8.webm")
+    whole = list(frames(path))
+    expect_same(read_frames(path)[48:], whole[48:])
+    for numbers in [0, 50], [50, 99]:
+        with Video(path, device="cuda") as video:
+            expect_same([video[number] for number in numbers][1:], [whole[numbers[1]]])
+
+
 def test_seeks():
     expect_no_clash(seek, "plain.mp4")
 
 
 def test_seeks_across_a_change_of_size():
     expect_no_clash(seek, "two-sizes-vp9.webm")
+
+
+def test_a_file_whose_header_has_another_sps():
+    expect_no_clash(read, "stale-header-hevc.mp4")
 
 
 def test_changes_of_size():
@@ -58,16 +72,6 @@ def test_changes_of_size():
 def test_more_kinds_of_track_than_there_are_idle_decoders():
     expect_no_clash(read, "cropped.mp4", "deep-open-gop.mp4", "full-range.mp4", "interlaced.mp4",
                     "intra-refresh.mp4", "larger.ts", "hevc.mp4", "hevc-layers.mp4", "vp8.webm")
-
-
-def test_vp8_of_another_size_is_left_to_the_cpu():
-    """The mock's frames are blank."""
-    path = clips.path("two-sizes-vp8.webm")
-    whole = list(frames(path))
-    expect_same(read_frames(path)[48:], whole[48:])
-    for numbers in [0, 50], [50, 99]:
-        with Video(path, device="cuda") as video:
-            expect_same([video[number] for number in numbers][1:], [whole[numbers[1]]])
 
 
 if MOCK not in (preloaded := os.environ.get("LD_PRELOAD", "")):
