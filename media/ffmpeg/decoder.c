@@ -120,7 +120,7 @@ cgs_decoder_flush (CgsDecoder *decoder)
   if (decoder->is_nvdec)
     cgs_nvdec_flush (decoder->codec);
   else
-    avcodec_flush_buffers (decoder->codec);
+    cgs_codec_flush (decoder->codec);
   decoder->is_draining = FALSE;
   decoder->failures_in_drain = 0;
 }

@@ -3,6 +3,7 @@
 #include "media/ffmpeg/guard.h"
 
 #include "media/ffmpeg/nal.h"
+#include "media/ffmpeg/track.h"
 
 #include <libavutil/adler32.h>
 
@@ -92,7 +93,7 @@ void
 cgs_guard_flush (CgsGuard *guard, AVCodecContext *codec, gboolean stays_warm)
 {
   lock_if (guard, guard->locked_packets > 0);
-  avcodec_flush_buffers (codec);
+  cgs_codec_flush (codec);
   unlock (guard);
   guard->has_packets = FALSE;
   guard->locked_packets = 0;

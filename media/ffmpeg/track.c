@@ -5,6 +5,9 @@
 /* How long a source of unknown length is probed, unless that finds no video. */
 #define BRIEF_PROBE (AV_TIME_BASE / 2)
 
+/* An H.265 decoder holds no more. */
+#define MOST_READY_FRAMES 32
+
 CgsTrack *
 cgs_track_new (CgsInput *input, AVIOInterruptCB interrupt, GError **error)
 {
@@ -210,4 +213,19 @@ cgs_track_new_codec (const CgsTrack *track, GError **error)
   if (id == AV_CODEC_ID_H264 || id == AV_CODEC_ID_HEVC)
     codec->export_side_data |= AV_CODEC_EXPORT_DATA_FILM_GRAIN;
   return codec;
+}
+
+/* A flush of FFmpeg 8's H.265 decoder leaves the frames that were ready to come
+ * out. */
+void
+cgs_codec_flush (AVCodecContext *codec)
+{
+  AVFrame *frame = av_frame_alloc ();
+
+  avcodec_flush_buffers (codec);
+  for (gint i = 0; i < MOST_READY_FRAMES; i++) {
+    if (avcodec_receive_frame (codec, frame) == AVERROR (EAGAIN))
+      break;
+  }
+  av_frame_free (&frame);
 }

@@ -41,6 +41,9 @@ gboolean cgs_track_has_side_alpha (const CgsTrack *track);
  * uncropped. */
 AVCodecContext *cgs_track_new_codec (const CgsTrack *track, GError **error);
 
+/* Makes a decoder forget all its packets and frames. */
+void cgs_codec_flush (AVCodecContext *codec);
+
 /* The bytes of the source, or not positive if that is not known. */
 gint64 cgs_track_size (const CgsTrack *track);
 

@@ -131,6 +131,7 @@ OTHERS = {
     "alpha.webm": f"{pattern(frames=3)} -vf format=yuva420p,lut=a=0 {VP9}",
     "hlg.mp4": f"{pattern(frames=3)} {HEVC} {HDR.format('arib-std-b67')}",
     "wide-pixels.mp4": "-i @plain.mp4 -c copy -aspect 32:9",
+    "closed-gop-hevc.mp4": f"{pattern(frames=18)} {HEVC}:open-gop=0",
     "larger-hevc.ts": f"{pattern('320x192', 6)} {HEVC}:bframes=0",
     "hevc-list.txt": listed("larger-hevc.ts", "hevc.ts"),
     "two-sizes-hevc.mp4": "-f concat -i @hevc-list.txt -c copy",

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""NVDEC's decoders start and end one at a time, and none goes on at another size."""
+"""How NVDEC's decoders start, end and go on to other files, shown on a mock."""
 
 import concurrent.futures
 import ctypes
@@ -51,6 +51,16 @@ def test_vp8_of_another_size_is_left_to_the_cpu():
     for numbers in [0, 50], [50, 99]:
         with Video(path, device="cuda") as video:
             expect_same([video[number] for number in numbers][1:], [whole[numbers[1]]])
+
+
+def test_a_decoder_that_is_left_early_gives_the_next_reader_no_frame():
+    """At a closed GOP, the H.265 decoder lets out several frames at once."""
+    path = clips.path("closed-gop-hevc.mp4")
+    times = [frame.time for frame in frames(path)]
+    for last in range(8, 13):
+        with Video(path, device="cuda") as video:
+            video[last - 1], video[last]
+        assert [frame.time for frame in read_frames(path)] == times, last
 
 
 def test_seeks():
