@@ -38,10 +38,14 @@ play_frame (GstElement *pipeline, const gchar *expected)
 {
   g_autoptr (GstElement) source =
       gst_bin_get_by_name (GST_BIN (pipeline), "source");
+  g_autoptr (GstElement) tee = gst_bin_get_by_name (GST_BIN (pipeline), "tee");
 
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   gst_app_src_push_buffer (GST_APP_SRC (source), rig_new_zeroed (2048));
   gst_sample_unref (rig_pipeline_pull (pipeline, "sink"));
+  /* The frame may still be on its way down a later branch of the tee. */
+  GST_PAD_STREAM_LOCK (tee->sinkpads->data);
+  GST_PAD_STREAM_UNLOCK (tee->sinkpads->data);
   rig_expect_caps (pipeline, "src", expected);
 }
 
