@@ -44,7 +44,7 @@ def expect_no_clash(job, *names):
 
 
 def test_vp8_of_another_size_is_left_to_the_cpu():
-    """The mock's frames are blank. This comes first, since it needs no decoder to be idle."""
+    """The mock's frames are blank. This comes first, since an idle decoder could do the work."""
     path = clips.path("two-sizes-vp8.webm")
     whole = list(frames(path))
     expect_same(read_frames(path)[48:], whole[48:])
