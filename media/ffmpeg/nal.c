@@ -22,6 +22,8 @@ enum {
   H265_END_OF_ALL
 };
 
+#define START_CODE_SIZE 3
+
 /* Where the extradata of MP4 says how long the length of a unit is. */
 #define H264_LENGTH_SIZE_AT 4
 #define H265_LENGTH_SIZE_AT 21
@@ -90,24 +92,54 @@ length_size_of (const AVCodecParameters *track)
       : 0;
 }
 
-/* Returns the start of the unit after the next start code, or @end. */
+/* Returns the next start code, or @end. */
 static const guint8 *
-after_start_code (const guint8 *from, const guint8 *end)
+find_start_code (const guint8 *from, const guint8 *end)
 {
-  const guint8 *code = memmem (from, end - from, "\0\0\1", 3);
+  const guint8 *code = memmem (from, end - from, "\0\0\1", START_CODE_SIZE);
 
-  return code ? code + 3 : end;
+  return code ? code : end;
 }
 
-/* It skips the bytes 0 and 1, since padding and a start code may follow the
- * unit. */
+CgsNalUnits
+cgs_nal_units (const AVCodecParameters *track, const guint8 *data, gsize size)
+{
+  const gsize length_size = length_size_of (track);
+
+  return (CgsNalUnits){
+    .unit_end = length_size ? data : find_start_code (data, data + size),
+    .end = data + size,
+    .length_size = length_size,
+  };
+}
+
+gboolean
+cgs_nal_next (CgsNalUnits *units)
+{
+  const guint8 *prefix = units->unit_end;
+  const gsize prefix_size =
+      units->length_size ? units->length_size : START_CODE_SIZE;
+  gsize length = 0;
+
+  if ((gsize) (units->end - prefix) <= prefix_size)
+    return FALSE;
+  units->unit = prefix + prefix_size;
+  while (prefix < units->unit)
+    length = length << 8 | *prefix++;
+  units->unit_end = units->length_size
+      ? units->unit + MIN (length, (gsize) (units->end - units->unit))
+      : find_start_code (units->unit, units->end);
+  return TRUE;
+}
+
+/* It skips the bytes of 0, which may pad the unit. */
 static guint
 hash_of (const guint8 *unit, const guint8 *end)
 {
   guint hash = 0;
 
   for (; unit < end; unit++)
-    hash = *unit > 1 ? hash * 31 + *unit : hash;
+    hash = *unit > 0 ? hash * 31 + *unit : hash;
   return hash;
 }
 
@@ -116,24 +148,16 @@ CgsNalFlags
 cgs_nal_scan (
     const AVCodecParameters *track, const guint8 *data, gsize size, guint *sps)
 {
-  const gsize length_size = length_size_of (track);
-  const guint8 *const end = data + size;
-  const guint8 *next = length_size ? data : after_start_code (data, end);
+  CgsNalUnits units = cgs_nal_units (track, data, size);
   CgsNalFlags all = 0;
 
-  while ((gsize) (end - next) > length_size) {
-    const guint8 *unit = next + length_size;
+  while (cgs_nal_next (&units)) {
     const CgsNalFlags flags = track->codec_id == AV_CODEC_ID_H264
-        ? flags_of_h264 (unit)
-        : flags_of_h265 (unit);
-    gsize length = 0;
+        ? flags_of_h264 (units.unit)
+        : flags_of_h265 (units.unit);
 
-    while (next < unit)
-      length = length << 8 | *next++;
-    next = length_size ? unit + MIN (length, (gsize) (end - unit))
-                       : after_start_code (unit, end);
     if (sps && flags & CGS_NAL_SPS)
-      *sps = hash_of (unit, next);
+      *sps = hash_of (units.unit, units.unit_end);
     all |= flags;
   }
   return all;

@@ -24,6 +24,18 @@ typedef enum {
   CGS_NAL_END = 1 << 8, /* of a sequence or of the stream */
 } CgsNalFlags;
 
+/* A walk through the NAL units of a packet. */
+typedef struct {
+  const guint8 *unit, *unit_end; /* the current one, which zeros may pad */
+  const guint8 *end;
+  gsize length_size; /* before each unit, or 0 for start codes */
+} CgsNalUnits;
+
+/* The walk starts before the first unit. */
+CgsNalUnits cgs_nal_units (
+    const AVCodecParameters *track, const guint8 *data, gsize size);
+gboolean cgs_nal_next (CgsNalUnits *units);
+
 /* Returns the flags of all units. If there is an SPS and @sps is not NULL, it
  * sets that to a hash of the last one. */
 CgsNalFlags cgs_nal_scan (
