@@ -28,7 +28,7 @@ typedef struct {
   const CgsRequest *request;
   gsize nth, end; /* of the request's frames: the next, and the run's end */
   guint32 last_packet; /* that the run needs */
-  gboolean goes_on;
+  gboolean goes_on, may_skip;
   GError **error;
 } Run;
 
@@ -160,8 +160,8 @@ send_packet (Run *self)
     packet->flags &= ~AV_PKT_FLAG_DISCARD;
     cursor->decoder->codec->flags2 |= AV_CODEC_FLAG2_SHOW_ALL;
     cursor->decoder->codec->skip_frame =
-        self->index->may_skip && !may_be_wanted (self, n) ? AVDISCARD_NONREF
-                                                          : AVDISCARD_DEFAULT;
+        self->may_skip && !may_be_wanted (self, n) ? AVDISCARD_NONREF
+                                                   : AVDISCARD_DEFAULT;
   }
   return outcome_of (self, cgs_decoder_send (cursor->decoder, packet));
 }
@@ -215,8 +215,9 @@ take_by_packet (Run *self, CgsPicture *picture)
       : -1;
   Outcome outcome = GOING;
 
-  if (cgs_decoder_has_concealed (cursor->decoder) &&
-      !is_in_leading_frames (self))
+  if (cgs_decoder_has_lost_reference (cursor->decoder) ||
+      (cgs_decoder_has_concealed (cursor->decoder) &&
+          !is_in_leading_frames (self)))
     return DAMAGED;
   if (packet == packet_of_key (self, cursor->key)) {
     if (cursor->key > 0 && !cgs_frame_is_key (picture->frame))
@@ -320,7 +321,8 @@ start_at (Run *self, guint32 key, CgsDemand demand)
 }
 
 /* Decodes what is left of a run again, from an earlier key or @from_start, with
- * a new decoder on one thread of the CPU. */
+ * a new decoder on one thread of the CPU. It skips no frame, since H.265 may
+ * list a skipped one among its references. */
 static Outcome
 retry (Run *self, gboolean from_start, guint32 keys_back)
 {
@@ -328,7 +330,7 @@ retry (Run *self, gboolean from_start, guint32 keys_back)
   Outcome outcome = ABORTED;
 
   cgs_cursor_rest (self->cursor);
-  self->goes_on = FALSE;
+  self->goes_on = self->may_skip = FALSE;
   if (from_start && self->index->checksums)
     self->last_packet = self->index->packets->len;
   if ((!from_start || cgs_seeker_rewind (&self->cursor->seeker, self->error)) &&
@@ -351,6 +353,7 @@ read_run (Run *self, CgsDemand demand)
       !start_at (self, frame_at (self, self->nth)->key, demand))
     return FALSE;
   find_end (self);
+  self->may_skip = self->index->may_skip;
   outcome = decode_run (self);
   if (outcome == MISSED || outcome == DAMAGED)
     outcome = retry (self, FALSE, outcome == MISSED);

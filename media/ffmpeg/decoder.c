@@ -37,7 +37,7 @@ open_on_cpu (CgsDecoder *self, const CgsTrack *track, CgsDemand demand,
   self->codec = cgs_track_new_codec (track, error);
   if (!self->codec)
     return FALSE;
-  self->codec->opaque = &self->has_concealed;
+  self->codec->opaque = &self->log;
   self->codec->thread_count = count_threads (demand, pixels, n_decoders);
   self->codec->err_recognition = demand.fails_early ? AV_EF_EXPLODE : 0;
   /* Each thread that takes whole frames delays them by one. */
@@ -58,6 +58,8 @@ cgs_decoder_new (const CgsTrack *track, CgsDemand demand, GError **error)
   g_autoptr (CgsDecoder) self = g_new0 (CgsDecoder, 1);
   CGS_LOG_TO (&self->log);
 
+  self->losses = cgs_losses_new (of);
+  self->packet_log = &self->log;
   self->codec = cgs_nvdec_take (track, demand.device, pixels);
   self->is_nvdec = self->codec != NULL;
   return self->is_nvdec || open_on_cpu (self, track, demand, pixels, error)
@@ -76,6 +78,7 @@ cgs_decoder_free (CgsDecoder *decoder)
     avcodec_free_context (&decoder->codec);
     g_atomic_int_add (&n_on_cpu, -1);
   }
+  cgs_losses_free (decoder->losses);
   g_free (decoder);
 }
 
@@ -87,10 +90,25 @@ note_failure (CgsDecoder *self, gint result)
   return result;
 }
 
+/* Returns the log for the decoder's messages about @packet. */
+static CgsLog *
+note_packet (CgsDecoder *self, const AVPacket *packet)
+{
+  const CgsPacketState state = cgs_losses_judge (self->losses, packet);
+
+  if (state == CGS_PACKET_FOLLOWS_LOSS)
+    g_atomic_int_set (&self->log.lacks_reference, TRUE);
+  self->packet_log =
+      state == CGS_PACKET_MAY_LACK_REFERENCES ? &self->ignored_log : &self->log;
+  if (!self->is_nvdec)
+    self->codec->opaque = self->packet_log;
+  return self->packet_log;
+}
+
 gint
 cgs_decoder_send (CgsDecoder *decoder, AVPacket *packet)
 {
-  CGS_LOG_TO (&decoder->log);
+  CGS_LOG_TO (packet ? note_packet (decoder, packet) : decoder->packet_log);
 
   decoder->is_draining = !packet;
   return note_failure (decoder,
@@ -101,7 +119,7 @@ cgs_decoder_send (CgsDecoder *decoder, AVPacket *packet)
 gint
 cgs_decoder_receive (CgsDecoder *decoder, AVFrame *frame)
 {
-  CGS_LOG_TO (&decoder->log);
+  CGS_LOG_TO (decoder->packet_log);
   const gint result = decoder->is_nvdec
       ? cgs_nvdec_receive (decoder->codec, frame)
       : avcodec_receive_frame (decoder->codec, frame);
@@ -123,13 +141,27 @@ cgs_decoder_flush (CgsDecoder *decoder)
     cgs_codec_flush (decoder->codec);
   decoder->is_draining = FALSE;
   decoder->failures_in_drain = 0;
+  g_atomic_int_set (&decoder->log.lacks_reference, FALSE);
+  cgs_losses_restart (decoder->losses);
 }
 
 gboolean
 cgs_decoder_has_concealed (CgsDecoder *decoder)
 {
   return g_atomic_int_compare_and_exchange (
-      &decoder->has_concealed, TRUE, FALSE);
+      &decoder->log.has_concealed, TRUE, FALSE);
+}
+
+gboolean
+cgs_decoder_has_lost_reference (CgsDecoder *decoder)
+{
+  if (!g_atomic_int_compare_and_exchange (
+          &decoder->log.lacks_reference, TRUE, FALSE))
+    return FALSE;
+  decoder->has_failed = TRUE;
+  g_strlcpy (decoder->log.cause, "a frame that others refer to is missing",
+      sizeof (decoder->log.cause));
+  return TRUE;
 }
 
 gboolean

@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include "media/ffmpeg/losses.h"
 #include "media/ffmpeg/track.h"
 
 /* What a decoder is wanted for. */
@@ -19,10 +20,12 @@ typedef struct {
   AVCodecContext *codec;
   gboolean is_nvdec;
   gboolean has_failed; /* on any packet */
-  gint has_concealed; /* set atomically by its threads */
   gboolean is_draining;
   guint failures_in_drain;
+  CgsLosses *losses;
   CgsLog log;
+  CgsLog ignored_log; /* for packets that may lack references */
+  CgsLog *packet_log; /* the one of those two that is for the last packet */
 } CgsDecoder;
 
 CgsDecoder *cgs_decoder_new (
@@ -37,9 +40,13 @@ gint cgs_decoder_receive (CgsDecoder *decoder, AVFrame *frame);
 /* Makes it ready for a packet from another place. */
 void cgs_decoder_flush (CgsDecoder *decoder);
 
-/* Whether its threads have made up a part of any frame since the last call.
- * That frame may come out later. */
+/* Whether it has hidden damage since the last call, and may not flag the
+ * frame. That frame may come out later, or never. */
 gboolean cgs_decoder_has_concealed (CgsDecoder *decoder);
+
+/* Whether it has found a reference frame to be lost since the last call. It
+ * then makes one up, or drops the frames that need it. */
+gboolean cgs_decoder_has_lost_reference (CgsDecoder *decoder);
 
 gboolean cgs_frame_is_key (const AVFrame *frame);
 

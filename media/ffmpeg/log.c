@@ -14,15 +14,29 @@ is_error (int level, const char *format)
       g_str_has_prefix (format, "Failed to open segment");
 }
 
-static void
-note_concealment (void *context, const char *format)
+/* With threads, FFmpeg 5.1 may lose the flag of a concealed frame. FFmpeg 8
+ * drops a frame of H.265 that has the picture order count of another. */
+static gboolean
+tells_of_concealment (const AVCodecContext *codec, const char *format)
 {
-  const AVCodecContext *codec = context;
+  return (codec->thread_count > 1 &&
+             g_str_has_prefix (format, "concealing ")) ||
+      g_str_has_prefix (format, "Duplicate POC");
+}
 
-  if (context && g_str_has_prefix (format, "concealing ") &&
-      codec->av_class == avcodec_get_class () &&
-      codec->log_level_offset == CGS_LOG_SILENCE && codec->thread_count > 1)
-    g_atomic_int_set ((gint *) codec->opaque, TRUE);
+static void
+note_decoder_message (const AVCodecContext *codec, const char *format)
+{
+  CgsLog *log;
+
+  if (!codec || codec->av_class != avcodec_get_class () ||
+      codec->log_level_offset != CGS_LOG_SILENCE)
+    return;
+  log = codec->thread_count > 1 ? codec->opaque : current;
+  if (log && tells_of_concealment (codec, format))
+    g_atomic_int_set (&log->has_concealed, TRUE);
+  if (log && g_str_has_prefix (format, "Could not find ref"))
+    g_atomic_int_set (&log->lacks_reference, TRUE);
 }
 
 G_GNUC_PRINTF (3, 0)
@@ -32,7 +46,7 @@ take_message (void *context, int level, const char *format, va_list arguments)
   CgsLog *log = current;
   gchar text[sizeof (log->cause)];
 
-  note_concealment (context, format);
+  note_decoder_message (context, format);
   if (!log)
     av_log_default_callback (context, level, format, arguments);
   if (!log || !is_error (level, format))

@@ -16,12 +16,16 @@ typedef struct {
   gchar damage[160]; /* the first of those errors, or empty */
   gint64 damage_at; /* how far the demuxer had read by then */
   gchar cause[160]; /* FFmpeg's first error since this was emptied */
+
+  /* Any thread of a decoder may set these, atomically. They tell of faults for
+   * which FFmpeg may return no error and flag no frame. */
+  gint has_concealed;
+  gint lacks_reference;
 } CgsLog;
 
 /* CGS_LOG_TO does not reach a decoder's own threads, so give its context this
  * log_level_offset to silence them. If it has threads, its opaque must point to
- * a gint, which is set when one of them conceals damage. FFmpeg 5.1 may lose
- * the flag that says so on the frame. */
+ * the CgsLog for the next packet. FFmpeg hands that on with the packet. */
 #define CGS_LOG_SILENCE 128
 
 /* Sends this thread's messages to @log, until the end of the scope. */

@@ -12,6 +12,8 @@ enum {
   H264_PPS
 };
 enum {
+  H265_FIRST_LEADING = 6,
+  H265_LAST_LEADING = 9,
   H265_BLA = 16,
   H265_IDR = 19,
   H265_CRA = 21,
@@ -70,6 +72,8 @@ flags_of_h265 (const guint8 *unit)
     return type == H265_END || type == H265_END_OF_ALL ? CGS_NAL_END : 0;
   if ((unit[1] & 7) > 1)
     flags |= CGS_NAL_UPPER_LAYER;
+  if (type >= H265_FIRST_LEADING && type <= H265_LAST_LEADING)
+    flags |= CGS_NAL_LEADING;
   if (type >= H265_IDR && type < H265_CRA)
     flags |= CGS_NAL_IDR;
   if (type == H265_CRA)

@@ -22,6 +22,7 @@ typedef enum {
   CGS_NAL_DROPS_PICTURES = 1 << 6, /* that lead it or come before it */
   CGS_NAL_OPEN_GOP = 1 << 7, /* drops its leading pictures after an end */
   CGS_NAL_END = 1 << 8, /* of a sequence or of the stream */
+  CGS_NAL_LEADING = 1 << 9, /* is shown before the key frame that it follows */
 } CgsNalFlags;
 
 /* A walk through the NAL units of a packet. */

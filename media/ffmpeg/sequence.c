@@ -102,10 +102,14 @@ decode (CgsSequence *self, gboolean *has_frame)
       break;
   }
   *has_frame = result == 0;
-  if (!*has_frame)
-    return result;
+  if (cgs_decoder_has_lost_reference (self->decoder)) {
+    self->may_lack_references = FALSE;
+    return AVERROR_INVALIDDATA;
+  }
   if (cgs_decoder_has_concealed (self->decoder) && !self->may_lack_references)
     return AVERROR_INVALIDDATA;
+  if (!*has_frame)
+    return result;
   if (cgs_frame_is_key (frame))
     self->may_lack_references = FALSE;
   return cgs_frame_is_concealed (frame) ? AVERROR_INVALIDDATA : 0;

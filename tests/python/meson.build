@@ -9,6 +9,7 @@ python_suites = {
   'libraries': ['cuda'],
   'lifetimes': everywhere,
   'live': ['cpu', 'cuda'],
+  'losses': ['cpu', 'cuda'],
   'nvdec': ['standin'],
   'pictures': everywhere,
   'seeking': everywhere,
@@ -32,7 +33,7 @@ foreach name, backends : python_suites
       depends: backend == 'standin' ? [standin, mocks] : [],
       env: tool_envs[backend], protocol: 'tap', suite: ['tools', 'python', backend,
         name == 'applications' ? 'bindings' : [],
-        name in ['damage', 'nvdec', 'pictures', 'seeking', 'videos'] ? 'ffmpeg' : [],
+        name in ['damage', 'losses', 'nvdec', 'pictures', 'seeking', 'videos'] ? 'ffmpeg' : [],
         backend == 'standin' and name in ['seeking', 'videos'] ? 'twin' : []],
       is_parallel: not alone, timeout: 600,
       priority: alone ? -1 : (name in ['seeking', 'torch-operator', 'videos']).to_int())
