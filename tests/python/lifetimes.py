@@ -168,15 +168,17 @@ def gpu_memory():
 
 
 def in_use():
-    """GLib keeps idle threads for reuse, and counts one as unused after half a second."""
+    """GLib keeps idle threads for reuse, and counts one as unused after half a second. The
+    stand-in's device memory is resident too, so its queued frees come first."""
     gc.collect()
     time.sleep(0.7)
+    on_gpu = gpu_memory() >> (0 if BACKEND == "standin" else 20)
     ctypes.CDLL("libglib-2.0.so.0").g_thread_pool_stop_unused_threads()
     time.sleep(0.2)
     ctypes.CDLL(None).malloc_trim(0)
     resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
     return np.array([len(os.listdir("/proc/self/task")), len(os.listdir("/proc/self/fd")),
-                     resident >> 20, gpu_memory() >> (0 if BACKEND == "standin" else 20)])
+                     resident >> 20, on_gpu])
 
 
 def expect_no_growth(warm_up, work, kept_bytes=0, kept_files=0, rounds=1):
