@@ -191,6 +191,21 @@ def reference(name):
 
 
 def pixel_formats():
-    """Those that FFmpeg can both make and read."""
-    listing = _kept("formats.txt", lambda to: to.write_bytes(ffmpeg("-pix_fmts").stdout))
-    return re.findall(r"^IO... (\w+) +\d", listing.read_text(), re.M)
+    """For each format that FFmpeg can both make and read, the files of a 38x22 picture and of
+    FFmpeg's RGB for it. One run makes all of a kind, since the program is slow to start."""
+    source = "-f lavfi -i nullsrc=s=38x22,format=gbrap,geq=r=20+6*X:g=9+Y+6*X:b=99+2*X:a=255"
+
+    def make(to):
+        names = re.findall(r"^IO... (\w+) +\d", ffmpeg("-pix_fmts").stdout.decode(), re.M)
+        outputs, inputs, conversions = [], [], []
+        for number, name in enumerate(names):
+            outputs += [*f"-frames:v 1 -f rawvideo -pix_fmt {name}".split(), to / f"{name}.raw"]
+            inputs += [*f"-f rawvideo -s 38x22 -pix_fmt {name} -i".split(), to / f"{name}.raw"]
+            conversions += [*f"-map {number} -sws_flags neighbor+accurate_rnd+full_chroma_int "
+                            "-pix_fmt rgb24".split(), to / f"{name}.rgb"]
+        to.mkdir(exist_ok=True)
+        ffmpeg(*source.split(), *outputs)
+        ffmpeg(*inputs, *conversions)
+
+    return {raw.stem: (raw, raw.with_suffix(".rgb"))
+            for raw in sorted(_kept("pixel-formats", make).glob("*.raw"))}

@@ -92,14 +92,11 @@ def test_hdr_has_the_bytes_of_the_element():
 def test_every_pixel_format():
     """No container holds them all, so their bytes go straight to the renderer. The reference goes
     through RGB, and rounds twice on the way."""
-    source = "-f lavfi -i nullsrc=s=38x22,format=gbrap,geq=r=20+6*X:g=9+Y+6*X:b=99+2*X:a=255"
-    names, wrong = clips.pixel_formats(), []
-    for name in names:
+    files, wrong = clips.pixel_formats(), []
+    for name in files:
         # FFmpeg 8.1 reads these as little-endian.
         twin = re.sub("^([rgb]{3}(444|5.5))be", r"\1le", name)
-        raw = clips.path(f"{twin}.raw", f"{source} -frames:v 1 -f rawvideo -pix_fmt {twin}")
-        rgb = clips.path(f"{twin}.rgb", f"-f rawvideo -s 38x22 -pix_fmt {twin} -i @{raw.name} "
-                         "-sws_flags neighbor+accurate_rnd+full_chroma_int -pix_fmt rgb24")
+        raw, rgb = files[twin]
         data = raw.read_bytes() if twin == name else np.fromfile(raw, "u2").byteswap().tobytes()
         expected = convert(np.fromfile(rgb, "uint8").reshape(22, 38, 3)).astype(int)
         if name.startswith("grayf32"):  # FFmpeg 5.1 takes it for limited range.
@@ -109,7 +106,7 @@ def test_every_pixel_format():
                                           ({"weights": weights}, "uint8", (0, 0), -1))._place(0)
             if abs(np.asarray(gray) - expected).max() > 2:
                 wrong.append((name, weights, abs(np.asarray(gray) - expected).max()))
-    assert len(names) > 150 and not wrong, wrong
+    assert len(files) > 150 and not wrong, wrong
 
 
 def test_a_file_in_a_list_is_as_it_is_alone():
