@@ -8,8 +8,9 @@
 #define PATIENT_QUERIES 2
 
 static struct CUstream_st legacy = { .blocking = TRUE };
-/* Never freed, so that events can outlive their stream. */
-static GSList *streams;
+/* Never freed, so that events can outlive their stream. Those that have ended
+ * with no work left are set aside, since each legacy call visits the others. */
+static GSList *streams, *ended;
 
 CUstream
 standin_resolve (CUstream stream)
@@ -131,6 +132,10 @@ CUresult
 cuStreamDestroy (CUstream hStream)
 {
   ENTER_TO_RELEASE;
+  if (hStream->done == hStream->queued) {
+    streams = g_slist_remove (streams, hStream);
+    ended = g_slist_prepend (ended, hStream);
+  }
   standin.live--;
   return fault;
 }
