@@ -19,7 +19,7 @@ set_levels (Samples *source, gint c)
 {
   const gint bits =
       source->bits < 8 ? depth_of (source->picture, c) : source->bits;
-  const gdouble step = ldexp (1, bits - 8);
+  const gdouble step = (gdouble) (1ULL << bits) / 256;
   const gboolean chroma = source->yuv && c > 0 && c < 3;
 
   if (source->picture->is_float) {
@@ -88,7 +88,7 @@ static gdouble
 demosaic (const Samples *source, gchar colour, gint x, gint y)
 {
   const Picture *picture = source->picture;
-  const gdouble white = ldexp (1, source->bits) - 1;
+  const gdouble white = (gdouble) (1ULL << source->bits) - 1;
   const gint reach = picture->format[y % 2 * 2 + x % 2] == colour ? 0 : 1;
   gdouble sum = 0, count = 0;
 
