@@ -17,6 +17,8 @@ python_suites = {
   'torch-operator': ['cpu', 'cuda'],
   'videos': everywhere,
 }
+# These start first, so that no core waits for them at the end.
+long_python_suites = ['lifetimes', 'seeking', 'torch-operator', 'videos']
 has_numpy = have_python and run_command(python, '-c', 'import numpy', check: false).returncode() == 0
 
 foreach name, backends : python_suites
@@ -32,11 +34,12 @@ foreach name, backends : python_suites
     test(title, python, args: files(f'@name@.py'),
       depends: backend == 'standin' ? [standin, mocks] : [],
       env: tool_envs[backend], protocol: 'tap', suite: ['tools', 'python', backend,
-        name == 'applications' ? 'bindings' : [],
+        name == 'applications' ? 'bindings' : [], name == 'lifetimes' ? name : [],
+        name in ['contrast', 'layouts'] ? 'arithmetic' : [],
         name in ['damage', 'losses', 'nvdec', 'pictures', 'seeking', 'videos'] ? 'ffmpeg' : [],
         backend == 'standin' and name in ['seeking', 'videos'] ? 'twin' : []],
       is_parallel: not alone, timeout: 600,
-      priority: alone ? -1 : (name in ['seeking', 'torch-operator', 'videos']).to_int())
+      priority: alone ? -1 : (name in long_python_suites).to_int())
     if name in ['batches', 'libraries']
       test(f'python-@name@-alone-@backend@', python, args: [files(f'@name@.py'), '--alone'],
         env: tool_envs[backend], protocol: 'tap', suite: ['tools', 'python', backend],
