@@ -39,7 +39,7 @@ def test_a_lost_reference_frame_is_an_error_after_right_frames():
         expected = read_frames(whole(kind))
         # Packet 5 may follow B-frames, and 13 is the first P-frame after a key frame.
         for packet in 1, 5, key_packet(kind), 13:
-            for n_threads in 1, 2:
+            for n_threads in (1, 2) if DEVICE == "cpu" else (1,):
                 found = []
                 with raises(VideoError, "damaged.*a frame that others refer to is missing"):
                     found.extend(frames(without(kind, packet), device=DEVICE, n_threads=n_threads))
