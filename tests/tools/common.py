@@ -56,7 +56,6 @@ def launch(pipeline):
 
 
 @functools.cache
-@functools.cache
 def has_element(name):
     return subprocess.run(["gst-inspect-1.0", name], capture_output=True).returncode == 0
 
