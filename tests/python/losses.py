@@ -94,8 +94,7 @@ def joined_at_open_key(n_frames):
     """The first frames of a file, and then all of it from its third key frame, which is open."""
     head = clips.path(f"first-{n_frames}.hevc", f"-i @hevc.mp4 -c copy -frames {n_frames}")
     tail = clips.path("from-third-key.hevc", "-ss 2.5 -i @hevc.mp4 -c copy")
-    Path("joined.hevc").write_bytes(head.read_bytes() + tail.read_bytes())
-    return "joined.hevc"
+    return clips.path(f"joined-after-{n_frames}.hevc", clips.joined(head.name, tail.name))
 
 
 def test_the_leading_frames_at_a_join_are_no_loss():
